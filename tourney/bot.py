@@ -1,0 +1,61 @@
+"""The contract that a bot keeps."""
+
+import math
+import random
+import sys
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+
+class Bot(ABC):
+    """Subclass this and write `act`. A new instance plays each game.
+
+    `rng`, `params`, `directory` and `time_left()` are ready before `__init__` runs, so an
+    `__init__` takes no arguments and need not call `super()`.
+    """
+
+    games: ClassVar[Sequence[str]] = ()
+    """The games that it plays. Leave it out to play them all."""
+
+    players: ClassVar[Sequence[int]] = ()
+    """The table sizes that it plays at. Leave it out to play at them all."""
+
+    params: Mapping[str, Any] = {}
+    """Its settings from `--param`, laid over any defaults that the class gives here."""
+
+    _deadline = math.inf
+
+    @abstractmethod
+    def act(self, view: Any) -> str:
+        """Return one of `view.legal`."""
+
+    def finish(self, view: Any) -> None:  # noqa: B027 - a hook, which a bot may leave out
+        """See the end of the game. `view.result` holds the scores and ranks."""
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """Its own source of chance, seeded so that its games can be played again."""
+        return random.Random(0)
+
+    @cached_property
+    def directory(self) -> Path:
+        """The folder that holds its own files."""
+        return Path(sys.modules[type(self).__module__].__file__ or "").parent
+
+    def time_left(self) -> float:
+        """The seconds of CPU time left for this move."""
+        return max(0.0, self._deadline - time.process_time())
+
+    @classmethod
+    def _seated(cls, seed: int, params: Mapping[str, Any], directory: Path, until: float) -> Self:
+        bot = cls.__new__(cls)
+        bot.rng = random.Random(seed)
+        bot.params = {**cls.params, **params}
+        bot.directory = directory
+        bot._deadline = until
+        cls.__init__(bot)
+        return bot

@@ -1,0 +1,22 @@
+"""The errors that a user can mend, and the wording that they share."""
+
+from collections.abc import Iterable
+
+
+class TourneyError(ValueError):
+    """A mistake in what tourney was given. The message names the cause and the remedy."""
+
+
+class IllegalAction(TourneyError):
+    """An action that the rules do not allow at this point of the game."""
+
+
+def unknown(what: str, given: str, known: Iterable[str]) -> TourneyError:
+    """The error for a name that is not one of `known`: the nearest one, and all of them."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    nearest = get_close_matches(given.lower()[:80], names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    choices = f"Choose from: {', '.join(names)}." if names else "There are none."
+    return TourneyError(f"Unknown {what}: {given[:80]!r}.{hint} {choices}")

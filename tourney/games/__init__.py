@@ -1,0 +1,55 @@
+"""The games: pure state machines that know nothing of bots, files or screens."""
+
+import re
+from collections.abc import Mapping
+from random import SystemRandom
+from typing import Any
+
+from tourney.errors import TourneyError, unknown
+from tourney.games.chance import random_deal
+from tourney.games.contract import PLAYERS, Game, View
+from tourney.games.events import Event
+from tourney.games.grid import Trash, TrashCan, Trashed
+from tourney.games.pandas import TrashPandas
+from tourney.text import listed
+
+__all__ = ["GAMES", "PLAYERS", "Event", "Game", "View", "game_named", "new_game", "set_table"]
+
+_KINDS: tuple[type[Game], ...] = (TrashPandas, Trashed, TrashCan, Trash)
+GAMES = {game.name: game for game in _KINDS}
+
+
+def game_named(name: str) -> type[Game]:
+    """The game that `name` means, in any letter case and with any separator between its words."""
+    letters = re.sub(r"[\s_-]", "", name).lower()
+    for game in GAMES.values():
+        if game.name.replace("-", "") == letters:
+            return game
+    raise unknown("game", name, GAMES)
+
+
+def check_players(players: int) -> None:
+    if type(players) is not int or players not in PLAYERS:
+        raise TourneyError(f"A table seats {listed(PLAYERS, 'or')} players, not {players!r}.")
+
+
+def set_table(name: str, players: int, deal: str, options: Mapping[str, Any]) -> Game:
+    """A game before its first step."""
+    game = game_named(name)
+    check_players(players)
+    if not isinstance(deal, str) or not re.fullmatch("[0-9a-f]{32}", deal):
+        raise TourneyError(f"A deal is 32 lower-case hex digits, not {str(deal)[:80]!r}.")
+    settled = game.settle_options(options)
+    return game(players=players, deal=deal, options=settled, last_asked=[0] * players)
+
+
+def new_game(name: str, players: int = 2, deal: str | None = None, **options: int) -> Game:
+    """A game at its first decision. With no `deal` (32 hex digits), a random one is taken.
+
+    Raises TourneyError for a wrong name, number of players, deal or option.
+    """
+    game = set_table(name, players, random_deal(SystemRandom()) if deal is None else deal, options)
+    game.begin()
+    while len(game.choices) == 1:
+        game.step(game.choices[0])
+    return game

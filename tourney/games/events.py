@@ -1,0 +1,79 @@
+"""What happens in a game, and how much of it each seat sees.
+
+A game only notes each step, as a plain tuple `(step, *values)`. An `Event` is made from a note
+when somebody looks, so a rollout makes none.
+"""
+
+from string import Formatter
+from typing import Any, Literal
+
+import msgspec
+
+
+class Event(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, gc=False):
+    """One step of a game. A field is `None` where it does not apply, or is hidden from the seat."""
+
+    kind: str
+    """What happened: `roll`, `draw`, `place` and so on."""
+    rule: str
+    """The number of the rule behind it."""
+    seat: int | None = None
+    """Who did it, or to whom it happened."""
+    other: int | None = None
+    """The second seat involved, such as the victim of a theft."""
+    card: str | None = None
+    """The card involved."""
+    cards: tuple[str, ...] | None = None
+    """The cards dealt or drawn."""
+    count: int | None = None
+    """How many cards, or the number of the hand."""
+    token: str | None = None
+    """The token, or the face of the die."""
+    slot: int | None = None
+    """The slot of a grid, from 1."""
+
+
+class Step:
+    """A kind of event. The placeholders of its `story` name the values that a note gives.
+
+    The cards of a `secret` step are seen only by the seats involved. A `private` step is not seen
+    at all by the others.
+    """
+
+    def __init__(
+        self, rule: str, kind: str, story: str, seen: Literal["open", "secret", "private"] = "open"
+    ) -> None:
+        self.rule, self.kind, self.story, self.seen = rule, kind, story, seen
+        self.fields = [name for _, name, _, _ in Formatter().parse(story) if name]
+
+
+Note = tuple[Any, ...]
+
+
+def event_of(note: Note, seat: int | None = None) -> Event | None:
+    """The event as `seat` sees it, or whole if no seat is given."""
+    step: Step = note[0]
+    values = dict(zip(step.fields, note[1:], strict=True))
+    if "cards" in values:
+        values["count"] = len(values["cards"])
+    if step.seen != "open" and seat is not None and seat not in _involved(values):
+        if step.seen == "private":
+            return None
+        values.update(card=None, cards=None)
+    return Event(step.kind, step.rule, **values)
+
+
+def _involved(values: dict[str, Any]) -> tuple[int | None, ...]:
+    return values.get("seat"), values.get("other")
+
+
+class Sight(dict[Note | Event, Event | None]):
+    """A seat's events by note. Few notes differ, so each event is made once and shared."""
+
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
+
+    def __missing__(self, note: Note | Event) -> Event | None:
+        # A sampled game starts from the finished events of the view that it came from.
+        event = self[note] = note if isinstance(note, Event) else event_of(note, self.seat)
+        return event

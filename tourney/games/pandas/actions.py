@@ -1,0 +1,37 @@
+"""The lists of actions that the rules offer, spelled as RULES.md spells them."""
+
+from functools import cache, lru_cache
+
+from tourney.games.pandas.cards import CARDS, TOKENS, Card, Cards, Tokens
+
+Actions = tuple[str, ...]
+
+DRAWS = ("draw 0", "draw 1", "draw 2")
+PASS: Actions = ("pass",)
+
+
+def on_cards(verb: str, cards: Cards) -> Actions:
+    """An action for each kind among `cards`, in card order."""
+    return _on_kinds(verb, frozenset(cards))
+
+
+@cache
+def _on_kinds(verb: str, kinds: frozenset[Card]) -> Actions:
+    # Feesh cannot fetch Feesh (P11).
+    return tuple(f"{verb} {card}" for card in CARDS if card in kinds and card != verb)
+
+
+def on_opponents(verb: str, seat: int, sizes: list[int]) -> Actions:
+    """An action for each other seat whose pile is not empty."""
+    return tuple([f"{verb} {other}" for other, size in enumerate(sizes) if size and other != seat])
+
+
+@lru_cache(maxsize=4096)
+def on_tokens(waiting: Tokens, collected: Tokens, has_pie: bool) -> Actions:
+    usable = [token for token in TOKENS if token in waiting and token != "swap"]
+    actions = [f"use {token}" for token in usable]
+    if has_pie:
+        actions += [f"pie {token}" for token in usable]
+    if "swap" in waiting:
+        actions += [f"swap {token}" for token in TOKENS if token not in collected]
+    return tuple(actions)

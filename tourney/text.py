@@ -1,0 +1,49 @@
+"""Text as people save it, and small pieces of English."""
+
+import codecs
+import os
+import shlex
+from collections.abc import Iterable
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding of a text that starts with these bytes, and with an ASCII character."""
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if head[:1] != b"\0" and head[1:2] == b"\0":
+        return "utf-16-le"
+    if head[:1] == b"\0" and head[1:2] != b"\0":
+        return "utf-16-be"
+    return "utf-8-sig"
+
+
+def decode(data: bytes) -> str:
+    """Raises UnicodeDecodeError if `data` is not UTF-8, UTF-16 or UTF-32."""
+    return data.decode(encoding_of(data[:4]))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], joiner: str = "and") -> str:
+    words = [str(item) for item in items]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def command(*words: object) -> str:
+    """A tourney command line, quoted so that it can be pasted into this system's shell."""
+    arguments = ["tourney", *map(str, words)]
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(arguments)
+    return shlex.join(arguments)
