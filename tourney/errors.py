@@ -11,6 +11,10 @@ class IllegalAction(TourneyError):
     """An action that the rules do not allow at this point of the game."""
 
 
+class RunnerFailure(TourneyError):
+    """Something went wrong that is no bot's fault. It stops a run, which can be resumed."""
+
+
 def unknown(what: str, given: str, known: Iterable[str]) -> TourneyError:
     """The error for a name that is not one of `known`: the nearest one, and all of them."""
     from difflib import get_close_matches

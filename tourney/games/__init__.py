@@ -48,8 +48,5 @@ def new_game(name: str, players: int = 2, deal: str | None = None, **options: in
 
     Raises TourneyError for a wrong name, number of players, deal or option.
     """
-    game = set_table(name, players, random_deal(SystemRandom()) if deal is None else deal, options)
-    game.begin()
-    while len(game.choices) == 1:
-        game.step(game.choices[0])
-    return game
+    deal = random_deal(SystemRandom()) if deal is None else deal
+    return set_table(name, players, deal, options).start()

@@ -62,6 +62,7 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
     sections: ClassVar[tuple[str, ...]]  # its headings in RULES.md
     phase_rules: ClassVar[Mapping[str, str]]  # the rule that says what is legal in each phase
     scoring_rule: ClassVar[str]
+    ranking_rule: ClassVar[str]
     tie_breaks: ClassVar[tuple[str, ...]]  # the words for each merit after the score
     rules_version: ClassVar[int] = 1
 
@@ -75,6 +76,13 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
     notes: list[Note | Event] = []
     last_asked: list[int] = []  # for each seat, how many notes there were at the time
 
+    def start(self) -> Self:
+        """Deal, and run on to the first decision."""
+        self.begin()
+        while len(self.choices) == 1:
+            self.step(self.choices[0])
+        return self
+
     def legal(self) -> tuple[str, ...]:
         """The actor's actions, in a stable order. Empty when the game is over."""
         return self.choices
@@ -85,7 +93,9 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
         Raises IllegalAction, and changes nothing, if it is not one of `legal()`.
         """
         if self.actor is None or action not in self.choices:
-            reason = f"choose from {', '.join(self.choices)}" if self.choices else "the game is over"
+            reason = (
+                f"choose from {', '.join(self.choices)}" if self.choices else "the game is over"
+            )
             raise IllegalAction(f"{action!r} is not legal: {reason}")
         self.last_asked[self.actor] = len(self.notes)
         self.step(action)

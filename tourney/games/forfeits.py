@@ -1,7 +1,9 @@
 """What a fault does to a game (rules A7 and A8)."""
 
+import msgspec
+
 from tourney.games.chance import Stream
-from tourney.games.contract import Game, Result, ranked
+from tourney.games.contract import Game, Result, View, ranked
 from tourney.games.events import Step
 
 FORFEIT = Step("A7", "forfeit", "{seat} forfeits the game.")
@@ -23,6 +25,11 @@ class Forfeits:
     def stand_in_move(self, seat: int) -> str:
         legal = sorted(self.game.legal())
         return legal[self.stand_ins[seat].below(len(legal))]
+
+    def last_view(self, seat: int, result: Result) -> View:
+        """What a seat sees at the end, also of a game that a forfeit cut short."""
+        view: View = self.game.view(seat)
+        return msgspec.structs.replace(view, legal=(), result=result) if self.stand_ins else view
 
     def result(self) -> Result:
         """The scores as they stand, and the ranks with every forfeit tied last."""

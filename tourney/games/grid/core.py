@@ -17,8 +17,8 @@ SLOT_OF = {"A": 1} | {str(number): number for number in range(1, 11)}
 class GridGame(Game, kw_only=True, eq=False, gc=False):
     view_type: ClassVar[type[GridView]]
     phase_rules = PHASE_RULES
-    scoring_rule = "G4"
-    tie_breaks = ("going out first (G4)",)
+    scoring_rule = ranking_rule = "G4"
+    tie_breaks = ("going out first",)
     wild: ClassVar[str] = "K"
     default_slots: ClassVar[int] = 10
     default_wins: ClassVar[int] = 10

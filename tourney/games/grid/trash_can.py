@@ -12,7 +12,11 @@ class TrashCan(GridGame, kw_only=True, eq=False, gc=False):
     name = "trash-can"
     title = "Trash Can"
     view_type: ClassVar[type[GridView]] = TrashCanView
-    sections: ClassVar[tuple[str, ...]] = ("The grid games", "Turns with a discard pile", "Trash Can")
+    sections: ClassVar[tuple[str, ...]] = (
+        "The grid games",
+        "Turns with a discard pile",
+        "Trash Can",
+    )
     default_slots = 8
 
     def start_turn(self, seat: int) -> None:

@@ -24,7 +24,8 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
     sections = ("Trash Pandas",)
     phase_rules = PHASE_RULES
     scoring_rule = "P14"
-    tie_breaks = ("more kinds stashed (P15)", "more cards stashed (P15)")
+    ranking_rule = "P15"
+    tie_breaks = ("more kinds stashed", "more cards stashed")
 
     turn: int = 0
     turns_taken: list[int] = []
@@ -299,7 +300,9 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
     def _offer_defence(self) -> None:
         ready = self.ready[self.theft.victim]
         actions = ("pass", "doggo") if "doggo" in ready else PASS
-        self.ask(self.theft.victim, "theft", actions + ("kitteh",) if "kitteh" in ready else actions)
+        self.ask(
+            self.theft.victim, "theft", actions + ("kitteh",) if "kitteh" in ready else actions
+        )
 
     def _on_doggo(self, _: None) -> None:
         self.play(self.actor, "doggo")

@@ -1,12 +1,14 @@
 """What a seat knows at Trash Pandas (rule P16)."""
 
+from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Literal
+from types import MappingProxyType
+from typing import ClassVar, Literal
 
 import msgspec
 
 from tourney.games.contract import Game, View
-from tourney.games.pandas.cards import Card, Cards, Token, Tokens
+from tourney.games.pandas.cards import COPIES, SCORING, Card, Cards, Token, Tokens, points
 from tourney.games.pandas.known import Known
 
 Phase = Literal[
@@ -87,6 +89,14 @@ class TrashPandasView(View, frozen=True, gc=False):
     """How many cards are left in the deck."""
     discard: Cards
     """The discard pile, in the order played."""
+
+    copies: ClassVar[Mapping[Card, int]] = MappingProxyType(COPIES)
+    """How many of each kind of card the game has, in card order."""
+
+    @staticmethod
+    def points(card: Card, counts: Sequence[int]) -> Sequence[int]:
+        """What each seat would score for a kind of card, given how many each has stashed."""
+        return points(card, counts) if card in SCORING else [0] * len(counts)
 
     def sample(self, rng: Random) -> Game:
         from tourney.games.pandas.sampling import sample  # it builds on the game, as that on this

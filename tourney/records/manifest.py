@@ -1,0 +1,60 @@
+"""`run.json`, and the names of a run's other files."""
+
+from hashlib import sha256
+from typing import Any, Literal
+
+import msgspec
+
+from tourney.records.record import Count, Name, Number
+from tourney.settings import Settings
+
+MANIFEST = "run.json"
+GAMES_FILE = "games.jsonl"
+EVIDENCE_FILE = "evidence.jsonl"
+STANDINGS_FILE = "standings.json"
+ARCHIVE = "entrants"
+
+Confinement = Literal["none", "process", "partial", "sandbox"]  # weakest first
+
+
+class Entered(msgspec.Struct, frozen=True):
+    """An entrant as the log knows it. Its files are under `entrants/NAME/`."""
+
+    name: Name
+    hash: str
+    origin: str
+    entry: str
+    params: dict[str, Any]
+
+
+class LeftOut(msgspec.Struct, frozen=True):
+    """An entry that did not load."""
+
+    bot: str
+    reason: str
+
+
+class Size(msgspec.Struct, frozen=True):
+    games: Count
+    games_per_round: Number
+    batch_rounds: Number
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int
+    kind: Literal["tournament", "practice"]
+    started: str
+    seed: str
+    commitment: str
+    settings: Settings
+    schedule: Size
+    versions: dict[str, str | int]
+    confinement: Confinement
+    entrants: tuple[Entered, ...]
+    left_out: tuple[LeftOut, ...]
+    digest: str | None = None
+    """Set once the run is finished."""
+
+
+def commitment_to(seed: str) -> str:
+    return sha256(seed.encode()).hexdigest()
