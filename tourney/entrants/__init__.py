@@ -1,0 +1,1 @@
+"""Finding, reading and naming bots. Nothing here imports or runs one."""

@@ -1,0 +1,160 @@
+"""From what a user types, or has in `bots/`, to entrants."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tourney.entrants.entrant import HOUSE, Entrant, check_name, name_for
+from tourney.entrants.plugins import SLOW, installed_entrant, plugins
+from tourney.entrants.sources import entrant_at, is_litter
+from tourney.errors import TourneyError, unknown
+from tourney.text import listed
+
+BOTS = Path("bots")
+
+
+class Find(NamedTuple):
+    """A bot that is there. `read` raises TourneyError if it cannot be entered."""
+
+    name: str
+    origin: str
+    read: Callable[[], Entrant]
+    shadowed: bool = False  # whether another bot has its name
+
+    @property
+    def is_house(self) -> bool:
+        return self.origin == HOUSE
+
+    @property
+    def is_slow(self) -> bool:
+        return self.is_house and self.name in SLOW
+
+
+def local_paths() -> dict[str, list[Path]]:
+    """What is in `bots/`, by name in lower case. More than one path under a name is a clash."""
+    paths = defaultdict(list)
+    for path in sorted(BOTS.iterdir()) if BOTS.is_dir() else []:
+        ignored = is_litter(path.name) or path.name.startswith(("_", "test_"))
+        if not ignored and (path.is_dir() or path.suffix in (".py", ".zip")):
+            paths[local_name(path).casefold()].append(path)
+    return dict(paths)
+
+
+def local_name(path: Path) -> str:
+    try:
+        return name_for(path.name if path.is_dir() else path.stem)
+    except TourneyError:
+        return ascii(path.name).strip("'")
+
+
+def find_all() -> list[Find]:
+    """Every bot in `bots/`, of the house and in plugins. Of two with one name, the first has it."""
+    finds = []
+    for paths in local_paths().values():
+        # A zip that lies beside what was unpacked from it is no rival.
+        paths = [path for path in paths if path.suffix != ".zip"] or paths
+        for path in paths:
+            read = partial(entrant_at, path) if len(paths) == 1 else partial(_clash, paths)
+            finds.append(Find(local_name(path), _shown(path), read))
+    holders = {find.name.casefold(): find.origin for find in finds}
+    for plugin in plugins():
+        holder = holders.setdefault(plugin.name.casefold(), plugin.origin)
+        read = partial(_plugin, *plugin) if holder == plugin.origin else partial(_taken, holder)
+        finds.append(Find(plugin.name, plugin.origin, read, holder != plugin.origin))
+    return finds
+
+
+def _shown(path: Path) -> str:
+    return path.as_posix().encode(errors="backslashreplace").decode()
+
+
+def _plugin(name: str, origin: str, entry: str) -> Entrant:
+    return installed_entrant(check_name(name), origin, entry)
+
+
+def _clash(paths: list[Path]) -> Entrant:
+    raise TourneyError(f"{listed(map(_shown, paths))} give the same name. Rename or remove one.")
+
+
+def _taken(holder: str) -> Entrant:
+    raise TourneyError(f"Its name is taken by {'a house bot' if holder == HOUSE else holder}.")
+
+
+def resolve(bot: str) -> Entrant:
+    """The entrant that a BOT argument means. Raises TourneyError."""
+    name, equals, rest = bot.partition("=")
+    if equals and not _exists(bot) and "/" not in name:
+        return _resolve(rest).named(check_name(name))
+    return _resolve(bot)
+
+
+def _resolve(bot: str) -> Entrant:
+    read = _reader(bot)
+    try:
+        return read()
+    except TourneyError as error:
+        raise TourneyError(f"Cannot enter {bot}. {error}") from None
+
+
+def _reader(bot: str) -> Callable[[], Entrant]:
+    finds = find_all()
+    for find in finds:
+        if find.name.casefold() == bot.casefold().replace(" ", "-"):
+            return find.read
+    if _exists(bot):
+        return partial(entrant_at, Path(bot))
+    place, _, cls = bot.rpartition(":")
+    if cls.isidentifier() and _exists(place):
+        return partial(_class_at, Path(place), cls)
+    if cls.isidentifier() and re.fullmatch(r"\w+(\.\w+)*", place) and not place.endswith(".py"):
+        return partial(installed_entrant, name_for(cls), f"module {place}", bot)
+    if re.search(r"[/\\]|\.py\b", bot):
+        there = BOTS / bot
+        hint = f" Did you mean {there}?" if _exists(str(there)) else ""
+        raise TourneyError(f"There is no file or folder {place or bot}.{hint}")
+    raise unknown("bot", bot, dict.fromkeys(find.name for find in finds))
+
+
+def _class_at(path: Path, cls: str) -> Entrant:
+    entrant = entrant_at(path)
+    return msgspec.structs.replace(entrant, name=name_for(cls), entry=f"{entrant.entry}:{cls}")
+
+
+def _exists(text: str) -> bool:
+    try:
+        return bool(text) and Path(text).exists()
+    except (OSError, ValueError):
+        return False
+
+
+def resolve_all(bots: Iterable[str]) -> list[Entrant]:
+    entrants: dict[str, Entrant] = {}
+    for bot in bots:
+        entrant = resolve(bot)
+        if entrants.setdefault(entrant.name.casefold(), entrant) is not entrant:
+            raise TourneyError(
+                f"Two bots are named {entrant.name}. Enter one under another name: {entrant.name}2={bot}"
+            )
+    return list(entrants.values())
+
+
+def told_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """The same entrants, with a number after each name that an earlier one has."""
+    named: dict[str, Entrant] = {}
+    for entrant in entrants:
+        name, copy = entrant.name, 1
+        while name.casefold() in named:
+            copy += 1
+            name = f"{entrant.name}-{copy}"
+        named[name.casefold()] = entrant.named(name)
+    return list(named.values())
+
+
+def with_params(entrant: Entrant, *layers: Mapping[str, Mapping[str, Any]]) -> Entrant:
+    params = {key: value for layer in layers for key, value in layer.get(entrant.name, {}).items()}
+    return msgspec.structs.replace(entrant, params=dict(sorted(params.items())))

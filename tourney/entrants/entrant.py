@@ -1,0 +1,101 @@
+"""A bot under a name."""
+
+import re
+import shlex
+import unicodedata
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tourney.errors import TourneyError, unknown
+from tourney.settings import parse_toml
+
+HOUSE = "house"
+RECIPE = "bot.toml"
+MAX_NAME = 40
+
+Files = dict[str, bytes]  # by path within the bot's folder, with forward slashes
+
+
+class Entrant(msgspec.Struct, frozen=True):
+    """A bot with all its files, so that it can play on another machine or after an edit."""
+
+    name: str
+    origin: str
+    """A path, `plugin DISTRIBUTION`, `module NAME` or `house`."""
+    entry: str
+    """`FILE.py`, `bot.toml` or `MODULE`. A Python one may end in `:Class`."""
+    hash: str
+    files: Files = {}
+    params: dict[str, Any] = {}
+
+    @property
+    def is_house(self) -> bool:
+        return self.origin == HOUSE
+
+    def named(self, name: str) -> "Entrant":
+        return msgspec.structs.replace(self, name=name)
+
+    def command(self) -> list[str] | None:
+        """What starts a bot that is not hosted by Python."""
+        return _command_in(self.files[RECIPE]) if self.entry == RECIPE else None
+
+
+def hash_of(files: Files) -> str:
+    """One file's SHA-256, or for several the SHA-256 of what `sha256sum` prints for them, sorted."""
+    hashes = {path: sha256(files[path]).hexdigest() for path in sorted(files)}
+    if len(hashes) == 1:
+        return next(iter(hashes.values()))
+    return sha256(
+        "".join(f"{digest}  {path}\n" for path, digest in hashes.items()).encode()
+    ).hexdigest()
+
+
+def write_files(files: Files, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        if data.startswith((b"\x7fELF", b"#!")):  # zips and archives lose the mode
+            path.chmod(0o755)
+
+
+def name_for(title: str) -> str:
+    """The name that a file or folder gives its bot: `Ada Bot (1)` gives `Ada-Bot`."""
+    title = re.sub(r"\s*\(\d+\)$", "", unicodedata.normalize("NFC", title).strip())
+    name = re.sub(r"[^\w-]+", "-", title).strip("-_")[:MAX_NAME].rstrip("-")
+    if not name:
+        raise TourneyError(
+            f"No name can be made from {title!r}. Rename it, with letters or digits."
+        )
+    return name
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(rf"[^\W_][\w-]{{0,{MAX_NAME - 1}}}", name):
+        raise TourneyError(
+            f"{name[:80]!r} cannot name a bot. Use up to {MAX_NAME} letters, digits, - and _,"
+            " and start with a letter or digit."
+        )
+    return name
+
+
+def _command_in(recipe: bytes) -> list[str]:
+    try:
+        table = parse_toml(recipe)
+        for key in table.keys() - {"command"}:
+            raise unknown("key", key, ["command"])
+        command = table.get("command")
+        words = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise TourneyError(f"{RECIPE}: {error}") from None
+    if (
+        not isinstance(words, list)
+        or not all(isinstance(w, str) and "\0" not in w for w in words)
+        or not words
+    ):
+        raise TourneyError(f'{RECIPE} needs a command, such as: command = ["node", "bot.js"]')
+    return words

@@ -1,0 +1,161 @@
+"""Where bots play: the strongest isolation that was asked for and that the machine has."""
+
+import itertools
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from pathlib import Path
+from typing import Protocol, Self, get_args
+
+from tourney.entrants.discovery import BOTS
+from tourney.entrants.entrant import Entrant, write_files
+from tourney.entrants.plugins import plugin_paths
+from tourney.errors import RunnerFailure, TourneyError
+from tourney.hosting import scratch
+from tourney.hosting.hosted import HostedPlayer
+from tourney.hosting.orders import Order
+from tourney.hosting.player import Player
+from tourney.hosting.process import BotProcess
+from tourney.hosting.protocol import Forfeit
+from tourney.records.log import LOGS
+from tourney.records.manifest import Confinement
+from tourney.settings import Limits
+
+CONFINEMENTS = get_args(Confinement)
+_UNCONFINED = "bots can read and change your files, and use the network"
+
+
+class Launcher(Protocol):
+    root: Path
+
+    def launch(self, order: Order, memory_limit: int) -> BotProcess: ...
+    def on_one_core(self) -> AbstractContextManager[None]: ...
+    def close(self) -> None: ...
+
+
+def private_paths(*more: Path) -> list[Path]:
+    """What no bot may read, even if it lies among the system's libraries."""
+    return [path.resolve() for path in (Path.cwd(), LOGS, BOTS, *plugin_paths(), *more)]
+
+
+class Host:
+    """Raises TourneyError if `sandbox` is asked for and cannot be had."""
+
+    def __init__(self, isolation: str, private: Sequence[Path]) -> None:
+        self.private = list(private)
+        self._cleanup = ExitStack()
+        self._launcher: Launcher | None = None
+        self._numbers = itertools.count(1)
+        self._staged: dict[tuple[str, ...], Path] = {}
+        self._lock = threading.Lock()
+        self.confinement: Confinement = "none"
+        self.weakness = ""
+        """What `auto` could not provide."""
+        if isolation == "none":
+            self._root = Path(
+                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tourney-"))
+            )
+            return
+        if isolation != "process" and sys.platform == "linux":
+            from tourney.hosting.forked import Zygote
+
+            self._launcher = zygote = Zygote(self.private)
+            self.weakness = "; ".join(zygote.lacks)
+            self.confinement = "partial" if zygote.lacks else "sandbox"
+        else:
+            from tourney.hosting.portable import Spawner
+
+            self._launcher = Spawner()
+            self.weakness = (
+                "" if isolation == "process" else f"only Linux has the sandbox, so {_UNCONFINED}"
+            )
+            self.confinement = "process"
+        self._root = self._launcher.root
+        self._cleanup.callback(self._launcher.close)
+        if isolation == "sandbox" and self.weakness:
+            self.close()
+            raise TourneyError(f"--isolation sandbox cannot be had here: {self.weakness}.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def require(self, confinement: str) -> None:
+        if CONFINEMENTS.index(self.confinement) < CONFINEMENTS.index(confinement):
+            raise RunnerFailure(
+                f"The run has the confinement {confinement}, and this machine gives only"
+                f" {self.confinement}: {self.weakness}."
+            )
+
+    def player(self, entrant: Entrant, limits: Limits) -> Player:
+        """Its process starts when it is first needed. Close it when done."""
+        if self._launcher is None:
+            from tourney.hosting.inprocess import LocalPlayer
+
+            return LocalPlayer(entrant, self._stage(entrant))
+        return HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
+
+    @contextmanager
+    def table(self, entrants: Sequence[Entrant], limits: Limits) -> Iterator[list[Player]]:
+        """Players for one batch, whose processes end with it."""
+        with (
+            self._launcher.on_one_core() if self._launcher else nullcontext(),
+            ExitStack() as stack,
+        ):
+            players = [self.player(entrant, limits) for entrant in entrants]
+            hosted = [player for player in players if isinstance(player, HostedPlayer)]
+            for player in hosted:
+                player.table = hosted
+                stack.callback(player.close)
+            yield players
+
+    def check_disk(self) -> None:
+        """A bot that fails for want of room on our disk is not at fault."""
+        if shutil.disk_usage(self._root).free < 1 << 20:
+            raise RunnerFailure(f"The disk that holds {self._root.parent} is full.")
+
+    def _stage(self, entrant: Entrant) -> Path:
+        """A copy of its files, so that no edit in the meantime changes how it plays."""
+        key = (entrant.hash, *entrant.files)
+        with self._lock:
+            if key not in self._staged:
+                folder = self._root / f"bot-{next(self._numbers)}"
+                write_files(entrant.files, folder)
+                self._staged[key] = folder
+            return self._staged[key]
+
+    def _launch(self, entrant: Entrant, limits: Limits) -> BotProcess:
+        assert self._launcher
+        directory = self._stage(entrant)
+        command = entrant.command()
+        if command:
+            command[0] = _program(command[0], directory)
+        home = self._root / f"scratch-{next(self._numbers)}"
+        scratch.furnish(home, directory)
+        return self._launcher.launch(
+            Order(str(directory), str(home), entrant.entry, command), limits.memory
+        )
+
+
+def _program(name: str, directory: Path) -> str:
+    if name in ("python", "python3"):
+        return sys.executable
+    own = directory / name
+    found = (
+        str(own)
+        if own.is_file() and own.resolve().is_relative_to(directory)
+        else shutil.which(name)
+    )
+    if found is None or not Path(found).is_absolute():
+        raise Forfeit(
+            "crash", f"Its command needs the program {name!r}, which is not installed here."
+        )
+    return found

@@ -1,0 +1,150 @@
+"""Importing a Python bot, and telling its author what went wrong. This runs the bot's code."""
+
+import errno
+import inspect
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+
+from tourney.bot import Bot
+from tourney.errors import TourneyError
+from tourney.games import check_players, game_named
+from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting
+from tourney.text import listed, shortened
+
+
+def load(directory: Path, entry: str) -> type[Bot]:
+    """Raises Forfeit if there is not exactly one usable class, and whatever the import raises."""
+    place, _, name = entry.partition(":")
+    # A lone file named like a library must not hide that library.
+    if not place.endswith(".py") or len(list(directory.iterdir())) > 1:
+        sys.path.insert(0, str(directory))
+    module = _run_file(directory / place) if place.endswith(".py") else import_module(place)
+    cls = _named_class(module, name, place) if name else _only_class(module, place)
+    if inspect.isabstract(cls):
+        missing = listed(sorted(cls.__abstractmethods__))
+        raise Forfeit(
+            "crash", f"{cls.__name__} has no method {missing}. Add `def act(self, view):`."
+        )
+    return cls
+
+
+def _run_file(path: Path) -> ModuleType:
+    # As a package, so that `from . import helper` works as well as `import helper`.
+    spec = spec_from_file_location("bot", path, submodule_search_locations=[str(path.parent)])
+    assert spec
+    assert spec.loader
+    module = sys.modules["bot"] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _named_class(module: ModuleType, name: str, place: str) -> type[Bot]:
+    cls = getattr(module, name, None)
+    if not (isinstance(cls, type) and issubclass(cls, Bot)):
+        raise Forfeit("crash", f"{place} has no subclass of tourney.Bot named {name}.")
+    return cls
+
+
+def _only_class(module: ModuleType, place: str) -> type[Bot]:
+    bots = {
+        item for item in vars(module).values() if isinstance(item, type) and issubclass(item, Bot)
+    }
+    own = {cls for cls in bots if cls.__module__ == module.__name__} or {
+        cls for cls in bots if not cls.__module__.startswith("tourney.")
+    }
+    leaves = [cls for cls in own if not any(cls in other.__mro__[1:] for other in own)]
+    usable = [cls for cls in leaves if not inspect.isabstract(cls)] or leaves
+    if not usable:
+        raise Forfeit(
+            "crash", f"{place} has no Bot class. Write `class MyBot(tourney.Bot):` with an `act`."
+        )
+    if len(usable) > 1:
+        names = sorted(cls.__name__ for cls in usable)
+        raise Forfeit(
+            "crash",
+            f"{place} has several Bot classes: {listed(names)}. Keep one, or name one as {place}:{names[0]}.",
+        )
+    return usable[0]
+
+
+def greeting_of(cls: type[Bot]) -> Greeting:
+    try:
+        games = tuple(game_named(str(name)).name for name in _several(cls.games))
+        for players in _several(cls.players):
+            check_players(players)
+    except TourneyError as error:
+        raise Forfeit("crash", f"{cls.__name__}.games or .players is wrong. {error}") from None
+    description = plain((cls.__doc__ or "").strip().partition("\n")[0], 200)
+    return Greeting(
+        protocol=PROTOCOL,
+        games=games,
+        players=tuple(_several(cls.players)),
+        description=description,
+        params=tuple(plain(str(key), 100) for key in cls.params),
+    )
+
+
+def _several(value: Sequence[str] | Sequence[int] | int) -> list:  # type: ignore[type-arg]
+    """`("trash")` is a common slip for `("trash",)`."""
+    return [value] if isinstance(value, str | int) else list(value or ())
+
+
+def explained(error: BaseException, directory: Path) -> Forfeit:
+    """An exception in a bot as its fault, with the traceback cut to the author's own code."""
+    if isinstance(error, Forfeit):
+        return error
+    report = traceback.TracebackException.from_exception(error)
+    _keep_frames(report, str(directory))
+    if isinstance(error, SyntaxError) and error.lineno:
+        summary = f"{type(error).__name__}: {error.msg} ({error.filename}, line {error.lineno})"
+    else:
+        summary = shortened(next(report.format_exception_only()).strip(), 500)
+        if report.stack:
+            summary += f" ({report.stack[-1].filename}, line {report.stack[-1].lineno})"
+
+    def relative(text: str) -> str:
+        return plain(text.replace(f"{directory / '_'}"[:-1], ""), 8000)
+
+    out_of_memory = isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.ENOMEM
+    kind = "memory" if out_of_memory else "crash"
+    return Forfeit(
+        kind, relative(f"{summary}.{_remedy(error)}"), relative("".join(report.format())[-8000:])
+    )
+
+
+def _keep_frames(report: traceback.TracebackException, root: str) -> None:
+    waiting = [report]
+    while waiting:
+        part = waiting.pop()
+        part.stack[:] = [frame for frame in part.stack if frame.filename.startswith(root)]
+        waiting += [other for other in (part.__cause__, part.__context__) if other]
+
+
+def _remedy(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        top = error.name.partition(".")[0]
+        return (
+            f" If {top} is a library, pip install it where tourney is installed; the organiser needs it"
+            f" too. If it is your own file, make the bot a folder, with {top}.py beside bot.py."
+        )
+    if isinstance(error, PermissionError):
+        return (
+            " A confined bot reads only its own folder, and writes only to tempfile.gettempdir()."
+        )
+    if isinstance(error, FileNotFoundError):
+        return " A bot with data files is a folder, and finds them under self.directory."
+    if isinstance(error, EOFError):
+        return " A bot has no keyboard to read from."
+    if isinstance(error, TypeError) and "__init__() missing" in str(error):
+        return " A bot's __init__ takes no arguments; settings arrive in self.params."
+    return ""
+
+
+def plain(text: str, limit: int) -> str:
+    """Text that can be sent as JSON, which a lone surrogate cannot."""
+    return shortened(text, limit).encode(errors="backslashreplace").decode()

@@ -1,0 +1,17 @@
+"""What the referee and the zygote say to each other."""
+
+import msgspec
+
+
+class Ready(msgspec.Struct):
+    root: str  # a temporary folder, which goes when the zygote does
+    lacks: list[str]
+
+
+class Order(msgspec.Struct):
+    """What a new process is to be."""
+
+    directory: str
+    home: str
+    entry: str
+    command: list[str] | None

@@ -1,0 +1,142 @@
+"""A bot's process as the referee sees it: one line in, one line out, within the limits."""
+
+import signal
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tourney.hosting import scratch
+from tourney.hosting.protocol import MAX_OUTPUT, MAX_REPLY, Forfeit, Malformed
+
+TICK = 0.01  # seconds between looks at a bot that has not answered
+MAX_THREADS = 64
+_INSPECT_EVERY = 0.005  # seconds of a bot's CPU time: too short to fill much memory or disk
+_TAIL = 2000
+
+
+class Usage(NamedTuple):
+    memory: int  # bytes
+    threads: int
+    open_files: dict[int, int]
+
+
+class BotProcess(ABC):
+    """Every method that raises Forfeit has ended the process."""
+
+    grain = 0.0  # how far its CPU clock may be off
+
+    def __init__(self, home: Path, memory_limit: int) -> None:
+        self.home, self.memory_limit = home, memory_limit
+        self.allowance = 0.0  # CPU seconds from one reply to the next
+        self.grace = 0.0  # wall seconds that it may spend without using any
+        self.cpu = 0.0  # its clock at its last reply
+        self.used = 0.0  # for that reply
+        self.peak_memory = 0
+        self.rivals: Sequence[BotProcess] = ()
+        self.output = bytearray()  # not yet taken
+        self.fault: Forfeit | None = None
+        self._tail = b""
+        self._next_inspection = 0.0
+        self._ticks = 0
+
+    @abstractmethod
+    def exchange(self, message: bytes) -> bytes:
+        """Send a line and return the reply, calling `tick` while waiting and `settle` after."""
+
+    @abstractmethod
+    def clock(self) -> float:
+        """The CPU seconds of all its threads since it started."""
+
+    @abstractmethod
+    def usage(self) -> Usage: ...
+
+    @abstractmethod
+    def end(self) -> int:
+        """Kill it, collect the last of its output, and return its exit code."""
+
+    def close(self) -> None:
+        self.stop(Forfeit("crash", "Its process was closed."))
+
+    def stop(self, fault: Forfeit | None) -> Forfeit:
+        """End the process for a fault or, with none, because it has ended itself."""
+        if self.fault is None:
+            self.used = max(0.0, self.clock() - self.cpu)
+            code = self.end()
+            self.fault = fault or Forfeit(
+                "crash", _death(code), self._tail.decode(errors="replace")
+            )
+            scratch.remove(self.home)
+        return self.fault
+
+    def heard(self, data: bytes) -> None:
+        """Keep the start of what it prints and, for a crash, the end."""
+        self.output += data[: max(0, MAX_OUTPUT + 1 - len(self.output))]
+        self._tail = (self._tail + data)[-_TAIL:]
+
+    def too_long(self, line: bytes) -> Forfeit:
+        start = line[:60].decode(errors="replace")
+        return self.stop(
+            Malformed("illegal", f"Its reply is over {MAX_REPLY >> 10} KB long: {start!r}...")
+        )
+
+    def settle(self) -> None:
+        """Charge it for all since its last reply, which includes any thinking between moves."""
+        now = self.clock()
+        self.used = now - self.cpu
+        self._ticks = 0
+        if now >= self._next_inspection or self.used > self.allowance:
+            self._inspect(now)
+        self.cpu = now
+
+    def tick(self) -> None:
+        # Counting ticks, not reading the time, forgives a machine that was stalled or suspended.
+        self._ticks += 1
+        now = self.clock()
+        self._inspect(now)
+        waited = self._ticks * TICK
+        if waited > self.grace + 25 * (now - self.cpu):
+            raise self.stop(
+                Forfeit("timeout", f"It gave no answer in {waited:.1f} s, asleep or blocked.")
+            )
+        for rival in self.rivals:
+            rival.watch()
+
+    def watch(self) -> None:
+        """Hold it to its limits while another is asked. It learns of a fault when its turn comes."""
+        if self.fault is None:
+            try:
+                self._inspect(self.clock())
+            except Forfeit:
+                return
+
+    def _inspect(self, now: float) -> None:
+        self._next_inspection = now + _INSPECT_EVERY
+        usage, used = self.usage(), now - self.cpu
+        self.peak_memory = max(self.peak_memory, usage.memory)
+        if usage.memory > self.memory_limit << 20:
+            kind, reason = (
+                "memory",
+                f"It held {usage.memory >> 20:,} MB; the limit is {self.memory_limit:,} MB.",
+            )
+        elif used > self.allowance + self.grain:
+            kind, reason = (
+                "timeout",
+                f"It used {used:.3f} s of CPU time; the limit is {self.allowance:g} s.",
+            )
+        elif usage.threads > MAX_THREADS:
+            kind, reason = "memory", f"It ran {usage.threads} threads; the limit is {MAX_THREADS}."
+        elif scratch.overflows(self.home, usage.open_files):
+            limit = f"{scratch.MAX_BYTES >> 20} MB and {scratch.MAX_FILES:,} files"
+            kind, reason = "memory", f"Its scratch folder passed the limit of {limit}."
+        else:
+            return
+        raise self.stop(Forfeit(kind, reason))
+
+
+def _death(code: int) -> str:
+    if code >= 0:
+        return f"Its process ended with exit status {code}."
+    if code == -getattr(signal, "SIGKILL", 0):
+        return "Its process was killed, or closed its end of the protocol."
+    return f"Its process died of signal {-code} ({signal.strsignal(-code)})."

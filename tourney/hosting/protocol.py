@@ -1,0 +1,103 @@
+"""The JSON lines between the referee and a bot. Each message gets exactly one reply."""
+
+from typing import Any, Generic, Literal, TypeVar
+
+import msgspec
+
+from tourney.text import shortened
+
+PROTOCOL = 1
+MAX_REPLY = 64 << 10  # bytes
+MAX_OUTPUT = 8 << 10  # bytes of a bot's prints that are kept for one game
+
+V = TypeVar("V")
+
+
+class Forfeit(Exception):
+    """A bot's fault. The reason may quote the bot, so it is not safe to print as it is."""
+
+    def __init__(self, kind: Any, reason: str, traceback: str = "") -> None:
+        super().__init__(reason)
+        self.kind, self.reason, self.traceback = kind, reason, traceback
+
+
+class Hello(msgspec.Struct, tag="hello"):
+    protocol: int
+    params: dict[str, Any]
+
+
+class Start(msgspec.Struct, tag="start"):
+    game: str
+    seat: int
+    players: int
+    options: dict[str, int]
+    seed: str
+    move_time: float
+    deadline: float = 0.0  # the reading of the bot's own CPU clock at which it times out
+
+
+class Act(msgspec.Struct, Generic[V], tag="act", gc=False):
+    view: V
+    deadline: float
+
+
+class Finish(msgspec.Struct, Generic[V], tag="finish", gc=False):
+    view: V
+    deadline: float
+
+
+class Reply(msgspec.Struct, omit_defaults=True, gc=False):
+    """Any reply. A bot may own up to a fault instead of answering."""
+
+    action: str | None = None
+    fault: Literal["crash", "illegal", "memory"] | None = None
+    reason: str = ""
+    traceback: str = ""
+
+
+class Greeting(Reply, omit_defaults=True):
+    """The reply to `hello`. Empty `games` or `players` mean all of them."""
+
+    protocol: int | None = None
+    games: tuple[str, ...] = ()
+    players: tuple[int, ...] = ()
+    description: str = ""
+    params: tuple[str, ...] = ()  # the names of those that it takes, if it says
+
+    def plays(self, game: str, players: int) -> bool:
+        return game in (self.games or [game]) and players in (self.players or [players])
+
+
+R = TypeVar("R", bound=Reply)
+
+
+def parse(line: bytes, kind: type[R], expected: str) -> R:
+    """Raises Forfeit if the line is malformed, or owns up to a fault."""
+    try:
+        reply = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=kind)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        raise malformed(line, expected) from None
+    if reply.fault:
+        raise Forfeit(
+            reply.fault,
+            shortened(reply.reason, 1000) or "It gave no reason.",
+            reply.traceback[-8000:],
+        )
+    return reply
+
+
+class Malformed(Forfeit):
+    """A line that is no reply. What follows it cannot be trusted to be in step."""
+
+
+def malformed(line: bytes, expected: str) -> Malformed:
+    shown = shortened(line.decode(errors="replace").rstrip("\r\n"), 200)
+    return Malformed(
+        "illegal",
+        f"It wrote the line {shown!r} where {expected} was due."
+        " Standard output is for replies; print to standard error.",
+    )
+
+
+def illegal(answer: str, legal: tuple[str, ...]) -> Forfeit:
+    return Forfeit("illegal", f"It answered {answer}. The legal actions were: {', '.join(legal)}.")

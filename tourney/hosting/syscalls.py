@@ -1,0 +1,92 @@
+"""The seccomp allow-list. A system call that is not here fails with EPERM."""
+
+import errno
+from typing import Any
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+
+# Landlock decides which files these may touch.
+_FILES = """
+    read write readv writev pread64 pwrite64 preadv pwritev preadv2 lseek _llseek sendfile
+    open openat creat close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 fadvise64
+    getdents getdents64 readlink readlinkat getcwd chdir fchdir umask
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+"""
+_MEMORY = "brk munmap mremap mprotect madvise msync membarrier get_mempolicy pkey_alloc pkey_free pkey_mprotect"
+_THREADS = """
+    futex futex_waitv set_robust_list set_tid_address rseq arch_prctl exit exit_group
+    sched_yield sched_getaffinity sched_getparam sched_getscheduler
+    sched_get_priority_max sched_get_priority_min getcpu restart_syscall
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack
+"""
+_WAITING = """
+    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime nanosleep clock_nanosleep pause
+    alarm setitimer getitimer
+"""
+_FACTS = """
+    getpid getppid gettid getuid geteuid getgid getegid getgroups getresuid getresgid getpgrp capget
+    uname sysinfo getrandom getrusage getrlimit times time gettimeofday clock_gettime clock_getres
+"""
+# For the two ends of a `socketpair`, which asyncio needs. They can reach nothing else.
+_PAIRS = "sendto recvfrom getsockname getpeername getsockopt shutdown"
+
+_CLONE_THREAD = 0x10000
+_MAP_SHARED, _MAP_ANONYMOUS = 0x01, 0x20
+_FCNTLS = (0, 1, 2, 3, 4, 1030)  # duplicate a descriptor, get and set its flags
+_LOCKS = (6, 7, 37, 38)  # F_SETLK and its kin
+_IOCTLS = (
+    0x5401,
+    0x5413,
+    0x541B,
+    0x5421,
+    0x5450,
+    0x5451,
+)  # ask of a terminal, set a descriptor's flags
+_PRCTLS = (15, 16)  # name a thread
+
+
+def allow_list() -> Any:
+    """The part of the filter that is the same for every bot."""
+    rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    for name in " ".join([_FILES, _MEMORY, _THREADS, _WAITING, _FACTS, _PAIRS]).split():
+        if (
+            pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1
+        ):  # an older libseccomp lacks some
+            rules.add_rule(ALLOW, name)
+    for name, position, values in (
+        ("fcntl", 1, _FCNTLS),
+        ("ioctl", 1, _IOCTLS),
+        ("prctl", 0, _PRCTLS),
+    ):
+        for value in values:
+            rules.add_rule(ALLOW, name, Arg(position, EQ, value))
+    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    rules.add_rule(
+        ERRNO(errno.ENOSYS), "clone3"
+    )  # its flags cannot be read; libc falls back on clone
+    rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
+    rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, 1), Arg(1, MASKED_EQ, 0xF, 1))  # local, stream
+
+    # Shared anonymous memory can be held without counting as resident.
+    both = _MAP_SHARED | _MAP_ANONYMOUS
+    for flags in (0, _MAP_SHARED, _MAP_ANONYMOUS):
+        rules.add_rule(ALLOW, "mmap", Arg(3, MASKED_EQ, both, flags))
+    rules.add_rule(ERRNO(errno.ENOMEM), "mmap", Arg(3, MASKED_EQ, both, both))
+
+    # A lock on a shared library would be a signal to other bots, so locks only pretend to work.
+    rules.add_rule(ERRNO(0), "flock")
+    for value in _LOCKS:
+        rules.add_rule(ERRNO(0), "fcntl", Arg(1, EQ, value))
+    return rules
+
+
+def enforce(rules: Any, pid: int, may_exec: bool) -> None:
+    """Add what is particular to this process, and put the filter in force for good."""
+    for name in ("kill", "tgkill"):
+        rules.add_rule(ALLOW, name, Arg(0, EQ, pid))
+    if may_exec:
+        rules.add_rule(ALLOW, "execve")
+    rules.load()

@@ -1,0 +1,5 @@
+from .greedy import Greedy
+
+
+class Search(Greedy):
+    pass
