@@ -1,0 +1,159 @@
+"""Who sits where, in which round. It follows from the names, the settings and the seed alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice, permutations
+from math import comb, factorial
+from typing import NamedTuple
+
+import msgspec
+
+from tourney.errors import TourneyError
+from tourney.games.chance import Stream, round_deal
+from tourney.records.manifest import Size
+from tourney.settings import Settings
+from tourney.text import counted
+
+BATCH_ROUNDS = 50
+_STRETCH_GAMES = 20_000  # a large field has shorter batches, so that rounds are finished often
+
+Seating = tuple[str, ...]
+
+
+class Fixture(NamedTuple):
+    id: int
+    round: int
+    deal: str
+
+
+class Batch(msgspec.Struct, frozen=True):
+    """One seating over a stretch of rounds. It never holds a deal twice."""
+
+    seats: Seating
+    fixtures: list[Fixture]
+
+    @property
+    def id(self) -> int:
+        return self.fixtures[0].id
+
+
+class Schedule:
+    """Raises TourneyError if the entrants cannot fill a table."""
+
+    def __init__(self, names: Iterable[str], settings: Settings, seed: str) -> None:
+        self.settings, self.seed = settings, seed
+        self.against = sorted(settings.against)
+        self.entries = sorted(set(names) - set(self.against))
+        players = settings.players
+        self._check()
+        if self.against:
+            per_entry = comb(len(self.against), players - 1)
+            self.tables = len(self.entries) * per_entry
+            # An entry's batches, and so its games, must not depend on how many others there are.
+            crowd = per_entry * players
+        else:
+            everyone = comb(len(self.entries), players)
+            self.tables = min(settings.tables or everyone, everyone)
+            self._sampled = self.tables < everyone
+            crowd = self.tables * players
+        longest = max(
+            BATCH_ROUNDS, 20 * factorial(players - 1)
+        )  # a seating recurs less at a big table
+        per_round = self.tables * players
+        self.size = Size(
+            per_round * settings.rounds, per_round, max(1, min(longest, _STRETCH_GAMES // crowd))
+        )
+
+    def _check(self) -> None:
+        players = self.settings.players
+        if not self.against:
+            if len(self.entries) < players:
+                raise TourneyError(
+                    f"{counted(len(self.entries), 'bot')} cannot fill {players} seats."
+                )
+        elif self.settings.tables:
+            raise TourneyError("--tables and --against are two different schedules. Choose one.")
+        elif not self.entries:
+            raise TourneyError(
+                "There is no entry to meet the --against bots. Name one, or put it in bots/."
+            )
+        elif len(self.against) < players - 1:
+            first = self.against[0]
+            raise TourneyError(
+                f"A table of {players} needs {players - 1} --against bots."
+                f" One can sit twice under two names: --against {first} --against {first}2={first}"
+            )
+
+    def games(self) -> Iterator[tuple[Fixture, Seating]]:
+        """Every game, by id."""
+        id = 0
+        for number, tables in enumerate(self._tables_by_round(), 1):
+            deal = round_deal(self.seed, number)
+            for table in tables:
+                for seating in _rotations(table, number):
+                    id += 1
+                    yield Fixture(id, number, deal), seating
+
+    def stretches(self, done: int = 0) -> Iterator[list[Batch]]:
+        """The batches of each stretch of rounds, after the first `done` games."""
+        games = islice(self.games(), done, None)
+        while True:
+            fixtures = defaultdict(list)
+            for fixture, seating in islice(
+                games, self.size.games_per_round * self.size.batch_rounds
+            ):
+                fixtures[seating].append(fixture)
+            if not fixtures:
+                return
+            yield [Batch(*batch) for batch in fixtures.items()]
+
+    def _tables_by_round(self) -> Iterator[Iterable[Seating]]:
+        players, sampler = self.settings.players, _Sampler(self.entries, self.settings.players)
+        for number in range(1, self.settings.rounds + 1):
+            if self.against:
+                hosts = list(combinations(self.against, players - 1))
+                yield ((entry, *others) for entry in self.entries for others in hosts)
+            elif self._sampled:
+                yield sampler.tables(self.tables, Stream(round_deal(self.seed, number), "tables"))
+            else:
+                yield combinations(self.entries, players)
+
+
+def _rotations(table: Seating, number: int) -> list[Seating]:
+    """Who follows whom changes with the round, and each then takes every seat."""
+    orders = list(permutations(table[1:]))
+    order = (table[0], *orders[(number - 1) % len(orders)])
+    return [order[first:] + order[:first] for first in range(len(order))]
+
+
+class _Sampler:
+    """Fills each seat with the bot that has played least, and then has met the others least."""
+
+    def __init__(self, names: list[str], players: int) -> None:
+        self.names, self.players = names, players
+        self.played = Counter[str]()
+        self.met = Counter[tuple[str, str]]()
+
+    def tables(self, count: int, chance: Stream) -> list[Seating]:
+        names = chance.shuffled(self.names[:])  # settles ties
+        taken: set[Seating] = set()
+        for _ in range(count):
+            table = next(table for table in self._best_first((), names) if table not in taken)
+            taken.add(table)
+            self.played.update(table)
+            self.met.update(permutations(table, 2))
+        return sorted(taken)
+
+    def _best_first(self, seated: Seating, names: list[str]) -> Iterator[Seating]:
+        if len(seated) == self.players:
+            yield tuple(sorted(seated))
+            return
+        ranked = sorted(
+            names,
+            key=lambda name: (self.played[name], sum(self.met[name, other] for other in seated)),
+        )
+        for index, name in enumerate(ranked):
+            passed = ranked[: index + 1]
+            yield from self._best_first(
+                (*seated, name), [other for other in names if other not in passed]
+            )

@@ -1,0 +1,1 @@
+"""From records to a table: TrueSkill, intervals and verdicts."""

@@ -1,0 +1,62 @@
+"""A confidence sequence for a score between 0 and 1: valid however often it is looked at.
+
+To test "the true score is at most m", bet a share of one's wealth on each round beating m. If that
+were true no gambler would ever grow 40-fold, except with probability 1/40 (Ville's inequality). The
+interval is every m that neither this gambler nor its mirror image has ruled out.
+"""
+
+from collections import Counter
+from math import exp, fsum, log, log1p
+from typing import Literal
+
+Verdict = Literal["better", "worse", "equal", "undecided"]
+
+_STAKES = (
+    0.03,
+    0.06,
+    0.12,
+    0.25,
+    0.5,
+    0.9,
+)  # wealth is split among these: small edges need small bets
+_RICH = 40  # 1/40 on each side is 5% in all
+
+
+class ConfidenceSequence:
+    def __init__(self) -> None:
+        self.scores = Counter[float]()
+
+    def add(self, score: float) -> None:
+        self.scores[score] += 1
+
+    def estimate(self) -> float:
+        return fsum(score * count for score, count in self.scores.items()) / self.scores.total()
+
+    def interval(self) -> tuple[float, float]:
+        mirrored = {1 - score: count for score, count in self.scores.items()}
+        return _lower_bound(self.scores), 1 - _lower_bound(mirrored)
+
+    def verdict(self, margin: float) -> Verdict:
+        low, high = self.interval()
+        if low > 0.5:
+            return "better"
+        if high < 0.5:
+            return "worse"
+        return "equal" if low >= 0.5 - margin and high <= 0.5 + margin else "undecided"
+
+
+def _lower_bound(scores: dict[float, int]) -> float:
+    low, high = 0.0, 1.0
+    for _ in range(20):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _ruled_out(scores, middle) else (low, middle)
+    return low
+
+
+def _ruled_out(scores: dict[float, int], mean: float) -> bool:
+    growths = [
+        fsum(count * log1p(stake * (score / mean - 1)) for score, count in scores.items())
+        for stake in _STAKES
+    ]
+    best = max(growths)
+    return best + log(fsum(exp(growth - best) for growth in growths) / len(_STAKES)) >= log(_RICH)

@@ -1,0 +1,206 @@
+"""A tournament, from its settings to its finished folder."""
+
+import os
+import platform
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tourney import __version__
+from tourney.arena.batch import Progress, Terms
+from tourney.arena.folder import RunFolder, archived, check_free, create_run, write_whole
+from tourney.arena.runner import Pool, open_pool, play_stretches
+from tourney.arena.schedule import Schedule
+from tourney.entrants.discovery import resolve_all
+from tourney.entrants.entrant import Entrant
+from tourney.errors import TourneyError
+from tourney.games import GAMES
+from tourney.hosting.host import CONFINEMENTS, Host
+from tourney.hosting.protocol import PROTOCOL
+from tourney.ratings.table import Standings, standings_of, tally_of
+from tourney.ratings.tally import Tally
+from tourney.records.log import LOGS, Log
+from tourney.records.manifest import (
+    STANDINGS_FILE,
+    Confinement,
+    Entered,
+    LeftOut,
+    Manifest,
+    Size,
+    commitment_to,
+)
+from tourney.records.record import FORMAT, indented
+from tourney.settings import Config, Settings, configure
+from tourney.workflows.field import assemble, open_host
+
+MAX_GAMES_A_ROUND = 1_000_000
+REMEDIES = "--tables N plays a sample of the tables, --against BOT a gauntlet, and --cluster adds machines."
+
+
+def random_seed() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass
+class Plan:
+    """A run that is ready to be played, or to be played on."""
+
+    manifest: Manifest
+    entrants: list[Entrant]
+    notices: list[str]
+
+    def schedule(self) -> Schedule:
+        return schedule_of(self.manifest)
+
+    def terms(self, run: Path | str = "") -> Terms:
+        entrants = {entrant.name: entrant for entrant in self.entrants}
+        return Terms(self.manifest.settings, entrants, self.manifest.confinement, str(run))
+
+
+class Outcome(NamedTuple):
+    log: Log
+    tally: Tally
+    standings: Standings
+
+
+def schedule_of(manifest: Manifest) -> Schedule:
+    schedule = Schedule(
+        [entrant.name for entrant in manifest.entrants], manifest.settings, manifest.seed
+    )
+    schedule.size = msgspec.structs.replace(
+        schedule.size, batch_rounds=manifest.schedule.batch_rounds
+    )
+    return schedule
+
+
+def manifest_for(
+    settings: Settings, seed: str, size: Size, entrants: list[Entrant], confinement: Confinement
+) -> Manifest:
+    return Manifest(
+        format=FORMAT,
+        kind="tournament",
+        started=datetime.now(UTC).isoformat(timespec="microseconds"),
+        seed=seed,
+        commitment=commitment_to(seed),
+        settings=settings,
+        schedule=size,
+        versions={
+            "tourney": __version__,
+            "rules": GAMES[settings.game].rules_version,
+            "protocol": PROTOCOL,
+            "python": platform.python_version(),
+            "trueskill": version("trueskill"),
+        },
+        confinement=confinement,
+        entrants=tuple(
+            Entered(bot.name, bot.hash, bot.origin, bot.entry, bot.params) for bot in entrants
+        ),
+        left_out=(),
+    )
+
+
+def new_plan(host: Host, config: Config, named: list[Entrant]) -> Plan:
+    if config.out:
+        check_free(Path(config.out))
+    field = assemble(host, config, named, resolve_all(config.against))
+    against = tuple(sorted(entrant.name for entrant in field.against))
+    settings = msgspec.structs.replace(Settings.of(config), against=against)
+    seed = config.seed or random_seed()
+    size = Schedule([entrant.name for entrant in field.entrants], settings, seed).size
+    manifest = manifest_for(settings, seed, size, field.entrants, host.confinement)
+    if _guessable(seed) and not all(entrant.is_house for entrant in field.entrants):
+        field.notices.append(
+            "This seed is guessable, and a bot that guesses it can work out the cards."
+            " For a contest, leave out --seed or give 32 random hex digits."
+        )
+    left_out: tuple[LeftOut, ...] = tuple(field.left_out)
+    return Plan(msgspec.structs.replace(manifest, left_out=left_out), field.entrants, field.notices)
+
+
+def _guessable(seed: str) -> bool:
+    return len(seed) < 24 or len(set(seed)) < 9
+
+
+def create(plan: Plan, out: str | None) -> RunFolder:
+    manifest = plan.manifest
+    if manifest.schedule.games_per_round > MAX_GAMES_A_ROUND:
+        raise TourneyError(f"One round would be over {MAX_GAMES_A_ROUND:,} games. {REMEDIES}")
+    title = manifest.settings.game if manifest.kind == "tournament" else "practice"
+    path = Path(out) if out else LOGS / f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
+    return RunFolder(create_run(path, manifest, plan.entrants, numbered=not out))
+
+
+def resumed_plan(host: Host, folder: RunFolder, isolation: str | None) -> Plan:
+    """With the archived entrants. The confinement may weaken only if an `isolation` is given."""
+    manifest = folder.manifest
+    if manifest.kind != "tournament":
+        raise TourneyError(f"{folder.path} is a practice game, which cannot be resumed.")
+    if isolation is None:
+        host.require(manifest.confinement)
+    else:
+        folder.update(
+            settings=msgspec.structs.replace(manifest.settings, isolation=isolation),
+            confinement=min(manifest.confinement, host.confinement, key=CONFINEMENTS.index),
+        )
+    return Plan(
+        folder.manifest, [archived(folder.path, entered) for entered in manifest.entrants], []
+    )
+
+
+def play(folder: RunFolder, pool: Pool, progress: Progress) -> Outcome:
+    """Play whatever the folder lacks."""
+    done = folder.mend()
+    progress(done)
+    for games in play_stretches(
+        pool, schedule_of(folder.manifest).stretches(done), folder, progress
+    ):
+        folder.append(games)
+    return conclude(folder)
+
+
+def conclude(folder: RunFolder) -> Outcome:
+    log = Log(folder.path)
+    tally = tally_of(log)
+    table = msgspec.structs.replace(standings_of(log, tally), partial=False, digest=log.digest)
+    if log.unfinished:  # a digest that may have been published is never replaced
+        write_whole(folder.path / STANDINGS_FILE, [indented(table)])
+        folder.update(digest=log.digest)
+        log.manifest = folder.manifest
+    folder.tidy()
+    return Outcome(log, tally, table)
+
+
+def run(*bots: str | os.PathLike[str], **settings: Any) -> Log:
+    """Play a tournament, as `tourney run` does, and return its log. Nothing is printed.
+
+    The settings are the flags' names: `game`, `rounds`, `players`, `seed`, `house`, `against`,
+    `tables`, `jobs`, `out`, `move_time`, `startup_time`, `memory`, `isolation` and `cluster`; and
+    the dicts `options` (for `--rule`) and `params` (by bot). `tourney.toml` is not read.
+    Raises TourneyError for a wrong one, or for a named bot that does not load.
+    """
+    plain = {
+        name: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for name, value in settings.items()
+    }
+    if type(plain.get("seed")) is int:
+        plain["seed"] = str(plain["seed"])
+    config = configure(plain)
+    named = resolve_all([*map(os.fspath, bots), *config.bots])
+    with open_host(config, *named) as host:
+        plan = new_plan(host, config, named)
+        with (
+            create(plan, config.out) as folder,
+            open_pool(
+                host, plan.terms(folder.path), config.jobs, config.cluster, _unwatched
+            ) as pool,
+        ):
+            return play(folder, pool, _unwatched).log
+
+
+def _unwatched(games: int) -> None:
+    pass
