@@ -109,14 +109,19 @@ def configure(values: Mapping[str, Any]) -> Config:
     )
 
 
-def stated(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """What the working folder's `tourney.toml` says, with the flags that were given laid over it."""
-    given = {name: value for name, value in flags.items() if value not in (None, [], {})}
-    filed = read_file()
+# Other commands leave these alone. Above all, no trial game may show a bot the contest's deals.
+_OF_THE_RUN = ("seed", "rounds", "bots", "house", "against", "tables", "out", "cluster")
+
+
+def stated(flags: Mapping[str, Any], for_the_run: bool = False) -> dict[str, Any]:
+    """What the working folder's `tourney.toml` says, with the given flags laid over it."""
+    filed = {
+        name: value for name, value in read_file().items() if for_the_run or name not in _OF_THE_RUN
+    }
     filed_game = game_named(filed.get("game", Settings().game))
-    if "game" in given and game_named(given["game"]) is not filed_game:
+    if "game" in flags and game_named(flags["game"]) is not filed_game:
         filed.pop("options", None)  # they are another game's
-    return filed | given | {"options": filed.get("options", {}) | given.get("options", {})}
+    return {**filed, **flags, "options": filed.get("options", {}) | flags.get("options", {})}
 
 
 # The keys of the file are the flags' names.

@@ -16,6 +16,10 @@ from tourney.text import command
 Progress = Callable[[int], None]  # told of that many more games
 
 
+def unwatched(games: int) -> None:
+    """The progress of a caller that shows none."""
+
+
 class Terms(msgspec.Struct, frozen=True):
     """All that is the same for every batch of a run."""
 

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from tourney import __version__
-from tourney.arena.batch import Played, Progress, Terms, play_batch
+from tourney.arena.batch import Played, Progress, Terms, play_batch, unwatched
 from tourney.arena.schedule import Batch
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import Host, private_paths
@@ -36,7 +36,8 @@ class Cluster:
             import distributed
         except ImportError:
             raise TourneyError(
-                "--cluster needs Dask, the `cluster` extra. Install it beside tourney: pip install distributed"
+                "--cluster needs Dask, the `cluster` extra. Install it beside tourney:"
+                " pip install distributed"
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address, self.progress = address, progress
@@ -45,7 +46,7 @@ class Cluster:
         try:
             with self._reaching():
                 self._vet_workers(terms)
-                # As a task, so that the scheduler can make it again if the workers that hold it die.
+                # As a task, so that Dask can make it again if the workers that hold it die.
                 self._terms = self._client.submit(bytes, msgspec.msgpack.encode(terms), pure=False)
         except BaseException:
             self.close()
@@ -140,4 +141,4 @@ def play_on_worker(wanted: str, packed_terms: bytes, packed_batch: bytes) -> byt
     terms = msgspec.msgpack.decode(packed_terms, type=Terms)
     host = host_on_worker(wanted, terms.settings.isolation, terms.confinement)
     batch = msgspec.msgpack.decode(packed_batch, type=Batch)
-    return msgspec.msgpack.encode(play_batch(host, terms, batch, lambda _: None))
+    return msgspec.msgpack.encode(play_batch(host, terms, batch, unwatched))

@@ -2,11 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Self
 
 import filelock
 import msgspec
@@ -37,14 +36,15 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
 def check_free(path: Path) -> None:
     if (path / MANIFEST).exists():
         raise TourneyError(
-            f"{path} already holds a run. Choose another --out, or finish it: {command('run', '--resume', path)}"
+            f"{path} already holds a run. Choose another --out, or finish it:"
+            f" {command('run', '--resume', path)}"
         )
     if path.exists() and (not path.is_dir() or any(item.name != _LOCK for item in path.iterdir())):
         raise TourneyError(f"{path} is in use, and tourney never overwrites. Choose another --out.")
 
 
 def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numbered: bool) -> Path:
-    """Make the folder. If it is taken and `numbered`, the first free `NAME-2`, `NAME-3`... will do."""
+    """Make the folder. If `numbered`, a name that is taken becomes `NAME-2`, `NAME-3`..."""
 
     def fill(folder: Path) -> None:
         for entrant in entrants:
@@ -75,13 +75,26 @@ def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numb
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _locked(path: Path) -> filelock.AcquireReturnProxy:
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    lock = filelock.FileLock(path / _LOCK)
     try:
-        return filelock.FileLock(path / _LOCK).acquire(timeout=0)
+        lock.acquire(timeout=0)
     except filelock.Timeout:
         raise TourneyError(
             f"Another tourney is writing {path}. Wait for it, or stop it first."
         ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator["RunFolder"]:
+    """Raises TourneyError if another process is writing that run."""
+    with _locked(path):
+        yield RunFolder(path)
 
 
 def archived(run: Path, entered: Entered) -> Entrant:
@@ -102,14 +115,7 @@ class RunFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._lock = _locked(path)
         self.manifest = read_manifest(path)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.lock.release()
 
     def update(self, **changes: object) -> None:
         self.manifest = msgspec.structs.replace(self.manifest, **changes)

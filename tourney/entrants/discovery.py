@@ -138,7 +138,8 @@ def resolve_all(bots: Iterable[str]) -> list[Entrant]:
         entrant = resolve(bot)
         if entrants.setdefault(entrant.name.casefold(), entrant) is not entrant:
             raise TourneyError(
-                f"Two bots are named {entrant.name}. Enter one under another name: {entrant.name}2={bot}"
+                f"Two bots are named {entrant.name}. Enter one under another name:"
+                f" {entrant.name}2={bot}"
             )
     return list(entrants.values())
 

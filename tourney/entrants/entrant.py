@@ -44,7 +44,7 @@ class Entrant(msgspec.Struct, frozen=True):
 
 
 def hash_of(files: Files) -> str:
-    """One file's SHA-256, or for several the SHA-256 of what `sha256sum` prints for them, sorted."""
+    """One file's SHA-256; for several, that of what `sha256sum` prints for them, sorted."""
     hashes = {path: sha256(files[path]).hexdigest() for path in sorted(files)}
     if len(hashes) == 1:
         return next(iter(hashes.values()))

@@ -68,8 +68,8 @@ def locate(entry: str) -> Path | None:
         spec = find_spec(top) or spec
     if spec is None:
         return None
-    places = list(spec.submodule_search_locations or [spec.origin])
-    return Path(places[0]) if places[0] else None
+    place = next(iter(spec.submodule_search_locations or ()), spec.origin)
+    return Path(place) if place else None
 
 
 def plugin_paths() -> list[Path]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from tourney.entrants.entrant import RECIPE, Entrant, Files, hash_of, name_for
@@ -14,7 +14,7 @@ MAX_FILES = 2000
 MAX_DEPTH = 16
 
 _LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
-_DEFINES_A_BOT = re.compile(rb"^[ \t]*class\s+\w+\s*\([^)]*\bBot\b", re.MULTILINE)
+_BOT_CLASS = re.compile(rb"\bclass\s+\w{1,200}\s*\([^)]{0,200}\bBot\b")
 
 
 def is_litter(name: str) -> bool:
@@ -41,41 +41,67 @@ class Budget:
         if path.count("/") > MAX_DEPTH:
             raise TourneyError(f"Its folders are nested more than {MAX_DEPTH} deep.")
 
+    def spend_on(self, sizes: Mapping[str, int]) -> None:
+        """All or nothing, so that one refused archive leaves room for the others."""
+        before = self._size, self._files
+        try:
+            for path, size in sizes.items():
+                self.spend(path, size)
+        except TourneyError:
+            self._size, self._files = before
+            raise
 
-def read_files(path: Path) -> Files:
-    """A file, or all in a folder. Raises TourneyError for a link inside it, or if it is too large."""
-    budget = Budget()
+
+def read_files(
+    path: Path, budget: Budget | None = None, flaws: dict[str, str] | None = None
+) -> Files:
+    """A file, or all in a folder. Raises TourneyError if it is too large.
+
+    A path that cannot be taken, such as a link, is noted in `flaws` if given, and else refused.
+    """
+    budget, found_flaws = budget or Budget(), {} if flaws is None else flaws
     try:
-        if not path.is_dir():
+        if path.is_dir():
+            found = list(_walk(path, "", budget, found_flaws))
+        elif path.is_file():
             found = [(path.name, path)]
-            if not path.is_file():
-                raise TourneyError("It is not an ordinary file.")
             budget.spend(path.name, path.stat().st_size)
         else:
-            found = list(_walk(path, "", budget))
-        return {name: file.read_bytes() for name, file in found}
+            raise TourneyError("It is not an ordinary file.")
+        if flaws is None and found_flaws:
+            raise TourneyError(min(found_flaws.values()))
+        return {name: file.read_bytes() for name, file in sorted(found)}
     except OSError as error:
         raise TourneyError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def _walk(folder: Path, prefix: str, budget: Budget) -> Iterator[tuple[str, Path]]:
+def _walk(
+    folder: Path, prefix: str, budget: Budget, flaws: dict[str, str]
+) -> Iterator[tuple[str, Path]]:
     with os.scandir(folder) as items:
         for item in items:
             name, path = prefix + item.name, Path(item.path)
             if is_litter(item.name):
                 continue
             if not name.isprintable():
-                raise TourneyError(f"The name of its file {name!r} is not plain text. Rename it.")
-            if item.is_symlink() or not (item.is_file() or item.is_dir()):
-                raise TourneyError(
-                    f"{name} is a link or a special file. Put a real copy in its place."
+                flaws[ascii(name)[1:-1]] = (
+                    f"The name of its file {name!r} is not plain text. Rename it."
                 )
-            if item.is_file():
+            elif item.is_symlink() or not (item.is_file() or item.is_dir()):
+                flaws[name] = f"{name} is a link or a special file. Put a real copy in its place."
+            elif item.is_file():
                 budget.spend(name, item.stat().st_size)
                 yield name, path
             elif not (path / "pyvenv.cfg").exists():
                 budget.spend(name, 0)
-                yield from _walk(path, name + "/", budget)
+                yield from _walk(path, name + "/", budget, flaws)
+
+
+def defines_a_bot(name: str, data: bytes) -> bool:
+    """By the look of its text, as nothing may be run here."""
+    if not name.endswith(".py") or name.rpartition("/")[2].startswith("test_"):
+        return False
+    return bool(_BOT_CLASS.search(_as_utf8(data)))
 
 
 def bot_files(files: Files) -> list[str]:
@@ -84,12 +110,7 @@ def bot_files(files: Files) -> list[str]:
         if name in files:
             return [name]
     sources = sorted(name for name in files if name.endswith(".py") and "/" not in name)
-    bots = [
-        name
-        for name in sources
-        if not name.startswith("test_")
-        and _DEFINES_A_BOT.search(_as_utf8(files[name]).replace(b"\r", b"\n"))
-    ]
+    bots = [name for name in sources if defines_a_bot(name, files[name])]
     return bots or (sources if len(sources) == 1 else [])
 
 

@@ -62,6 +62,7 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
     sections: ClassVar[tuple[str, ...]]  # its headings in RULES.md
     phase_rules: ClassVar[Mapping[str, str]]  # the rule that says what is legal in each phase
     scoring_rule: ClassVar[str]
+    scoresheet_key: ClassVar[str]
     ranking_rule: ClassVar[str]
     tie_breaks: ClassVar[tuple[str, ...]]  # the words for each merit after the score
     rules_version: ClassVar[int] = 1
@@ -108,7 +109,7 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
 
     def copy(self) -> Self:
         """An independent game with the same past and the same chance to come."""
-        game = self.__copy__()
+        game: Self = self.__copy__()  # type: ignore[attr-defined]
         game.notes = self.notes[:]
         game.last_asked = self.last_asked[:]
         return game
@@ -146,7 +147,7 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
     def settle_options(cls, chosen: Mapping[str, Any]) -> dict[str, int]:
         """Every option's value, sorted by name. Raises TourneyError for a wrong one."""
         names = [option.name for option in cls.offered_options({})]
-        for name, value in chosen.items():
+        for name in chosen:
             if name not in names:
                 raise unknown(f"option for {cls.name}", name, names)
         whole = {name: value for name, value in chosen.items() if type(value) is int}

@@ -33,6 +33,9 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=
     """The slot of a grid, from 1."""
 
 
+Seen = Literal["open", "secret", "private"]
+
+
 class Step:
     """A kind of event. The placeholders of its `story` name the values that a note gives.
 
@@ -41,13 +44,22 @@ class Step:
     """
 
     def __init__(
-        self, rule: str, kind: str, story: str, seen: Literal["open", "secret", "private"] = "open"
+        self, rule: str, kind: str, story: str, seen: Seen = "open", card: str | None = None
     ) -> None:
         self.rule, self.kind, self.story, self.seen = rule, kind, story, seen
+        self.card = card  # tells apart two plays under one rule
         self.fields = [name for _, name, _, _ in Formatter().parse(story) if name]
+        _STEPS.append(self)
 
 
 Note = tuple[Any, ...]
+_STEPS: list[Step] = []
+
+
+def story_for(event: Event) -> str:
+    """The words for an event from a view, which does not carry its step."""
+    alike = (step for step in _STEPS if (step.rule, step.kind) == (event.rule, event.kind))
+    return next(step.story for step in alike if step.card in (None, event.card))
 
 
 def event_of(note: Note, seat: int | None = None) -> Event | None:

@@ -63,7 +63,7 @@ class Zygote:
 
     @contextmanager
     def on_one_core(self) -> Iterator[None]:
-        """Keep this thread and new bots on one core. A reply from another takes six times as long."""
+        """Keep this thread and new bots on one core: a reply from another is six times slower."""
         allowed = os.sched_getaffinity(0)
         with suppress(OSError):
             os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu()})
@@ -102,7 +102,7 @@ class ForkedProcess(BotProcess):
         self._unread = b""
 
     def set_up(self, order: bytes) -> None:
-        """Wait until it is confined. No bot's code has run by then, so a failure is no bot's fault."""
+        """Wait until it is confined. No bot's code has run yet, so a failure is no bot's fault."""
         os.write(self._messages, order)
         if os.read(self._replies, 1) != b"\n":
             raise RunnerFailure(

@@ -43,15 +43,18 @@ class Guest:
     def act(self, view: Any, deadline: float) -> str:
         self.bot._deadline = deadline
         action = self.bot.act(view)
-        if type(action) is not str and isinstance(action, str):
-            action = str.__str__(action)  # such as NumPy's
-        if type(action) is str and action in view.legal:
-            return action
-        raise illegal(plain(repr(action), 200), view.legal)
+        return action if type(action) is str and action in view.legal else as_legal(action, view)
 
     def finish(self, view: Any, deadline: float) -> None:
         self.bot._deadline = deadline
         self.bot.finish(view)
+
+
+def as_legal(action: object, view: Any) -> str:
+    """A legal action as a plain string, which NumPy's is not. Raises Forfeit for anything else."""
+    if isinstance(action, str) and (text := str.__str__(action)) in view.legal:
+        return text
+    raise illegal(plain(repr(action), 200), view.legal)
 
 
 def _seed_everything(seed: int) -> None:
@@ -115,7 +118,7 @@ def serve(directory: Path, entry: str) -> NoReturn:
         "utf-8",
         "backslashreplace",
         newline="\n",
-        write_through=True,  # type: ignore[type-var]
+        write_through=True,
     )
     sys.argv = [entry]
     _answer(messages, replies.write, Guest(directory, entry), prints)

@@ -119,7 +119,8 @@ class HostedPlayer(Player):
             try:
                 self._tell(Finish(view, self.process.cpu + self.limits.move_time))
             finally:
-                # This costs it no game, so it must not be able to waste time here again and again.
+                # This costs no game, so it is no strike; but it must not waste time again.
+                self._strikes, self._clean_game = 0, True
                 self._sees_the_end = not self.process.fault
 
     def _tell(self, message: msgspec.Struct) -> None:

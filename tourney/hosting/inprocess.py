@@ -1,6 +1,7 @@
 """A Python bot in the referee's own process, with no limits, for debugging."""
 
 import math
+import operator
 import random
 import sys
 import time
@@ -11,19 +12,21 @@ from types import ModuleType
 from typing import Any
 
 from tourney.entrants.entrant import Entrant
-from tourney.hosting.guest import Guest
+from tourney.hosting.guest import Guest, as_legal
 from tourney.hosting.loading import explained
 from tourney.hosting.player import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
 
 
 class LocalPlayer(Player):
-    """It has modules and a global `random` of its own, so that it plays as it would in a process."""
+    """With modules and a global `random` of its own, so that it plays as in a process."""
 
     def __init__(self, entrant: Entrant, directory: Path) -> None:
         super().__init__()
         self.entrant = entrant
         self.guest = Guest(directory, entrant.entry)
+        # Two places where a debugger can step in.
+        self.through: Callable[[Callable[[Any], Any], Any], Any] = operator.call
         self.on_error: Callable[[BaseException], None] | None = None
         self._greeting: Greeting | None = None
         self._move_time = math.inf
@@ -51,7 +54,8 @@ class LocalPlayer(Player):
         began = time.process_time()
         try:
             with self._in_its_world():
-                return self.guest.act(view, began + self._move_time)
+                self.guest.bot._deadline = began + self._move_time
+                return as_legal(self.through(self.guest.bot.act, view), view)
         finally:
             self.conduct.times.append(int((time.process_time() - began) * 1e6))
 

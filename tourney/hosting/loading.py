@@ -67,7 +67,8 @@ def _only_class(module: ModuleType, place: str) -> type[Bot]:
         names = sorted(cls.__name__ for cls in usable)
         raise Forfeit(
             "crash",
-            f"{place} has several Bot classes: {listed(names)}. Keep one, or name one as {place}:{names[0]}.",
+            f"{place} has several Bot classes: {listed(names)}. Keep one,"
+            f" or name one as {place}:{names[0]}.",
         )
     return usable[0]
 
@@ -129,7 +130,8 @@ def _remedy(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name:
         top = error.name.partition(".")[0]
         return (
-            f" If {top} is a library, pip install it where tourney is installed; the organiser needs it"
+            f" If {top} is a library, pip install it where tourney is installed;"
+            " the organiser needs it"
             f" too. If it is your own file, make the bot a folder, with {top}.py beside bot.py."
         )
     if isinstance(error, PermissionError):

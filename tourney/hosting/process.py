@@ -103,7 +103,7 @@ class BotProcess(ABC):
             rival.watch()
 
     def watch(self) -> None:
-        """Hold it to its limits while another is asked. It learns of a fault when its turn comes."""
+        """Hold it to its limits while another is asked. A fault falls when its turn comes."""
         if self.fault is None:
             try:
                 self._inspect(self.clock())

@@ -14,7 +14,10 @@ _FILES = """
     getdents getdents64 readlink readlinkat getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
 """
-_MEMORY = "brk munmap mremap mprotect madvise msync membarrier get_mempolicy pkey_alloc pkey_free pkey_mprotect"
+_MEMORY = (
+    "brk munmap mremap mprotect madvise msync membarrier get_mempolicy"
+    " pkey_alloc pkey_free pkey_mprotect"
+)
 _THREADS = """
     futex futex_waitv set_robust_list set_tid_address rseq arch_prctl exit exit_group
     sched_yield sched_getaffinity sched_getparam sched_getscheduler
@@ -22,9 +25,9 @@ _THREADS = """
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack
 """
 _WAITING = """
-    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
-    eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime nanosleep clock_nanosleep pause
-    alarm setitimer getitimer
+    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
+    epoll_pwait2 eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime
+    nanosleep clock_nanosleep pause alarm setitimer getitimer
 """
 _FACTS = """
     getpid getppid gettid getuid geteuid getgid getegid getgroups getresuid getresgid getpgrp capget

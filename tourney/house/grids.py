@@ -19,7 +19,7 @@ def _placing(view: GridView, slot: int) -> float:
     if view.game != "trashed":
         return shown + view.discard.count(number)
     if mine[slot - 1] == "trashed":
-        # Covering it gives the trashed card to play, which is worth most if there is a number to take.
+        # Covering it gives the trashed card to play, which pays if there is a number to take.
         wanted = {str(other) for other, card in enumerate(mine, 1) if card is None}
         return 9 if any(wanted.intersection(grid) for grid in view.grids) else -1
     return view.discard.count(number) - shown / 2  # a number on show can still be stolen

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from math import exp, factorial
+from math import exp, factorial, sqrt
 from typing import Any
 
 from tourney import TrashPandasView as View
@@ -50,7 +50,7 @@ def choose(view: View, weights: Weights = WEIGHTS) -> str:
 
 @cache
 def _outlook(card: Any, mine: int, theirs: int, hidden: int, deck: int, players: int) -> float:
-    """The lead to expect from one kind, against a rival with `theirs` known and `hidden` unknown cards."""
+    """The lead to expect from a kind, over a rival with `theirs` known and `hidden` unknown."""
     if card == "blammo":
         return mine - theirs - hidden * _TASTE[card]
     to_come = _TASTE[card] * _STASHED_PER_DRAW * deck / players
@@ -155,7 +155,7 @@ def _safe(view: View, weights: Weights) -> str:
 
 def _spending(view: View, card: Any, weights: Weights) -> float:
     """What it costs to play a card, which might else be stashed."""
-    return weights["card"] * (1.6 if card == "nanners" else 0.8) / view.hand.count(card) ** 0.5
+    return weights["card"] * (1.6 if card == "nanners" else 0.8) / sqrt(view.hand.count(card))
 
 
 def _repeat(view: View, weights: Weights) -> str:

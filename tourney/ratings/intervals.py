@@ -23,7 +23,7 @@ class Score:
             "d", ((halves / 2 - self.value * met) / opponents for halves, met in rows)
         )
         """What each round added to the error of `value`."""
-        # Two rounds' worth of coin tosses, so that a short run of equal scores is not taken for certainty.
+        # A little doubt, so that a short run of equal scores is not taken for certainty.
         self.floor = 2 / (opponents * self.rounds)
 
     def margin(self, z: float) -> float:
@@ -45,7 +45,7 @@ class Score:
 def _margin(variance: float, rounds: int, z: float) -> float:
     """As in Wilson's interval, the spread is taken about the value being tested, not the estimate.
 
-    That stays honest over a handful of rounds, where a t-interval does not, and costs nothing over many.
+    That is honest over a handful of rounds, where a t-interval is not, and free over many.
     """
     return z * sqrt(variance * rounds / (rounds - z * z)) if rounds > z * z else inf
 

@@ -48,7 +48,7 @@ class _Result:
 def fit(
     bots: Sequence[str], meetings: Mapping[tuple[str, str, int], int], players: int
 ) -> dict[str, Skill]:
-    """`meetings` counts, for a bot and an opponent, the games that gave it 2, 1 or 0 half-points."""
+    """`meetings` counts the games that gave a bot 2, 1 or 0 half-points against an opponent."""
     results = [
         _Result((bot, other), halves == 1, count / (players - 1))
         for (bot, other, halves), count in sorted(meetings.items())

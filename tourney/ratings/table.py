@@ -134,7 +134,7 @@ def new_tally(log: Log) -> Tally:
 
 def tally_of(log: Log, without: Collection[str] = ()) -> Tally:
     tally, dropped = new_tally(log), set(without)
-    names = {entrant.name for entrant in log.manifest.entrants} if log.manifest else set()
+    names = set(log.names)
     for record, evidence in log.with_evidence():
         if dropped.isdisjoint(record.seats):
             tally.add(record, evidence)

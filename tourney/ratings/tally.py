@@ -11,7 +11,7 @@ from tourney.records.record import Record
 
 
 class Series:
-    """For each round: half-points (2 for finishing ahead of an opponent, 1 for a tie) and opponents."""
+    """For each round: opponents met, and half-points (2 for finishing ahead, 1 for a tie)."""
 
     def __init__(self) -> None:
         self.halves, self.opponents = array("I"), array("I")

@@ -84,9 +84,22 @@ class Log:
             why = "`tourney games` lists those that it has"
         raise TourneyError(f"{self.path} has no game {id}: {why}.")
 
+    def between(self, first: int, stop: int) -> Iterator[Record]:
+        return self._reader.between(first, stop)
+
     @property
     def unfinished(self) -> bool:
         return self.manifest is not None and self.manifest.digest is None
+
+    @property
+    def names(self) -> list[str]:
+        """The bots of a tournament's folder. Other logs do not list theirs."""
+        is_tournament = self.manifest and self.manifest.kind == "tournament"
+        return (
+            [entered.name for entered in self.manifest.entrants]
+            if self.manifest and is_tournament
+            else []
+        )
 
     @property
     def limits(self) -> Limits | None:

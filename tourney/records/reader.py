@@ -6,17 +6,19 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Generator, Iterator
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from tourney.errors import TourneyError
+from tourney.records.evidence import Evidence
 from tourney.records.parsing import MAX_CHARACTERS, TOO_LARGE, scan
-from tourney.records.record import line_of
+from tourney.records.record import Record, line_of
 from tourney.text import encoding_of, shortened
 
-T = TypeVar("T", bound=msgspec.Struct)
+T = TypeVar("T", Record, Evidence)
 
 _CHUNK = 1 << 16
 # Between documents: blanks, the brackets and commas of an array, and what editors leave.
@@ -37,15 +39,16 @@ class Reader(Generic[T]):
         self.path = path
         self.cut: str | None = None
         """Once the end is reached: where the file breaks off, if it does."""
-        self._decode = msgspec.json.Decoder(kind).decode
-        self._convert, self._check = convert, check
+        self._decode: Callable[[bytes], T] = msgspec.json.Decoder(kind).decode
+        self._convert: Callable[[Any], T] = convert
+        self._check: Callable[[T], None] = check
 
     def __iter__(self) -> Iterator[tuple[T, bytes]]:
         return self._documents(wanted=None)
 
     def find(self, wanted: int) -> T | None:
         """The document with that id: by bisection if the file is as tourney wrote it."""
-        line = _bisect(self.path, wanted)
+        line = next(_lines_from(self.path, wanted), None)
         document = self._canonical(line) if line else None
         if document is not None:
             try:
@@ -54,8 +57,21 @@ class Reader(Generic[T]):
                 pass  # the slow way finds it again, and says on which line
             else:
                 return document
-        found = (item for item, _ in self._documents(wanted) if item.id == wanted)  # type: ignore[attr-defined]
+        found = (item for item, _ in self._documents(wanted) if item.id == wanted)
         return next(found, None)
+
+    def between(self, first: int, stop: int) -> Iterator[T]:
+        """The documents from id `first` up to `stop`, of a file that is in order."""
+        for line in islice(_lines_from(self.path, first), stop - first):
+            if (document := self._canonical(line)) is None:
+                break
+            self._check(document)
+            yield document
+            first += 1
+        if first < stop:
+            for document, _ in takewhile(lambda item: item[0].id < stop, self):
+                if document.id >= first:
+                    yield document
 
     def _canonical(self, line: bytes) -> T | None:
         try:
@@ -185,9 +201,10 @@ class _Window:
                 return value
 
 
-def _bisect(path: Path, wanted: int) -> bytes | None:
+def _lines_from(path: Path, wanted: int) -> Iterator[bytes]:
+    """The line with that id and all after it, if bisection finds it."""
     if not path.is_file():
-        return None
+        return
     with path.open("rb") as file:
         low, high = 0, file.seek(0, 2)
         while low < high:  # the wanted line, if there is one, starts in [low, high)
@@ -198,9 +215,11 @@ def _bisect(path: Path, wanted: int) -> bytes | None:
             line = file.readline(MAX_CHARACTERS) if file.tell() < high else b""
             known = _ID.match(line[:48].decode("latin-1"))
             if known and int(known[1]) == wanted:
-                return line.rstrip() + b"\n"
+                while line:
+                    yield line.rstrip() + b"\n"
+                    line = file.readline(MAX_CHARACTERS)
+                return
             if known and int(known[1]) < wanted:
                 low = file.tell()
             else:
                 high = middle
-    return None

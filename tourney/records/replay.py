@@ -125,7 +125,10 @@ class Replay:
             )
             raise self._wrong(problem, len(record.moves) + 1)
         if record.scores != result.scores:
-            problem = f"the scores are given as {list(record.scores)}, but should be {list(result.scores)}"
+            problem = (
+                f"the scores are given as {list(record.scores)},"
+                f" but should be {list(result.scores)}"
+            )
             raise self._wrong(problem, 0, game.scoring_rule)
         if record.ranks != result.ranks:
             problem = (

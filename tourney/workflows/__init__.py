@@ -1,1 +1,1 @@
-"""What the commands do, with nothing printed: a tournament, check, submit, compare, verify, debug."""
+"""What the commands do, with nothing printed."""

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tourney.arena.runner import usable_cores
-from tourney.entrants.discovery import Find, find_all, resolve, resolve_all, with_params
+from tourney.entrants.discovery import Find, find_all, with_params
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError, unknown
-from tourney.games import GAMES, PLAYERS
+from tourney.games import GAMES
 from tourney.hosting.host import Host, private_paths
 from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.records.manifest import LeftOut
 from tourney.settings import Config, Limits
-from tourney.text import command, listed
+from tourney.text import listed
 
 
 def open_host(config: Config, *entrants: Entrant) -> Host:
@@ -155,5 +155,6 @@ def _enter_found(result: Field, candidates: list[Candidate], config: Config) -> 
             elsewhere.append(candidate.find.name)
     if elsewhere:
         result.notices.append(
-            f"Not entered, as not made for {config.game} with {config.players} players: {listed(elsewhere)}."
+            f"Not entered, as not made for {config.game} with {config.players} players:"
+            f" {listed(elsewhere)}."
         )

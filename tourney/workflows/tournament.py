@@ -3,6 +3,7 @@
 import os
 import platform
 import secrets
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,9 +13,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tourney import __version__
-from tourney.arena.batch import Progress, Terms
-from tourney.arena.folder import RunFolder, archived, check_free, create_run, write_whole
-from tourney.arena.runner import Pool, open_pool, play_stretches
+from tourney.arena.batch import Progress, Terms, unwatched
+from tourney.arena.folder import RunFolder, archived, check_free, create_run, write_whole, writing
+from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.discovery import resolve_all
 from tourney.entrants.entrant import Entrant
@@ -39,7 +40,10 @@ from tourney.settings import Config, Settings, configure
 from tourney.workflows.field import assemble, open_host
 
 MAX_GAMES_A_ROUND = 1_000_000
-REMEDIES = "--tables N plays a sample of the tables, --against BOT a gauntlet, and --cluster adds machines."
+REMEDIES = (
+    "--tables N plays a sample of the tables, --against BOT a gauntlet,"
+    " and --cluster adds machines."
+)
 
 
 def random_seed() -> str:
@@ -126,13 +130,13 @@ def _guessable(seed: str) -> bool:
     return len(seed) < 24 or len(set(seed)) < 9
 
 
-def create(plan: Plan, out: str | None) -> RunFolder:
+def create(plan: Plan, out: str | None) -> AbstractContextManager[RunFolder]:
     manifest = plan.manifest
     if manifest.schedule.games_per_round > MAX_GAMES_A_ROUND:
         raise TourneyError(f"One round would be over {MAX_GAMES_A_ROUND:,} games. {REMEDIES}")
     title = manifest.settings.game if manifest.kind == "tournament" else "practice"
     path = Path(out) if out else LOGS / f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
-    return RunFolder(create_run(path, manifest, plan.entrants, numbered=not out))
+    return writing(create_run(path, manifest, plan.entrants, numbered=not out))
 
 
 def resumed_plan(host: Host, folder: RunFolder, isolation: str | None) -> Plan:
@@ -152,14 +156,20 @@ def resumed_plan(host: Host, folder: RunFolder, isolation: str | None) -> Plan:
     )
 
 
-def play(folder: RunFolder, pool: Pool, progress: Progress) -> Outcome:
+def check_cluster(host: Host, plan: Plan, config: Config) -> None:
+    """So that a wrong address or worker leaves no empty run behind."""
+    if config.cluster:
+        with open_pool(host, plan.terms(), config.jobs, config.cluster, unwatched):
+            pass
+
+
+def play(host: Host, plan: Plan, folder: RunFolder, config: Config, progress: Progress) -> Outcome:
     """Play whatever the folder lacks."""
     done = folder.mend()
     progress(done)
-    for games in play_stretches(
-        pool, schedule_of(folder.manifest).stretches(done), folder, progress
-    ):
-        folder.append(games)
+    with open_pool(host, plan.terms(folder.path), config.jobs, config.cluster, progress) as pool:
+        for games in play_stretches(pool, plan.schedule().stretches(done), folder, progress):
+            folder.append(games)
     return conclude(folder)
 
 
@@ -190,17 +200,9 @@ def run(*bots: str | os.PathLike[str], **settings: Any) -> Log:
     if type(plain.get("seed")) is int:
         plain["seed"] = str(plain["seed"])
     config = configure(plain)
-    named = resolve_all([*map(os.fspath, bots), *config.bots])
+    named = resolve_all([os.fspath(bot) for bot in (*bots, *config.bots)])
     with open_host(config, *named) as host:
         plan = new_plan(host, config, named)
-        with (
-            create(plan, config.out) as folder,
-            open_pool(
-                host, plan.terms(folder.path), config.jobs, config.cluster, _unwatched
-            ) as pool,
-        ):
-            return play(folder, pool, _unwatched).log
-
-
-def _unwatched(games: int) -> None:
-    pass
+        check_cluster(host, plan, config)
+        with create(plan, config.out) as folder:
+            return play(host, plan, folder, config, unwatched).log

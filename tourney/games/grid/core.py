@@ -18,6 +18,7 @@ class GridGame(Game, kw_only=True, eq=False, gc=False):
     view_type: ClassVar[type[GridView]]
     phase_rules = PHASE_RULES
     scoring_rule = ranking_rule = "G4"
+    scoresheet_key = "a point for each hand won"
     tie_breaks = ("going out first",)
     wild: ClassVar[str] = "K"
     default_slots: ClassVar[int] = 10
@@ -151,7 +152,7 @@ class GridGame(Game, kw_only=True, eq=False, gc=False):
     def scoresheet(self) -> dict[str, list[str]]:
         hands = list(enumerate(self.winners, 1))
         return {
-            "won hands": [
+            "hands": [
                 " ".join(str(hand) for hand, winners in hands if seat in winners)
                 for seat in range(self.players)
             ]

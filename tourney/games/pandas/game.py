@@ -24,6 +24,7 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
     sections = ("Trash Pandas",)
     phase_rules = PHASE_RULES
     scoring_rule = "P14"
+    scoresheet_key = "points (cards stashed)"
     ranking_rule = "P15"
     tie_breaks = ("more kinds stashed", "more cards stashed")
 
@@ -290,7 +291,7 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
             self.notes.append((steps.DRAW, seat, self.draw(seat, self.resolution.stashed)))
         self._end_resolution()
 
-    # Thefts: P10
+    # Thefts from a hand or a stash: P10
 
     def _on_steal(self, victim: int) -> None:
         self.theft = Theft(self.turn, victim, "hand", self.phase)

@@ -160,7 +160,7 @@ class Table(Game, kw_only=True, eq=False, gc=False):
         for card in SCORING:
             counts = [stash.count(card) for stash in self.stashes()]
             earned = zip(points(card, counts), counts, strict=True)
-            sheet[str(card)] = [f"{score} for {count}" if count else "" for score, count in earned]
+            sheet[str(card)] = [f"{score} ({count})" if count else "" for score, count in earned]
         return sheet
 
     def copy(self) -> Self:

@@ -1,0 +1,110 @@
+"""The `tourney` command. Each command parses, calls and prints.
+
+Commands import what they need when they run, so that `--help` answers at once.
+"""
+
+import io
+import os
+import signal
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from tourney import __version__
+from tourney.cli import authors, disputes, organisers
+from tourney.errors import TourneyError
+
+_COMMANDS = {
+    "For organisers": (organisers.run, organisers.standings, organisers.bots, organisers.submit),
+    "For authors": (
+        authors.new,
+        authors.check,
+        authors.compare,
+        authors.debug,
+        authors.play,
+        authors.rules,
+    ),
+    "For disputes": (disputes.games, disputes.replay, disputes.verify, disputes.export),
+}
+_UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
+_CLOSED_PIPE = 141  # what a shell reports for other programs
+
+
+class _Group(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, commands in _COMMANDS.items():
+            with formatter.section(title):
+                names = [command.__name__ for command in commands]
+                formatter.write_dl(
+                    [(f"{name:<9}", self.commands[name].get_short_help_str(100)) for name in names]
+                )
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as after `| head`; Typer would exit with 1, which here means "no"
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(_CLOSED_PIPE) from None
+        return result
+
+
+app = typer.Typer(
+    cls=_Group,
+    name="tourney",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _group in _COMMANDS.values():
+    for _command in _group:
+        app.command()(_command)
+
+
+@app.callback(invoke_without_command=True)
+def _tourney(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Bot tournaments at Trash Pandas, Trashed, Trash Can and TRASH.
+
+    \b
+    Examples:
+      tourney run --rounds 500      play a tournament
+      tourney replay 37             watch one of its games
+      tourney new ada               start a bot of your own
+      tourney COMMAND --help        a command's flags, with examples
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"tourney {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(app(prog_name="tourney", standalone_mode=False))
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(130)
+    except _UsageError as error:
+        place = error.ctx.command_path if error.ctx else "tourney"
+        _fail(error.format_message(), f"Type `{place} --help` for its usage.")
+    except TourneyError as error:
+        _fail(str(error), *getattr(error, "__notes__", ()))
+    except OSError as error:
+        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        _fail(cause, *getattr(error, "__notes__", ()))
+
+
+def _fail(cause: str, *remedies: str) -> None:
+    from tourney.display.console import tell
+
+    tell(f"Error: {cause}", "red")
+    for remedy in remedies:
+        tell(remedy)
+    sys.exit(2)

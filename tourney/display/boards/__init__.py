@@ -1,0 +1,32 @@
+"""A board for each game. One seat's board is drawn from its view alone, so it can show no more."""
+
+from rich.text import Text
+
+from tourney.display.boards import grid, pandas
+from tourney.display.boards.scene import Scene
+from tourney.display.story import Narrator
+from tourney.games.pandas import TrashPandasView
+from tourney.records.frames import Frame
+
+__all__ = ["Scene", "board", "board_at"]
+
+
+def board(scene: Scene) -> Text:
+    draw = pandas.draw if isinstance(scene.view, TrashPandasView) else grid.draw
+    return Text("\n", no_wrap=True, overflow="crop").join(draw(scene))
+
+
+def board_at(frame: Frame, narrator: Narrator, width: int, height: int) -> Text:
+    seat, game = narrator.seat, frame.game
+    whole = game if seat is None else None
+    return board(
+        Scene(
+            game.view(seat or 0),
+            narrator.names,
+            width,
+            height,
+            whole,
+            frame.forfeited,
+            frame.event(seat),
+        )
+    )

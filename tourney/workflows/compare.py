@@ -1,0 +1,88 @@
+"""Is one bot better than another? Paired deals are played until the answer is sure."""
+
+from collections.abc import Callable
+from itertools import groupby
+from statistics import fmean
+
+import msgspec
+
+from tourney.arena.batch import Terms, unwatched
+from tourney.arena.runner import open_pool, play_stretches
+from tourney.arena.schedule import Schedule
+from tourney.entrants.entrant import Entrant
+from tourney.hosting.host import Host
+from tourney.ratings.sequential import ConfidenceSequence, Verdict
+from tourney.records.evidence import Evidence
+from tourney.records.record import Record
+from tourney.settings import Config, Settings
+from tourney.workflows.field import admit, check_param_names, quick_house
+from tourney.workflows.tournament import random_seed
+
+
+class Comparison(msgspec.Struct):
+    """The verdict and the score are the first bot's, against the second."""
+
+    bots: tuple[str, str]
+    game: str
+    players: int
+    seed: str
+    margin: float
+    verdict: Verdict = "undecided"
+    score: float = 0.5
+    interval: tuple[float, float] = (0.0, 1.0)
+    rounds: int = 0
+    games: int = 0
+    faults: dict[str, int] = {}
+    first_faults: dict[str, str] = {}
+
+
+def compare(
+    host: Host,
+    config: Config,
+    pair: list[Entrant],
+    margin: float,
+    watch: Callable[[Comparison], None],
+) -> Comparison:
+    """Plays at most `config.rounds`. At a larger table, house bots fill the other seats."""
+    table = [admit(host, entrant, config) for entrant in pair]
+    table += quick_house(config, table)[: config.players - 2]
+    names = [entrant.name for entrant in table]
+    check_param_names(config, names)
+    settings = msgspec.structs.replace(Settings.of(config), against=(), tables=None)
+    result = Comparison(
+        (names[0], names[1]), config.game, config.players, config.seed or random_seed(), margin
+    )
+    result.faults = dict.fromkeys(result.bots, 0)
+    sequence = ConfidenceSequence()
+    terms = Terms(settings, dict(zip(names, table, strict=True)), host.confinement)
+    with open_pool(host, terms, config.jobs, config.cluster, unwatched) as pool:
+        for games in play_stretches(
+            pool, Schedule(names, settings, result.seed).stretches(), {}, unwatched
+        ):
+            records = [msgspec.json.decode(game.record, type=Record) for game in games]
+            for _, of_round in groupby(records, lambda record: record.round):
+                sequence.add(fmean(_score(record, *result.bots) for record in of_round))
+            for record, game in zip(records, games, strict=True):
+                _note_faults(result, record, game.evidence)
+            result.games += len(records)
+            result.rounds, result.score = records[-1].round, sequence.estimate()
+            result.interval, result.verdict = sequence.interval(), sequence.verdict(margin)
+            watch(result)
+            if result.verdict != "undecided":
+                break
+    return result
+
+
+def _score(record: Record, first: str, second: str) -> float:
+    mine, theirs = (record.ranks[record.seats.index(name)] for name in (first, second))
+    return ((mine < theirs) + (mine <= theirs)) / 2
+
+
+def _note_faults(result: Comparison, record: Record, evidence: bytes) -> None:
+    for fault in record.faults:
+        name = record.seats[fault.seat]
+        result.faults[name] = result.faults.get(name, 0) + 1
+        if name not in result.first_faults:
+            result.first_faults[name] = (
+                msgspec.json.decode(evidence, type=Evidence).seats[fault.seat].reason
+            )

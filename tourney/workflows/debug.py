@@ -1,0 +1,168 @@
+"""Putting a recorded game's decisions to a bot."""
+
+import pdb
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tourney.arena.folder import archived
+from tourney.arena.referee import start_for
+from tourney.entrants.discovery import resolve, with_params
+from tourney.entrants.entrant import Entrant
+from tourney.errors import TourneyError
+from tourney.hosting.host import Host
+from tourney.hosting.inprocess import LocalPlayer
+from tourney.hosting.player import Player
+from tourney.hosting.protocol import Forfeit
+from tourney.records.frames import Story, story_of
+from tourney.records.log import Log
+from tourney.records.manifest import ARCHIVE
+from tourney.records.record import Fault, Record
+from tourney.records.replay import Replay
+from tourney.settings import Config, Limits
+
+
+class Answer(msgspec.Struct):
+    """What the bot did at one decision. Move 0 is its start, and `None` its finish."""
+
+    move: int | None
+    step: int | None = None
+    legal: tuple[str, ...] = ()
+    recorded: str | None = None  # None where the record has a fault, or no decision
+    action: str | None = None
+    fault: str | None = None
+    reason: str = ""
+    traceback: str = ""
+    seconds: float = 0.0
+    output: str = ""
+
+
+class Stop(NamedTuple):
+    """Use the debugger: at any exception and, given a step, at the seat's next decision."""
+
+    step: int | None
+
+
+def entrant_for(log: Log, bot: str, config: Config) -> tuple[Entrant, bool]:
+    """The bot, and whether it is the run's own copy: a name means that, and a path today's file."""
+    played = {entered.name: entered for entered in log.manifest.entrants} if log.manifest else {}
+    as_played = bot in played and (log.path / ARCHIVE / bot).exists()
+    entrant = archived(log.path, played[bot]) if as_played else resolve(bot)
+    params = {name: entered.params for name, entered in played.items()} or config.filed_params
+    return with_params(entrant, params, config.params), as_played
+
+
+def seat_for(record: Record, name: str, seat: int | None) -> int:
+    if seat is None and name not in record.seats:
+        seats = ", ".join(f"{place} was {bot}" for place, bot in enumerate(record.seats))
+        raise TourneyError(
+            f"{name} did not play in game {record.id}. Say which --seat it is to take: {seats}."
+        )
+    return record.seats.index(name) if seat is None else seat
+
+
+def interview(
+    host: Host,
+    limits: Limits,
+    entrant: Entrant,
+    log: Log,
+    record: Record,
+    seat: int,
+    stop: Stop | None,
+) -> list[Answer]:
+    story = story_of(record)
+    if story.discrepancy:
+        raise story.discrepancy
+    with host.table([entrant], limits) as (player,):
+        for earlier in _remembered(log, record, seat):
+            deque(_ask(player, earlier, seat, limits.move_time), maxlen=0)
+        if stop and isinstance(player, LocalPlayer):
+            _use_pdb(player, story, seat, stop.step)
+        answers = list(_ask(player, record, seat, limits.move_time))
+    steps = {
+        frame.choice.move: frame.step
+        for frame in story.frames
+        if frame.choice and frame.choice.move and frame.choice.seat == seat
+    }
+    for answer in answers:
+        answer.step = steps.get(answer.move or 0)
+    return answers
+
+
+def _remembered(log: Log, record: Record, seat: int) -> list[Record]:
+    """The earlier games of the same process, which a bot with module state needs to play alike."""
+    if log.manifest is None or log.manifest.kind != "tournament":
+        return []
+    size = log.manifest.schedule
+    first = (record.round - 1) // size.batch_rounds * size.batch_rounds * size.games_per_round + 1
+    games: list[Record] = []
+    for other in log.between(first, record.id):
+        if other.seats == record.seats:
+            fault = other.fault_of(seat)
+            games = (
+                [] if fault and fault.kind in ("timeout", "memory", "benched") else [*games, other]
+            )
+    return games
+
+
+def _ask(player: Player, record: Record, seat: int, move_time: float) -> Iterator[Answer]:
+    """The game follows the record, whatever the bot answers. Its first fault ends the asking."""
+    replay = Replay(record)
+    answer = Answer(0)
+    try:
+        player.start(start_for(replay.game, seat, move_time))
+        yield _heard(answer, player)
+        for item in replay:
+            if item.seat != seat or seat != replay.game.actor:
+                continue
+            move, recorded = (
+                (item.move + 1, None) if isinstance(item, Fault) else (item.number, item.action)
+            )
+            answer = Answer(move, legal=replay.game.legal(), recorded=recorded)
+            answer.action = player.act(replay.game.view(seat))
+            yield _heard(answer, player)
+            if recorded is None:
+                return
+        answer = Answer(None)
+        player.finish(replay.forfeits.last_view(seat, replay.forfeits.result()))
+    except Forfeit as fault:
+        answer.fault, answer.reason, answer.traceback = fault.kind, fault.reason, fault.traceback
+    yield _heard(answer, player)
+
+
+def _heard(answer: Answer, player: Player) -> Answer:
+    conduct = player.take_conduct()
+    answer.seconds, answer.output = sum(conduct.times) / 1e6, conduct.printed()
+    return answer
+
+
+def _use_pdb(player: LocalPlayer, story: Story, seat: int, step: int | None) -> None:
+    player.on_error = _post_mortem
+    if step is None:
+        return
+    choices = (frame.choice for frame in story.frames if frame.step >= step)
+    choice = next(
+        (choice for choice in choices if choice and choice.seat == seat and choice.decision), None
+    )
+    if choice is None:
+        raise TourneyError(f"{story.record.seats[seat]} has no decision at step {step} or later.")
+    decisions = count(1)
+
+    def stop_once(act: Callable[[Any], Any], view: Any) -> Any:
+        if next(decisions) != choice.decision:
+            return act(view)
+        action = pdb.runcall(act, view)
+        if action is None:  # the debugger was told to quit
+            raise KeyboardInterrupt
+        return action
+
+    player.through = stop_once
+
+
+def _post_mortem(error: BaseException) -> None:
+    if not isinstance(error, Forfeit):
+        print(f"{type(error).__name__}: {error}")
+        pdb.post_mortem(error.__traceback__)

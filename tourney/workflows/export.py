@@ -1,0 +1,51 @@
+"""One game of a run as a file to send to someone."""
+
+from pathlib import Path
+
+import msgspec
+
+from tourney.errors import TourneyError
+from tourney.records.evidence import Conduct, Evidence, Export
+from tourney.records.log import Log
+from tourney.records.manifest import MANIFEST
+from tourney.records.record import FORMAT, Record
+from tourney.settings import Limits
+
+
+def export_of(log: Log, record: Record) -> Export:
+    manifest = log.manifest
+    if manifest is None:
+        raise TourneyError(
+            f"{log.path} is not a run's folder with a {MANIFEST}. Send the file as it is."
+        )
+    evidence = log.evidence(record)
+    if evidence:  # a traceback quotes code, and prints may give away a strategy
+        evidence = Evidence(
+            record.id, [Conduct(seat.times, reason=seat.reason) for seat in evidence.seats]
+        )
+    hashes = {
+        entered.name: entered.hash for entered in manifest.entrants if entered.name in record.seats
+    }
+    limits = Limits.of(manifest.settings)
+    return Export(
+        FORMAT,
+        "export",
+        manifest.commitment,
+        manifest.digest,
+        hashes,
+        limits,
+        manifest.confinement,
+        evidence,
+        record,
+    )
+
+
+def write_export(export: Export, path: Path) -> None:
+    """Raises TourneyError rather than overwrite a different file."""
+    fields = msgspec.structs.asdict(export).items()
+    lines = (b'  "%s": %s' % (name.encode(), msgspec.json.encode(value)) for name, value in fields)
+    data = b"{\n" + b",\n".join(lines) + b"\n}\n"
+    if path.exists() and not (path.is_file() and path.read_bytes() == data):
+        raise TourneyError(f"{path} exists, and tourney never overwrites. Choose another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)

@@ -1,0 +1,58 @@
+"""A person against bots: one game, logged as practice."""
+
+from itertools import cycle, islice
+
+import msgspec
+
+from tourney.arena.batch import Played
+from tourney.arena.referee import play_game
+from tourney.arena.schedule import Fixture
+from tourney.entrants.discovery import told_apart
+from tourney.entrants.entrant import Entrant
+from tourney.errors import TourneyError
+from tourney.games.chance import round_deal
+from tourney.hosting.host import Host
+from tourney.hosting.player import Player
+from tourney.records.log import Log
+from tourney.records.manifest import Size
+from tourney.records.record import line_of
+from tourney.settings import Config, Settings
+from tourney.text import counted
+from tourney.workflows.field import admit, check_param_names, quick_house
+from tourney.workflows.tournament import Plan, conclude, create, manifest_for, random_seed
+
+PERSON = "human"
+
+
+def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]:
+    """Those named, and house bots for the seats that are left."""
+    if len(named) >= config.players:
+        raise TourneyError(
+            f"{counted(len(named), 'bot')} and you do not fit {config.players} seats."
+        )
+    person = Entrant(PERSON, "", "", "")
+    bots = [admit(host, entrant, config) for entrant in told_apart([person, *named])[1:]]
+    bots += islice(cycle(quick_house(config, bots)), config.players - 1 - len(bots))
+    check_param_names(config, [bot.name for bot in bots])
+    return bots
+
+
+def seating(bots: list[Entrant], seat: int) -> tuple[str, ...]:
+    names = [bot.name for bot in bots]
+    return (*names[:seat], PERSON, *names[seat:])
+
+
+def practise(host: Host, config: Config, bots: list[Entrant], person: Player, seat: int) -> Log:
+    settings = msgspec.structs.replace(Settings.of(config), rounds=1, against=(), tables=None)
+    seed = config.seed or random_seed()
+    with host.table(bots, settings) as players:
+        players.insert(seat, person)
+        record, evidence = play_game(
+            settings, Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat), players
+        )
+    manifest = manifest_for(settings, seed, Size(1, 1, 1), bots, host.confinement)
+    with create(
+        Plan(msgspec.structs.replace(manifest, kind="practice"), bots, []), config.out
+    ) as folder:
+        folder.append([Played(1, line_of(record), line_of(evidence))])
+        return conclude(folder).log

@@ -1,0 +1,92 @@
+"""A working bot to start from."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from tourney.entrants.discovery import find_all
+from tourney.entrants.entrant import check_name, write_files
+from tourney.errors import TourneyError, unknown
+from tourney.games import GAMES
+
+# For each template: where each file goes, and what it is made from.
+_TEMPLATES = {
+    "file": {"bots/$name.py": "bot"},
+    "package": {
+        "$name/pyproject.toml": "pyproject.toml",
+        "$name/$module/__init__.py": "bot",
+        "$name/tests/test_$module.py": "test.py",
+    },
+    "javascript": {"bots/$name/bot.toml": "bot.toml", "bots/$name/bot.js": "bot.js"},
+    "search": {"bots/$name.py": "search"},
+}
+_ALIASES = {"js": "javascript", "node": "javascript", "plugin": "package", "python": "file"}
+
+
+def template_named(name: str) -> str:
+    template = _ALIASES.get(name.lower(), name.lower())
+    if template not in _TEMPLATES:
+        raise unknown("template", name, _TEMPLATES)
+    return template
+
+
+def new_bot(name: str, game: str, template: str) -> Path:
+    """Write it, and return its file or folder. Raises TourneyError rather than overwrite."""
+    check_name(name)
+    if name.startswith("test_"):
+        raise TourneyError(
+            "A file that starts with test_ is taken for a test. Choose another name."
+        )
+    if template == "package" and not name.isascii():
+        raise TourneyError("The name of a package takes only ASCII letters and digits.")
+    for find in find_all():
+        if find.name.casefold() == name.casefold():
+            raise TourneyError(
+                f"There is already a bot named {find.name} ({find.origin}). Choose another name."
+            )
+    words = _words(name, game)
+    written = {
+        Template(path).substitute(words): Template(_source(source, game)).substitute(words).encode()
+        for path, source in _TEMPLATES[template].items()
+    }
+    first = Path(next(iter(written)))
+    place = first if len(written) == 1 else first.parent
+    if place.exists():
+        raise TourneyError(f"{place} exists, and tourney never overwrites. Choose another name.")
+    write_files(written, Path())
+    return place
+
+
+def _words(name: str, game: str) -> dict[str, str]:
+    parts = re.findall("[A-Za-z0-9]+", name)
+    cls = "".join(part[0].upper() + part[1:] for part in parts)
+    view = GAMES[game].view_type.__name__
+    if not cls[:1].isalpha() or cls in (
+        "Bot",
+        "Game",
+        "View",
+        "True",
+        "False",
+        "None",
+        "Any",
+        view,
+    ):
+        cls = f"My{cls}Bot"
+    module = "_".join(["tourney", *parts]).lower()
+    return {
+        "name": name,
+        "cls": cls,
+        "module": module,
+        "game": game,
+        "title": GAMES[game].title,
+        "view": view,
+    }
+
+
+def _source(source: str, game: str) -> str:
+    folder = files("tourney.workflows") / "templates"
+    if source in ("bot", "search"):
+        own = f"{source}-{game}.py"
+        source = own if (folder / f"{own}.txt").is_file() else f"{source}.py"
+    return (folder / f"{source}.txt").read_text("utf-8")
