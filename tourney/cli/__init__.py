@@ -10,7 +10,7 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from tourney import __version__
 from tourney.cli import authors, disputes, organisers
@@ -30,6 +30,13 @@ _COMMANDS = {
 }
 _UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 _CLOSED_PIPE = 141  # what a shell reports for other programs
+
+
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """As each argument spells itself: Typer cannot know that a first one may be left out."""
+        arguments = (param for param in self.params if param.param_type_name == "argument")
+        return ["[OPTIONS]", *(str(argument.metavar) for argument in arguments)]
 
 
 class _Group(TyperGroup):
@@ -60,7 +67,7 @@ app = typer.Typer(
 )
 for _group in _COMMANDS.values():
     for _command in _group:
-        app.command()(_command)
+        app.command(cls=_Command)(_command)
 
 
 @app.callback(invoke_without_command=True)

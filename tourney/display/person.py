@@ -58,7 +58,7 @@ class Person(Player):
             view,
             self.names,
             width - 4,
-            max(16, out.height - 12),
+            out.height - 13,
             event=next(reversed(view.events), None),
         )
         out.print(Panel(board(scene), border_style="dim", width=width))

@@ -17,12 +17,12 @@ def draw(scene: Scene) -> list[Text]:
     inner = max(2, min(4, scene.width // max(8, view.options.slots) - 2))
     blocks = [[_nameplate(scene, seat), *_grid(scene, seat, inner, tall)] for seat in seats]
     if not tall:
-        slots = "".join(f"{slot:^{inner + 2}}" for slot in range(1, view.options.slots + 1))
+        slots = "".join(f"{slot:2}".center(inner + 2) for slot in range(1, view.options.slots + 1))
         blocks[0].insert(0, Text(slots, "dim"))
     piles = _piles(scene)
-    if scene.height > sum(map(len, blocks)) + len(piles) + len(blocks) - 1:
-        specials = "W wild   T trashed" if view.options.stops or view.options.trasheds else "K wild"
-        piles.append(Text(f"{specials}   {glyph('░', ':')} face down", "dim"))
+    if scene.height > sum(map(len, blocks)) + len(piles) + len(blocks):
+        specials = "W wild  S stop  T trashed" if view.game == "trashed" else "K wild"
+        piles.append(Text(f"{specials}{'  dim: face down' * bool(scene.whole)}", "dim"))
     return spaced([*blocks, piles], scene.height)
 
 
@@ -38,31 +38,31 @@ def _nameplate(scene: Scene, seat: int) -> Text:
 def _grid(scene: Scene, seat: int, inner: int, tall: bool) -> list[Text]:
     cards, event = [], scene.event
     for slot, card in enumerate(scene.view.grids[seat], 1):
-        touched = (
-            event
-            and event.slot == slot
-            and seat == (event.seat if event.other is None else event.other)
-        )
         if card:
-            colour = _STYLES.get(card, "green")
-            lines = boxed(
-                Text(_face(card, inner), f"bold {colour}{' reverse' * bool(touched)}"),
-                colour,
-                str(slot),
-            )
+            owner = event and (event.seat if event.other is None else event.other)
+            touched = event is not None and (owner, event.slot) == (seat, slot)
+            cards.append(_face_up(card, slot, inner, tall, touched))
         else:
-            shade = glyph("░", ":")
-            under = (
-                _face(scene.whole.face_down[seat][slot - 1], inner)
-                if scene.whole
-                else shade * inner
-            )
-            lines = boxed(Text(under), "dim blue", str(slot))
-            lines[1] = Text.assemble(
-                (shade, "blue"), (under, "dim" if scene.whole else "blue"), (shade, "blue")
-            )
-        cards.append(lines if tall else lines[1:2])
+            under = scene.whole.face_down[seat][slot - 1] if scene.whole else None
+            cards.append(_face_down(under, slot, inner, tall))
     return side_by_side(cards)
+
+
+def _face_up(card: str, slot: int, inner: int, tall: bool, touched: bool) -> list[Text]:
+    colour = _STYLES.get(card, "green")
+    face = Text(_face(card, inner), f"bold {colour}{' reverse' * touched}")
+    return (
+        boxed(face, colour, str(slot))
+        if tall
+        else [Text.assemble(("[", colour), face, ("]", colour))]
+    )
+
+
+def _face_down(under: str | None, slot: int, inner: int, tall: bool) -> list[Text]:
+    face = Text(_face(under, inner), "dim") if under else Text(glyph("▒", "#") * inner, "blue")
+    return (
+        boxed(face, "blue", str(slot), glyph("┊", ":")) if tall else [Text.assemble(" ", face, " ")]
+    )
 
 
 def _face(card: str, width: int) -> str:

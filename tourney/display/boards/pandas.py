@@ -8,7 +8,6 @@ from tourney.display.boards.scene import Scene, boxed, side_by_side, spaced
 from tourney.display.console import glyph
 from tourney.games.pandas import TrashPandasView
 from tourney.games.pandas.cards import CARDS, PLACES, TOKENS
-from tourney.text import listed
 
 _COLOURS = dict(
     zip(
@@ -18,6 +17,7 @@ _COLOURS = dict(
     )
 )
 _LABEL = 8
+KEY = "*fresh  ^face up  ?unseen  +hand or stash"
 
 
 def draw(scene: Scene) -> list[Text]:
@@ -25,17 +25,15 @@ def draw(scene: Scene) -> list[Text]:
     cell = min(8, (scene.width - _LABEL) // (len(CARDS) + 1))
     seats = [_seat(scene, seat, cell) for seat in range(len(scene.names))]
     room = scene.height - 3 * len(seats) - 4
-    heading = [
-        _across("", [(card if cell > 7 else card[: cell - 1]).title() for card in CARDS], cell)
-    ]
+    heading = [_across("", [(card if cell > 7 else card[:3]).title() for card in CARDS], cell)]
     if room >= 4 and cell > 5:
         points = [
             "/".join(map(str, PLACES[card][:3])) if card in PLACES else "" for card in CARDS[1:]
         ]
         heading.append(_across("", ["1 each", *points], cell, "dim"))
-    piles = [_row("discard", view.discard, (), 0, "", cell), *_turn(scene, roomy=room >= 3)]
-    if room >= 6:
-        piles.append(Text("* fresh   ^ face up   ? unseen", "dim"))
+    piles = [_row("discard", _chips(view.discard), 0, cell), *_turn(scene, roomy=room >= 3)]
+    if room >= 4:
+        piles.append(Text(KEY, "dim"))
     return spaced([heading + seats[0], *seats[1:], piles], scene.height)
 
 
@@ -54,34 +52,32 @@ def _seat(scene: Scene, seat: int, cell: int) -> list[Text]:
         if seat == view.seat
         else (known.hand, (), known.stash + face_up)
     )
-    note = f"has {listed(known.either)}; " if known.either else ""
-    note += (
+    note = (
         f"{scene.whole.scores()[seat]} points"
         if scene.whole
         else f"{view.stash_sizes[seat]} stashed"
     )
+    in_hand = _chips(hand, fresh, "*") | {
+        card: f"{hand.count(card) or ''}+{known.either.count(card)}" for card in known.either
+    }
     return [
         scene.nameplate(seat, seat == view.turn, note),
-        _row("hand", hand, fresh, view.hand_sizes[seat] - len(hand), "*", cell),
-        _row("stash", stash, face_up, view.stash_sizes[seat] - len(stash), "^", cell, solid=True),
+        _row("hand", in_hand, view.hand_sizes[seat] - len(hand), cell),
+        _row("stash", _chips(stash, face_up, "^"), view.stash_sizes[seat] - len(stash), cell),
     ]
 
 
-def _row(
-    label: str,
-    cards: Sequence[str],
-    marked: Sequence[str],
-    unseen: int,
-    mark: str,
-    width: int,
-    solid: bool = False,
-) -> Text:
-    line = Text().append(label.rjust(_LABEL - 1) + " ", "dim")
-    for card in CARDS:
-        count, colour = cards.count(card), _COLOURS[card]
-        if count:
-            chip = f"{count:2}{mark if card in marked else ' '}".center(width - 1)
-            line.append(chip, f"bold black on {colour}" if solid else f"bold {colour}")
+def _chips(cards: Sequence[str], marked: Sequence[str] = (), mark: str = "") -> dict[str, str]:
+    return {card: f"{cards.count(card):2}{mark if card in marked else ' '}" for card in cards}
+
+
+def _row(label: str, chips: dict[str, str], unseen: int, width: int) -> Text:
+    line, solid = Text().append(label.rjust(_LABEL - 1) + " ", "dim"), label == "stash"
+    for card, colour in _COLOURS.items():
+        if card in chips:
+            line.append(
+                chips[card].center(width - 1), f"black on {colour}" if solid else f"bold {colour}"
+            )
         else:
             line.append(glyph("·", ".").center(width - 1), "dim")
         line.append(" ")
@@ -117,8 +113,8 @@ def _turn(scene: Scene, roomy: bool) -> list[Text]:
 
 def _token(view: TrashPandasView, token: str) -> Text:
     if view.resolution and view.resolution.token == token:
-        return Text(f"<{token}>", "bold black on yellow")
-    return Text(f"[{token}]", "bold black on green") if token in view.tokens else Text(token, "dim")
+        return Text(f"<{token}>", "black on yellow")
+    return Text(f"[{token}]", "black on green") if token in view.tokens else Text(token, "dim")
 
 
 def _status(scene: Scene) -> Text:

@@ -43,13 +43,13 @@ def spaced(blocks: list[list[Text]], height: int) -> list[Text]:
     return lines
 
 
-def boxed(inside: Text, style: str, foot: str = "") -> list[Text]:
+def boxed(inside: Text, style: str, foot: str = "", side: str = "") -> list[Text]:
     """Three lines: a card or a die, with a label in its lower edge."""
-    corners, flat, side = glyph("╭╮╰╯", "..''"), glyph("─", "-"), glyph("│", "|")
+    corners, flat, side = glyph("╭╮╰╯", "..''"), glyph("─", "-"), side or glyph("│", "|")
     return [
         Text(corners[0] + flat * inside.cell_len + corners[1], style),
         Text.assemble((side, style), inside, (side, style)),
-        Text(corners[2] + foot.rjust(inside.cell_len, flat) + corners[3], style),
+        Text(corners[2] + foot.center(inside.cell_len, flat) + corners[3], style),
     ]
 
 

@@ -6,6 +6,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from tourney.display.boards import board_at
+from tourney.display.boards.pandas import KEY
 from tourney.display.console import console, glyph, safe_lines, styled
 from tourney.display.rules import rule_text
 from tourney.display.viewer.position import BINDINGS, Position
@@ -21,7 +22,7 @@ def screen(position: Position, width: int, height: int) -> RenderableType:
             f"The board needs {_LEAST[0]} columns and {_LEAST[1]} rows. Enlarge the terminal,"
             " or press q."
         )
-    below = max(4, min(9, height - 22))
+    below = max(4, min(7, height - 22))
     middle = height - 2 - below
     layout = Layout()
     if position.page:
@@ -155,6 +156,7 @@ def _page(position: Position, width: int, height: int) -> Panel:
             ("digits, enter", "go to that step")
         ]
         parts = [Text.assemble((f"{names:<28}", "bold"), does) for names, does in keys]
+        parts.append(Text(f"\nOn the board of Trash Pandas: {KEY}", "dim"))
     else:
         details = "\n".join(safe_lines(position.narrator.fault_details(position.frame)))
         parts = [
