@@ -29,6 +29,7 @@ _COMMANDS = {
     "For disputes": (disputes.games, disputes.replay, disputes.verify, disputes.export),
 }
 _UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
+_VERSION = f"tourney {__version__}"
 _CLOSED_PIPE = 141  # what a shell reports for other programs
 
 
@@ -85,7 +86,7 @@ def _tourney(
       tourney COMMAND --help        a command's flags, with examples
     """
     if version or context.invoked_subcommand is None:
-        print(f"tourney {__version__}" if version else context.get_help())
+        print(_VERSION if version else context.get_help())
         raise typer.Exit
 
 
@@ -93,6 +94,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if sys.argv[1:] == ["--version"]:  # parsing it would take longer than all the rest
+        print(_VERSION)
+        return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(app(prog_name="tourney", standalone_mode=False))

@@ -277,7 +277,7 @@ def play(
 def rules(
     game: Annotated[
         str | None,
-        Argument(metavar="GAME", help="Default: list the games.", autocompletion=o.game_names),
+        Argument(metavar="[GAME]", help="Default: list the games.", autocompletion=o.game_names),
     ] = None,
     as_json: o.Json = False,
 ) -> None:

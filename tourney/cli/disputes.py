@@ -14,11 +14,11 @@ from tourney.errors import TourneyError
 LogPath = Annotated[
     str | None,
     Argument(
-        metavar="LOG",
+        metavar="[LOG]",
         help="A run's folder, an export or a file of records. Default: the newest run.",
     ),
 ]
-Id = Annotated[str | None, Argument(metavar="ID", help="The game's id. A lone number is an ID.")]
+Id = Annotated[str | None, Argument(metavar="[ID]", help="The game's id. A lone number is an ID.")]
 
 _SCREENFUL = 40
 
@@ -179,7 +179,7 @@ def verify(
 
 def export(
     run: Annotated[
-        str, Argument(metavar="RUN", help="A run's folder. Default: the newest under logs/.")
+        str, Argument(metavar="[RUN]", help="A run's folder. Default: the newest under logs/.")
     ],
     id: Annotated[str | None, Argument(metavar="ID", help="The game's id.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: game-ID.json.")] = None,

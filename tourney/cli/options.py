@@ -28,9 +28,11 @@ def bot_names(incomplete: str) -> list[str]:
 BOT_HELP = "A name, a .py file, a folder or module:Class. NAME=BOT gives it another name."
 
 Bot = Annotated[str, Argument(metavar="BOT", help=BOT_HELP, autocompletion=bot_names)]
-Bots = Annotated[list[str] | None, Argument(metavar="BOT", help=BOT_HELP, autocompletion=bot_names)]
+Bots = Annotated[
+    list[str] | None, Argument(metavar="[BOT]...", help=BOT_HELP, autocompletion=bot_names)
+]
 Run = Annotated[
-    str | None, Argument(metavar="RUN", help="A run's folder. Default: the newest under logs/.")
+    str | None, Argument(metavar="[RUN]", help="A run's folder. Default: the newest under logs/.")
 ]
 
 Game = Annotated[

@@ -165,7 +165,7 @@ def submit(
     context: typer.Context,
     sources: Annotated[
         list[Path],
-        Argument(metavar="SOURCE", help=".py files, folders, zips, or zips of these."),
+        Argument(metavar="SOURCE...", help=".py files, folders, zips, or zips of these."),
     ],
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="File one entry under this name.")

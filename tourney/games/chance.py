@@ -1,41 +1,48 @@
 """Every random event of a game, derived from its deal (rules A4 and A5)."""
 
+from collections.abc import Callable
+from functools import cache
 from hashlib import sha256, shake_256
 from random import Random
-from struct import unpack
+from struct import Struct
 from typing import Self, TypeVar
-
-import msgspec
 
 T = TypeVar("T")
 
 
-class Stream(msgspec.Struct, gc=False):
+class Stream:
     """The endless run of 32-bit words that a deal gives under one label."""
 
-    deal: str
-    label: str
-    taken: int = 0
-    words: tuple[int, ...] = ()
+    __slots__ = ("name", "taken", "words")
+
+    def __init__(self, deal: str, label: str, words: tuple[int, ...] = (), taken: int = 0) -> None:
+        self.name, self.words, self.taken = (deal, label), words, taken
 
     def below(self, n: int) -> int:
         index = self.taken
         self.taken = index + 1
         if index == len(self.words):
-            # SHAKE cannot be resumed, so read ahead by more each time.
-            count = 8 * index or 8
-            output = shake_256(f"{self.deal}/{self.label}".encode()).digest(4 * count)
-            self.words = unpack(f"<{count}I", output)
+            self._read(8 * index or 8)  # SHAKE cannot be resumed, so read ahead by more each time
         return self.words[index] % n
 
     def shuffled(self, items: list[T]) -> list[T]:
-        for i in range(len(items) - 1, 0, -1):
-            j = self.below(i + 1)
+        first, self.taken = self.taken, self.taken + max(0, len(items) - 1)
+        self._read(self.taken)
+        for i, word in zip(range(len(items) - 1, 0, -1), self.words[first:], strict=True):
+            j = word % (i + 1)
             items[i], items[j] = items[j], items[i]
         return items
 
+    def _read(self, count: int) -> None:
+        self.words = _words(count)(shake_256("/".join(self.name).encode()).digest(4 * count))
+
     def copy(self) -> Self:
-        return type(self)(self.deal, self.label, self.taken, self.words)
+        return type(self)(*self.name, self.words, self.taken)
+
+
+@cache
+def _words(count: int) -> Callable[[bytes], tuple[int, ...]]:
+    return Struct(f"<{count}I").unpack
 
 
 def bot_seed(deal: str, seat: int) -> str:

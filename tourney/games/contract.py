@@ -1,7 +1,9 @@
 """The contract that every game keeps."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -11,7 +13,7 @@ from tourney.errors import IllegalAction, TourneyError, unknown
 from tourney.games.events import Event, Note, Sight
 
 PLAYERS = (2, 3, 4)
-_SEEN_BY = [Sight(seat).__getitem__ for seat in range(max(PLAYERS))]
+_SIGHTS = [Sight(seat) for seat in range(max(PLAYERS))]
 
 
 class Result(msgspec.Struct, frozen=True, gc=False):
@@ -49,16 +51,20 @@ class Option(NamedTuple):
     most: int
 
 
-class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
+@dataclass(slots=True, eq=False, repr=False)
+class Game:
     """A game in progress.
 
     `actor`, `legal`, `apply`, `view`, `copy`, `scores` and `ranks` are public. A subclass writes
-    the abstract methods, notes each step in `notes`, and ends each `step` with an `ask`.
+    the abstract methods and `actions`, notes each step in `notes`, and ends each action with an
+    `ask`.
     """
 
     name: ClassVar[str]
     title: ClassVar[str]
     view_type: ClassVar[type[View]]
+    actions: ClassVar[Mapping[str, tuple[Callable[[Any, Any], None], Any]]]
+    """For each action there can be: the method that carries it out, and its argument."""
     sections: ClassVar[tuple[str, ...]]  # its headings in RULES.md
     phase_rules: ClassVar[Mapping[str, str]]  # the rule that says what is legal in each phase
     scoring_rule: ClassVar[str]
@@ -74,8 +80,10 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
     """The seat that decides now, which is not always whose turn it is. `None` when over."""
     phase: Any = "over"
     choices: tuple[str, ...] = ()
-    notes: list[Note | Event] = []
-    last_asked: list[int] = []  # for each seat, how many notes there were at the time
+    notes: list[Note | Event] = field(default_factory=list)
+    last_asked: list[int] = field(
+        default_factory=list
+    )  # for each seat, how many notes there were at the time
 
     def start(self) -> Self:
         """Deal, and run on to the first decision."""
@@ -99,9 +107,13 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
             )
             raise IllegalAction(f"{action!r} is not legal: {reason}")
         self.last_asked[self.actor] = len(self.notes)
-        self.step(action)
-        while len(self.choices) == 1:
-            self.step(self.choices[0])
+        actions = self.actions
+        while True:  # `step`, spelt out: this is the engine's inner loop
+            carry_out, value = actions[action]
+            carry_out(self, value)
+            if len(self.choices) != 1:
+                return
+            action = self.choices[0]
 
     @abstractmethod
     def view(self, seat: int) -> Any:
@@ -109,7 +121,7 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
 
     def copy(self) -> Self:
         """An independent game with the same past and the same chance to come."""
-        game: Self = self.__copy__()  # type: ignore[attr-defined]
+        game = type(self)(*_STATE_OF[type(self)](self))
         game.notes = self.notes[:]
         game.last_asked = self.last_asked[:]
         return game
@@ -125,10 +137,6 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
     @abstractmethod
     def begin(self) -> None:
         """Deal, and ask for the first action."""
-
-    @abstractmethod
-    def step(self, action: str) -> None:
-        """Carry out one legal action, note at least one step, and ask for the next action."""
 
     @abstractmethod
     def merits(self) -> list[tuple[int, ...]]:
@@ -160,13 +168,22 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
                 )
         return dict(sorted(settled.items()))
 
+    def step(self, action: str) -> None:
+        """Carry out one legal action, be it forced or chosen."""
+        carry_out, value = self.actions[action]
+        carry_out(self, value)
+
     def ask(self, seat: int | None, phase: str, choices: tuple[str, ...]) -> None:
         self.actor = seat
         self.phase = phase
         self.choices = choices
 
     def events(self, seat: int) -> tuple[Event, ...]:
-        return tuple(filter(None, map(_SEEN_BY[seat], self.notes[self.last_asked[seat] :])))
+        events: tuple[Event, ...] = ()
+        seen = _SIGHTS[seat]
+        for note in self.notes[self.last_asked[seat] :]:
+            events += seen[note]
+        return events
 
     def result(self) -> Result:
         return Result(self.scores(), self.ranks())
@@ -180,6 +197,14 @@ class Game(msgspec.Struct, kw_only=True, eq=False, gc=False):
 
     def __repr__(self) -> str:
         return f"<{self.title} for {self.players}, {self.phase}, actor {self.actor}>"
+
+
+class _StateReaders(dict[type[Game], Callable[[Game], tuple[Any, ...]]]):
+    def __missing__(self, kind: type[Game]) -> Callable[[Game], tuple[Any, ...]]:
+        return self.setdefault(kind, attrgetter(*(item.name for item in fields(kind))))
+
+
+_STATE_OF = _StateReaders()  # all of a game's fields in one call, for a quick copy
 
 
 def ranked(merits: Sequence[Any]) -> tuple[int, ...]:

@@ -79,13 +79,14 @@ def _involved(values: dict[str, Any]) -> tuple[int | None, ...]:
     return values.get("seat"), values.get("other")
 
 
-class Sight(dict[Note | Event, Event | None]):
-    """A seat's events by note. Few notes differ, so each event is made once and shared."""
+class Sight(dict[Note | Event, tuple[Event, ...]]):
+    """For each note, the event that a seat sees, if any. Few notes differ, so each is made once."""
 
     def __init__(self, seat: int) -> None:
         self.seat = seat
 
-    def __missing__(self, note: Note | Event) -> Event | None:
+    def __missing__(self, note: Note | Event) -> tuple[Event, ...]:
         # A sampled game starts from the finished events of the view that it came from.
-        event = self[note] = note if isinstance(note, Event) else event_of(note, self.seat)
-        return event
+        event = note if isinstance(note, Event) else event_of(note, self.seat)
+        seen = self[note] = (event,) if event else ()
+        return seen

@@ -10,8 +10,9 @@ def without(cards: tuple[T, ...], card: T) -> tuple[T, ...]:
     """`cards` less one copy of `card`, if it has one."""
     if card not in cards:
         return cards
-    index = cards.index(card)
-    return cards[:index] + cards[index + 1 :]
+    rest = list(cards)
+    rest.remove(card)
+    return tuple(rest)
 
 
 def remaining(pack: Iterable[T], *taken: Iterable[T | None]) -> list[T]:

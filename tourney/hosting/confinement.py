@@ -4,6 +4,7 @@ import ctypes
 import os
 import resource
 import signal
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ class Confinement:
         self.landlock = self._find_landlock()
         self.syscalls, self.rules = self._find_seccomp()
         self.shared = list(sparing(shared_paths(), private))
+        self.python_rules = self.landlock and self._shared_rules(may_execute=False)
 
     def _find_landlock(self) -> Any:
         try:
@@ -81,20 +83,32 @@ class Confinement:
         if self.syscalls:
             self.syscalls.enforce(self.rules, os.getpid(), may_exec=program is not None)
 
-    def _restrict_files(self, directory: Path, home: Path, program: Path | None) -> None:
-        rights = self.landlock.AccessFs
-        read = rights.READ_FILE | (rights.EXECUTE if program else 0)
-        readable = [*self.shared, (directory, True), (Path("/proc", str(os.getpid())), True)]
-        if program:
-            readable += sparing(runtime_paths(program), self.private)
-        rules = self.landlock.Landlock(strict=False)
-        for path, whole in readable:
-            access = (read if whole else 0) | (rights.READ_DIR if path.is_dir() else 0)
-            rules.add_path_rule(path, access=access)
+    def _shared_rules(self, may_execute: bool) -> Any:
+        rights, rules = self.landlock.AccessFs, self.landlock.Landlock(strict=False)
         rules.add_path_rule(
             os.devnull, access=rights.READ_FILE | rights.WRITE_FILE | rights.TRUNCATE
         )
-        rules.allow_read_write(home).add_path_rule(home, access=rights.REFER).apply()
+        return self._allow_reading(rules, self.shared, may_execute)
+
+    def _allow_reading(
+        self, rules: Any, paths: Iterable[tuple[Path, bool]], may_execute: bool
+    ) -> Any:
+        rights = self.landlock.AccessFs
+        read = rights.READ_FILE | (rights.EXECUTE if may_execute else 0)
+        for path, whole in paths:
+            access = (read if whole else 0) | (rights.READ_DIR if path.is_dir() else 0)
+            rules.add_path_rule(path, access=access)
+        return rules
+
+    def _restrict_files(self, directory: Path, home: Path, program: Path | None) -> None:
+        rules, own = self.python_rules, [(directory, True), (Path("/proc", str(os.getpid())), True)]
+        if program:
+            rules = self._shared_rules(may_execute=True)
+            own += sparing(runtime_paths(program), self.private)
+        self._allow_reading(rules, own, may_execute=program is not None)
+        rules.allow_read_write(home).add_path_rule(
+            home, access=self.landlock.AccessFs.REFER
+        ).apply()
 
 
 def _drop_capabilities() -> None:

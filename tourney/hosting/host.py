@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol, Self, get_args
 
@@ -16,6 +16,7 @@ from tourney.entrants.plugins import plugin_paths
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import scratch
 from tourney.hosting.hosted import HostedPlayer
+from tourney.hosting.house import house_player
 from tourney.hosting.orders import Order
 from tourney.hosting.player import Player
 from tourney.hosting.process import BotProcess
@@ -45,7 +46,7 @@ class Host:
     """Raises TourneyError if `sandbox` is asked for and cannot be had."""
 
     def __init__(self, isolation: str, private: Sequence[Path]) -> None:
-        self.private = list(private)
+        self._isolation, self.private = isolation, list(private)
         self._cleanup = ExitStack()
         self._launcher: Launcher | None = None
         self._numbers = itertools.count(1)
@@ -101,17 +102,18 @@ class Host:
             from tourney.hosting.inprocess import LocalPlayer
 
             return LocalPlayer(entrant, self._stage(entrant))
+        if self._isolation == "auto" and (own := house_player(entrant)):
+            return own
         return HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
 
     @contextmanager
     def table(self, entrants: Sequence[Entrant], limits: Limits) -> Iterator[list[Player]]:
         """Players for one batch, whose processes end with it."""
-        with (
-            self._launcher.on_one_core() if self._launcher else nullcontext(),
-            ExitStack() as stack,
-        ):
+        with ExitStack() as stack:
             players = [self.player(entrant, limits) for entrant in entrants]
             hosted = [player for player in players if isinstance(player, HostedPlayer)]
+            if hosted and self._launcher:
+                stack.enter_context(self._launcher.on_one_core())
             for player in hosted:
                 player.table = hosted
                 stack.callback(player.close)

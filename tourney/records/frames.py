@@ -105,6 +105,4 @@ def story_of(record: Record) -> Story:
         telling.check()
     except Discrepancy as discrepancy:
         return Story(record, telling.frames, discrepancy)
-    finally:
-        telling.game.notes = []  # the collector does not track games, so the cycle must not stay
     return Story(record, telling.frames)

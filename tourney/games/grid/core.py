@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 from tourney.games.chance import Stream
@@ -14,7 +15,8 @@ RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SLOT_OF = {"A": 1} | {str(number): number for number in range(1, 11)}
 
 
-class GridGame(Game, kw_only=True, eq=False, gc=False):
+@dataclass(slots=True, eq=False, repr=False)
+class GridGame(Game):
     view_type: ClassVar[type[GridView]]
     phase_rules = PHASE_RULES
     scoring_rule = ranking_rule = "G4"
@@ -31,12 +33,12 @@ class GridGame(Game, kw_only=True, eq=False, gc=False):
     turn: int = 0
     holder: int = 0
     held: Any = None
-    grids: list[Grid] = []  # what each slot shows
-    face_down: list[Grid] = []  # what each slot hides
+    grids: list[Grid] = field(default_factory=list)  # what each slot shows
+    face_down: list[Grid] = field(default_factory=list)  # what each slot hides
     winners: tuple[tuple[int, ...], ...] = ()  # of each finished hand that this game has seen
-    hands_won: list[int] = []
+    hands_won: list[int] = field(default_factory=list)
     gone_out: tuple[int, ...] = ()
-    deck: list[str] = []  # top card last
+    deck: list[str] = field(default_factory=list)  # top card last
     reshuffled: bool = False
     discard: Cards = ()
 
@@ -105,6 +107,10 @@ class GridGame(Game, kw_only=True, eq=False, gc=False):
         grid = enumerate(self.grids[self.holder], 1)
         actions = [f"place {slot}" for slot, card in grid if card in self.unfilled]
         self.ask(self.holder, "place", tuple(actions))
+
+    def on_place(self, slot: int) -> None:
+        self.place(slot)
+        self.play_on()
 
     def place(self, slot: int) -> None:
         """G2, G3: put the held card on a slot, and pick up the card that lay there."""
@@ -181,11 +187,14 @@ class GridGame(Game, kw_only=True, eq=False, gc=False):
         )
 
     def copy(self) -> Self:
-        game = super().copy()
+        game = Game.copy(self)
         game.grids, game.face_down = self.grids[:], self.face_down[:]
         game.hands_won, game.deck = self.hands_won[:], self.deck[:]
         game.shuffles = self.shuffles.copy()
         return game
+
+
+PLACINGS = {f"place {slot}": (GridGame.on_place, slot) for slot in range(1, 11)}
 
 
 def with_slot(grid: Grid, slot: int, card: str | None) -> Grid:

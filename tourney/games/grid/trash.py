@@ -1,11 +1,12 @@
 """TRASH: cards are passed on, and each hand is played out (rules H1 to H4)."""
 
 from tourney.games.grid import steps
-from tourney.games.grid.core import GridGame
+from tourney.games.grid.core import PLACINGS, GridGame
 from tourney.games.grid.view import TrashView
 
 
-class Trash(GridGame, kw_only=True, eq=False, gc=False):
+class Trash(GridGame):
+    __slots__ = ()
     name = "trash"
     title = "TRASH"
     view_type = TrashView
@@ -16,13 +17,12 @@ class Trash(GridGame, kw_only=True, eq=False, gc=False):
         self.notes.append((steps.TRASH_TURN, seat))
         self.ask(seat, "draw", ("draw",))
 
-    def step(self, action: str) -> None:
-        if action == "draw":
-            self.held = self.deck.pop()
-            self.notes.append((steps.TRASH_DRAW, self.turn, self.held))
-        else:
-            self.place(int(action.removeprefix("place ")))
+    def on_draw(self, _: None) -> None:
+        self.held = self.deck.pop()
+        self.notes.append((steps.TRASH_DRAW, self.turn, self.held))
         self.play_on()
+
+    actions = {"draw": (on_draw, None), **PLACINGS}
 
     def play_on(self) -> None:
         while (taker := self._taker()) is not None:

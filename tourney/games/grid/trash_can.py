@@ -4,11 +4,12 @@ from typing import ClassVar
 
 from tourney.games.events import Step
 from tourney.games.grid import steps
-from tourney.games.grid.core import GridGame
+from tourney.games.grid.core import PLACINGS, GridGame
 from tourney.games.grid.view import GridView, TrashCanView
 
 
-class TrashCan(GridGame, kw_only=True, eq=False, gc=False):
+class TrashCan(GridGame):
+    __slots__ = ()
     name = "trash-can"
     title = "Trash Can"
     view_type: ClassVar[type[GridView]] = TrashCanView
@@ -25,17 +26,12 @@ class TrashCan(GridGame, kw_only=True, eq=False, gc=False):
         can_take = self.discard and self.can_play(seat, self.discard[-1])
         self.ask(seat, "draw", ("draw", "take") if can_take else ("draw",))
 
-    def step(self, action: str) -> None:
-        if action == "draw":
-            self._draw()
-        elif action == "take":
-            self.held, self.discard = self.discard[-1], self.discard[:-1]
-            self.notes.append((steps.TAKE, self.turn, self.held))
-        else:
-            self.place(int(action.removeprefix("place ")))
+    def on_take(self, _: None) -> None:
+        self.held, self.discard = self.discard[-1], self.discard[:-1]
+        self.notes.append((steps.TAKE, self.turn, self.held))
         self.play_on()
 
-    def _draw(self) -> None:
+    def on_draw(self, _: None) -> None:
         if not self.deck:  # C2
             discards = sorted(self.discard[:-1], key=self.pack(self.setting).index)
             self.deck, self.discard = self.shuffles.shuffled(discards)[::-1], self.discard[-1:]
@@ -43,6 +39,9 @@ class TrashCan(GridGame, kw_only=True, eq=False, gc=False):
             self.notes.append((steps.RESHUFFLE, len(self.deck)))
         self.held = self.deck.pop()
         self.notes.append((steps.DRAW, self.turn, self.held))
+        self.play_on()
+
+    actions = {"take": (on_take, None), "draw": (on_draw, None), **PLACINGS}
 
     def play_on(self) -> None:
         while not self.gone_out:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tourney.errors import TourneyError
-from tourney.games.contract import Option
+from tourney.games.contract import PLAYERS, Option
 from tourney.games.events import Step
 from tourney.games.grid import steps
 from tourney.games.grid.core import with_slot
@@ -12,7 +12,8 @@ from tourney.games.grid.trash_can import TrashCan
 from tourney.games.grid.view import Options, TrashedView
 
 
-class Trashed(TrashCan, kw_only=True, eq=False, gc=False):
+class Trashed(TrashCan):
+    __slots__ = ()
     name = "trashed"
     title = "Trashed"
     view_type = TrashedView
@@ -75,15 +76,17 @@ class Trashed(TrashCan, kw_only=True, eq=False, gc=False):
             if slot <= len(grid) and grid[slot - 1] == str(slot)
         )
 
-    def step(self, action: str) -> None:
-        if self.phase != "trash":
-            super().step(action)
-            return
-        victim, slot = map(int, action.split()[1:])
+    def on_trash(self, target: tuple[int, int]) -> None:
+        victim, slot = target
         self.grids[victim] = with_slot(self.grids[victim], slot, "trashed")
         self.held = str(slot)
         self.notes.append((steps.TRASH, self.holder, victim, slot, self.held))
         self.play_on()
 
 
+Trashed.actions = {
+    f"trash {seat} {slot}": (Trashed.on_trash, (seat, slot))
+    for seat in range(max(PLAYERS))
+    for slot in range(1, 11)
+} | dict(TrashCan.actions)
 _NUMBERS = [str(number) for number in range(1, 11) for _ in range(4)]

@@ -23,15 +23,21 @@ def _on_kinds(verb: str, kinds: frozenset[Card]) -> Actions:
 
 def on_opponents(verb: str, seat: int, sizes: list[int]) -> Actions:
     """An action for each other seat whose pile is not empty."""
-    return tuple([f"{verb} {other}" for other, size in enumerate(sizes) if size and other != seat])
+    return _on_seats(verb, seat, tuple(sizes))
 
 
 @lru_cache(maxsize=4096)
-def on_tokens(waiting: Tokens, collected: Tokens, has_pie: bool) -> Actions:
+def _on_seats(verb: str, seat: int, sizes: tuple[int, ...]) -> Actions:
+    return tuple(f"{verb} {other}" for other, size in enumerate(sizes) if size and other != seat)
+
+
+@cache
+def on_tokens(waiting: Tokens, has_pie: bool) -> Actions:
     usable = [token for token in TOKENS if token in waiting and token != "swap"]
-    actions = [f"use {token}" for token in usable]
-    if has_pie:
-        actions += [f"pie {token}" for token in usable]
-    if "swap" in waiting:
-        actions += [f"swap {token}" for token in TOKENS if token not in collected]
-    return tuple(actions)
+    verbs = ("use", "pie") if has_pie else ("use",)
+    return tuple(f"{verb} {token}" for verb in verbs for token in usable)
+
+
+@cache
+def on_swaps(collected: Tokens) -> Actions:
+    return tuple(f"swap {token}" for token in TOKENS if token not in collected)

@@ -5,19 +5,29 @@ name, and is given the word that follows it.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from tourney.games.chance import Stream
 from tourney.games.contract import PLAYERS
 from tourney.games.pandas import steps
-from tourney.games.pandas.actions import DRAWS, PASS, Actions, on_cards, on_opponents, on_tokens
+from tourney.games.pandas.actions import (
+    DRAWS,
+    PASS,
+    Actions,
+    on_cards,
+    on_opponents,
+    on_swaps,
+    on_tokens,
+)
 from tourney.games.pandas.cards import CARDS, TOKENS, Card, Token, Tokens
 from tourney.games.pandas.table import Table
 from tourney.games.pandas.view import PHASE_RULES, Phase, Resolution, Theft, TrashPandasView
 from tourney.games.piles import without
 
 
-class TrashPandas(Table, kw_only=True, eq=False, gc=False):
+@dataclass(slots=True, eq=False, repr=False)
+class TrashPandas(Table):
     name = "trash-pandas"
     title = "Trash Pandas"
     view_type = TrashPandasView
@@ -29,7 +39,7 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
     tie_breaks = ("more kinds stashed", "more cards stashed")
 
     turn: int = 0
-    turns_taken: list[int] = []
+    turns_taken: list[int] = field(default_factory=list)
     limit: int = 6
     rolls: Any = None
     die: Token | None = None
@@ -37,16 +47,12 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
     collected: Tokens = ()
     resolution: Any = None
     theft: Any = None
-    actor: Any = None
+    actor: Any = None  # a seat in every method here
 
     def begin(self) -> None:
         self.turns_taken = [0] * self.players
         self.set_up()
         self._start_turn(0)
-
-    def step(self, action: str) -> None:
-        carry_out, value = _ACTIONS[action]
-        carry_out(self, value)
 
     def view(self, seat: int) -> TrashPandasView:
         fresh = self.fresh[seat]
@@ -78,7 +84,7 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
         )
 
     def copy(self) -> Self:
-        game = super().copy()
+        game = Table.copy(self)
         game.turns_taken = self.turns_taken[:]
         game.rolls = self.rolls and self.rolls.copy()
         return game
@@ -91,9 +97,6 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
         self.turns_taken[seat] += 1
         self.rolls = Stream(self.deal, f"die/{seat}/{self.turns_taken[seat]}")
         self.notes.append((steps.BONUS if bonus else steps.TURN, seat))
-        self._offer_start()
-
-    def _offer_start(self) -> None:
         self._offer("start", ("roll",))
 
     def _end_turn(self) -> None:
@@ -190,7 +193,10 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
 
     def _offer_resolve(self) -> None:
         has_pie = "pie" in self.ready[self.turn]
-        self._offer("resolve", on_tokens(self.tokens, self.collected, has_pie))
+        actions = on_tokens(self.tokens, has_pie)
+        if "swap" in self.tokens:
+            actions += on_swaps(self.collected)
+        self._offer("resolve", actions)
 
     def _on_swap(self, token: Token) -> None:
         self.tokens = (*without(self.tokens, "swap"), token)
@@ -389,7 +395,7 @@ class TrashPandas(Table, kw_only=True, eq=False, gc=False):
 
 
 _OFFERS: dict[str, Callable[[TrashPandas], None]] = {
-    "start": TrashPandas._offer_start,
+    "start": lambda game: game._offer("start", ("roll",)),
     "safe": TrashPandas._offer_safe,
     "repeat": TrashPandas._offer_repeat,
     "resolve": TrashPandas._offer_resolve,
@@ -403,7 +409,7 @@ _VALUES: dict[str, Any] = {
     "stash take feesh": CARDS,
     "draw steal shiny": range(max(PLAYERS)),
 }
-_ACTIONS: dict[str, tuple[Callable[[TrashPandas, Any], None], Any]] = {
+TrashPandas.actions = {
     verb if value is None else f"{verb} {value}": (getattr(TrashPandas, f"_on_{verb}"), value)
     for verbs, values in _VALUES.items()
     for verb in verbs.split()

@@ -1,5 +1,6 @@
 """Where the cards are, how they move, and who sees them go (rules P2, P14 to P16)."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from tourney.games.chance import Stream
@@ -10,20 +11,23 @@ from tourney.games.pandas.known import NOTHING, Known
 from tourney.games.piles import without
 
 
-class Table(Game, kw_only=True, eq=False, gc=False):
+@dataclass(slots=True, eq=False, repr=False)
+class Table(Game):
     """The cards of a game of Trash Pandas. Each list has an item for each seat."""
 
     deck: Cards = ()
     discard: Cards = ()
-    ready: list[Cards] = []  # a hand is its ready cards and its fresh ones
-    fresh: list[Cards] = []
-    face_down: list[Cards] = []
-    face_up: list[Cards] = []
+    ready: list[Cards] = field(default_factory=list)  # a hand is its ready cards and its fresh ones
+    fresh: list[Cards] = field(default_factory=list)
+    face_down: list[Cards] = field(default_factory=list)
+    face_up: list[Cards] = field(default_factory=list)
     # Kept up as cards move, so that a view has nothing to work out.
-    hand_sizes: list[int] = []
-    fresh_counts: list[int] = []
-    stash_sizes: list[int] = []
-    known: list[list[Known]] = []  # by the seat that knows, then by the seat that holds
+    hand_sizes: list[int] = field(default_factory=list)
+    fresh_counts: list[int] = field(default_factory=list)
+    stash_sizes: list[int] = field(default_factory=list)
+    known: list[list[Known]] = field(
+        default_factory=list
+    )  # by the seat that knows, then by the seat that holds
     thefts: Any = None
 
     def set_up(self) -> None:
@@ -164,7 +168,7 @@ class Table(Game, kw_only=True, eq=False, gc=False):
         return sheet
 
     def copy(self) -> Self:
-        game = super().copy()
+        game = Game.copy(self)
         game.ready, game.fresh = self.ready[:], self.fresh[:]
         game.face_down, game.face_up = self.face_down[:], self.face_up[:]
         game.hand_sizes, game.stash_sizes = self.hand_sizes[:], self.stash_sizes[:]
