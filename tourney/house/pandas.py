@@ -10,9 +10,13 @@ from tourney import TrashPandasView as View
 Weights = Mapping[str, float]
 
 WEIGHTS = {
-    "card": 0.8,  # an unknown card in hand
-    "stash": 1.6,  # a chance to stash one
-    "keep": 0.5,  # how much a card's power counts against stashing it
+    "card": 2.0,  # an unknown card in hand
+    "stash": 1.2,  # a chance to stash one
+    "steal": 1.4,  # a stolen card, in drawn ones
+    "blammo": 0.8,  # what it costs to play one, in drawn cards
+    "nanners": 1.3,
+    "rescue": 3.0,  # the haul, in drawn cards, that is worth a Feesh to save
+    "keep": 1.3,  # how much a card's power counts against stashing it
     "nerve": 1.0,  # above 1, it rolls on against the odds
     "yumyum": 3,  # the tokens that make a stop worth spoiling
 }
@@ -117,7 +121,7 @@ def _token_worths(view: View, weights: Weights) -> dict[str, float]:
         "stash2": 1.9 * stash,
         "draw2": 2 * card,
         "either": max(stash, card),
-        "steal": 1.6 * card,
+        "steal": weights["steal"] * card,
         "mask": 0.6 * card,
     }
 
@@ -155,7 +159,7 @@ def _safe(view: View, weights: Weights) -> str:
 
 def _spending(view: View, card: Any, weights: Weights) -> float:
     """What it costs to play a card, which might else be stashed."""
-    return weights["card"] * (1.6 if card == "nanners" else 0.8) / sqrt(view.hand.count(card))
+    return weights["card"] * weights[card] / sqrt(view.hand.count(card))
 
 
 def _repeat(view: View, weights: Weights) -> str:
@@ -166,7 +170,7 @@ def _repeat(view: View, weights: Weights) -> str:
     if "nanners" in view.legal and stake > _spending(view, "nanners", weights):
         return "nanners"
     for rescue in ("feesh nanners", "feesh blammo"):
-        if rescue in view.legal and stake > 3 * weights["card"]:
+        if rescue in view.legal and stake > weights["rescue"] * weights["card"]:
             return rescue
     return "bust"
 

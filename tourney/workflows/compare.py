@@ -45,7 +45,8 @@ def compare(
 ) -> Comparison:
     """Plays at most `config.rounds`. At a larger table, house bots fill the other seats."""
     table = [admit(host, entrant, config) for entrant in pair]
-    table += quick_house(config, table)[: config.players - 2]
+    if config.players > 2:
+        table += quick_house(host, config, table)[: config.players - 2]
     names = [entrant.name for entrant in table]
     check_param_names(config, names)
     settings = msgspec.structs.replace(Settings.of(config), against=(), tables=None)

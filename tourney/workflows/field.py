@@ -95,13 +95,13 @@ def check_param_names(config: Config, names: Sequence[str]) -> None:
             raise unknown("bot in --param", name, names)
 
 
-def quick_house(config: Config, taken: Sequence[Entrant]) -> list[Entrant]:
+def quick_house(host: Host, config: Config, taken: Sequence[Entrant]) -> list[Entrant]:
     """The house bots that join unasked, strongest first."""
     names = {entrant.name.casefold() for entrant in taken}
     entrants = []
     for find in sorted(find_all(), key=lambda find: find.name != "greedy"):
         if find.is_house and not find.is_slow and not find.shadowed and find.name not in names:
-            entrants.append(configured(find.read(), config))
+            entrants.append(admit(host, find.read(), config))
     return entrants
 
 
@@ -135,7 +135,7 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
         ]
         _enter_found(result, examine(host, finds, config), config)
     if config.house or len(result.entries) < (1 if against else config.players):
-        result.entries += quick_house(config, result.entrants)
+        result.entries += quick_house(host, config, result.entrants)
     names = [entrant.name for entrant in result.entrants]
     check_param_names(config, names + [entry.bot for entry in result.left_out])
     for name in config.filed_params.keys() - names:

@@ -32,7 +32,7 @@ def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]
         )
     person = Entrant(PERSON, "", "", "")
     bots = [admit(host, entrant, config) for entrant in told_apart([person, *named])[1:]]
-    bots += islice(cycle(quick_house(config, bots)), config.players - 1 - len(bots))
+    bots += islice(cycle(quick_house(host, config, bots)), config.players - 1 - len(bots))
     check_param_names(config, [bot.name for bot in bots])
     return bots
 

@@ -1,0 +1,54 @@
+import shutil
+import sys
+
+import pytest
+from helpers import Folder
+
+from tourney.hosting.host import Host
+
+
+@pytest.fixture
+def here(tmp_path):
+    (tmp_path / "work").mkdir()
+    return Folder(tmp_path / "work")
+
+
+@pytest.fixture(scope="session")
+def contest(tmp_path_factory):
+    """A finished run for three seats with a bot that prints and one that crashes. Do not change it."""
+    folder = Folder(tmp_path_factory.mktemp("contest"))
+    folder.bot(
+        "bots/ada.py", "print('thinking about', view.phase)\nreturn self.rng.choice(view.legal)"
+    )
+    folder.bot("bots/bo.py")
+    folder.bot(
+        "bots/flaky.py",
+        """
+        if view.deck_size < 25 and view.seat == 0:
+            raise KeyError("secret_line_of_code"[:6])
+        return self.rng.choice(view.legal)
+        """,
+    )
+    folder.write("bots/broken.py", "def oops(:\n")
+    return folder.run("--players", 3, out="logs/final", rounds=4)
+
+
+@pytest.fixture
+def final(here, contest):
+    """A copy of the contest, in a folder that has none of its bots."""
+    return here.copy(contest, "logs/final")
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    if sys.platform != "linux":
+        pytest.skip("only Linux has the sandbox")
+    with Host("auto", []) as host:
+        if host.weakness:
+            pytest.skip(host.weakness)
+
+
+@pytest.fixture
+def node():
+    if not shutil.which("node"):
+        pytest.skip("Node.js is not installed")

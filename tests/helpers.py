@@ -1,0 +1,189 @@
+"""What many tests share: a working folder in which to type commands, and stacked chance."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+
+import tourney
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+ROGUES = ROOT / "tests" / "rogues"
+GAMES = ("trash-pandas", "trashed", "trash-can", "trash")
+TOURNEY = [sys.executable, "-m", "tourney"]
+SEED = "0f1e2d3c4b5a69788796a5b4c3d2e1f0"
+
+
+class Folder:
+    """A user's working folder."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def env(self, extra=None):
+        unset = ("COLUMNS", "LINES", "NO_COLOR", "FORCE_COLOR")
+        inherited = {key: value for key, value in os.environ.items() if key not in unset}
+        return inherited | {"PYTHONUTF8": "1"} | (extra or {})
+
+    def __call__(self, *words, status=0, env=None, input="", **options):
+        """Type a command. It must end with that status, and never in a traceback of tourney's."""
+        done = subprocess.run(
+            [*TOURNEY, *map(str, words)],
+            cwd=self.path,
+            env=self.env(env),
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=240,
+            **options,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *words, **options):
+        return json.loads(self(*words, "--json", **options).stdout)
+
+    def refuses(self, *words, **options):
+        """The message for a user's mistake, which is short."""
+        done = self(*words, status=2, **options)
+        message = done.stderr[done.stderr.index("Error: ") :]
+        assert len(message.splitlines()) <= 2, message
+        return message
+
+    def start(self, *words, env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        return subprocess.Popen(
+            [*TOURNEY, *map(str, words)], cwd=self.path, env=self.env(env), **options
+        )
+
+    def write(self, name, text):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def bot(self, name, act="return self.rng.choice(view.legal)", top="", body=""):
+        return self.write(name, bot_source(act, top, body))
+
+    def run(self, *words, out="out", rounds=2, **options):
+        """Play a small tournament, and return its folder."""
+        self("run", *words, "--rounds", rounds, "--seed", SEED, "--out", out, **options)
+        return Run(self.path / out)
+
+    def copy(self, source, name):
+        return Run(shutil.copytree(source, self.path / name))
+
+
+class Run:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def __fspath__(self):
+        return str(self.path)
+
+    __str__ = __fspath__
+
+    @property
+    def log(self):
+        return (self / "games.jsonl").read_bytes()
+
+    @property
+    def records(self):
+        return list(map(json.loads, self.log.splitlines()))
+
+    @property
+    def manifest(self):
+        return json.loads((self / "run.json").read_bytes())
+
+    @property
+    def standings(self):
+        return json.loads((self / "standings.json").read_bytes())
+
+    def faults(self, bot):
+        """The kind of its fault in each of its games, or None."""
+        return [
+            next((f["kind"] for f in record["faults"] if record["seats"][f["seat"]] == bot), None)
+            for record in self.records
+            if bot in record["seats"]
+        ]
+
+    def conduct(self, bot):
+        evidence = map(json.loads, (self / "evidence.jsonl").read_bytes().splitlines())
+        return [
+            beside["seats"][record["seats"].index(bot)]
+            for record, beside in zip(self.records, evidence, strict=True)
+            if bot in record["seats"]
+        ]
+
+    def printed(self, bot):
+        return "".join(text for game in self.conduct(bot) for _, text in game.get("output", []))
+
+
+def bot_source(act="return self.rng.choice(view.legal)", top="", body=""):
+    def block(text, depth):
+        return textwrap.indent(textwrap.dedent(text).strip("\n"), "    " * depth)
+
+    return (
+        f"from tourney import Bot\n{block(top, 0)}\n\nclass Entry(Bot):\n{block(body, 1)}\n"
+        f"    def act(self, view):\n{block(act, 2)}\n"
+    )
+
+
+def lines(records):
+    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+
+
+def positions(name, players, games, seed=0, **options):
+    """Every decision of some games of random play, and each end."""
+    rng = random.Random(f"{name}/{players}/{seed}")
+    for _ in range(games):
+        game = tourney.new_game(name, players, f"{rng.getrandbits(128):032x}", **options)
+        while game.actor is not None:
+            yield game
+            game.apply(rng.choice(game.legal()))
+        yield game
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Loaded:
+    """A stream of chance that gives these numbers."""
+
+    def __init__(self, *numbers):
+        self.numbers = list(numbers)
+
+    def below(self, n):
+        number = self.numbers.pop(0)
+        assert number < n
+        return number
+
+    def copy(self):
+        return Loaded(*self.numbers)
