@@ -15,7 +15,7 @@ def here(tmp_path):
 
 @pytest.fixture(scope="session")
 def contest(tmp_path_factory):
-    """A finished run for three seats with a bot that prints and one that crashes. Do not change it."""
+    """A finished run for three seats, where one bot prints and one crashes. Leave it as it is."""
     folder = Folder(tmp_path_factory.mktemp("contest"))
     folder.bot(
         "bots/ada.py", "print('thinking about', view.phase)\nreturn self.rng.choice(view.legal)"

@@ -18,6 +18,10 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 ROGUES = ROOT / "tests" / "rogues"
 GAMES = ("trash-pandas", "trashed", "trash-can", "trash")
+PANDAS_PACK = {
+    "blammo": 13, "nanners": 11, "pie": 9, "feesh": 7,
+    "yumyum": 5, "shiny": 3, "doggo": 3, "kitteh": 2,
+}  # fmt: skip
 TOURNEY = [sys.executable, "-m", "tourney"]
 SEED = "0f1e2d3c4b5a69788796a5b4c3d2e1f0"
 
@@ -187,3 +191,12 @@ class Loaded:
 
     def copy(self):
         return Loaded(*self.numbers)
+
+
+def without_landlock():
+    """As on an old kernel: its system calls do not exist."""
+    import pyseccomp
+
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    rules.add_rule(pyseccomp.ERRNO(38), "landlock_create_ruleset")
+    return rules.load

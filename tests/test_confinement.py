@@ -9,7 +9,7 @@ import sysconfig
 import venv
 
 import pytest
-from helpers import ROGUES, ROOT, Folder, Run
+from helpers import ROGUES, ROOT, Folder, Run, without_landlock
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -107,7 +107,8 @@ def test_a_bot_inherits_no_secret_in_its_environment_or_memory(here, isolation):
     act = """
         print(dict(os.environ), sys.argv, sys.orig_argv[-1][-80:])
         for holder in gc.get_objects():
-            assert not any(type(x) is str and x.startswith("0f1e2d3c") and len(x) == 32 for x in gc.get_referents(holder))
+            for text in gc.get_referents(holder):
+                assert not (type(text) is str and len(text) == 32 and "0f1e2d3c" in text)
         raise SystemExit("looked")
     """
     here.bot("nosy.py", act, top="import gc, os, sys\ngc.unfreeze()")
@@ -123,7 +124,8 @@ def test_a_bot_inherits_no_secret_in_its_environment_or_memory(here, isolation):
 def test_honest_bots_just_work(here):
     pytest.importorskip("numpy")
     top = """
-        import asyncio, concurrent.futures, decimal, hashlib, logging, os, sqlite3, ssl, tempfile, zlib
+        import asyncio, concurrent.futures, decimal, hashlib, logging
+        import os, sqlite3, ssl, tempfile, zlib
         import numpy as np
         assert not os.path.exists("scratch.db"), "an earlier batch's file"
         sqlite3.connect("scratch.db").execute("create table t (x)")
@@ -178,15 +180,6 @@ def test_a_virtual_environment_inside_the_working_folder_opens_nothing_else(here
     subprocess.run(command, cwd=here.path, check=True, capture_output=True)
     for name in ("work", "run", "venv"):
         assert "PermissionError" in Run(site / "out").conduct(name)[0]["reason"]
-
-
-def without_landlock():
-    """As on an old kernel: its system calls do not exist."""
-    import pyseccomp
-
-    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-    rules.add_rule(pyseccomp.ERRNO(38), "landlock_create_ruleset")
-    return rules.load
 
 
 def test_on_a_weaker_machine_auto_says_so_and_sandbox_refuses(here):

@@ -9,7 +9,9 @@ import json, sys
 for line in sys.stdin:
     message = json.loads(line)
     kind = message["type"]
-    reply = {"protocol": 1} if kind == "hello" else {"action": message["view"]["legal"][0]} if kind == "act" else {}
+    reply = {"protocol": 1} if kind == "hello" else {}
+    if kind == "act":
+        reply = {"action": message["view"]["legal"][0]}
     %s
     print(json.dumps(reply), flush=True)
 """

@@ -253,7 +253,8 @@ def test_a_mistake_is_named_before_anything_is_written(here, words, message):
 
 
 def test_tourney_toml_holds_the_settings_and_flags_win(here):
-    text = 'game = "Trash Can"\nrounds = 3\nmove-time = 2\nseed = 7\n[rule]\nslots = 4\nwins = 1\n[param.greedy]\ncard = 2\n'
+    text = 'game = "Trash Can"\nrounds = 3\nmove-time = 2\nseed = 7\n'
+    text += "[rule]\nslots = 4\nwins = 1\n[param.greedy]\ncard = 2\n"
     here.write("tourney.toml", text.replace("\n", "\r\n").encode("utf-16"))
     here("run", "--rule", "wins=2", "--rounds", 1, "--out", "out")
     manifest = Run(here / "out").manifest

@@ -7,7 +7,7 @@ from itertools import islice
 
 import msgspec
 import pytest
-from helpers import DATA, GAMES, positions
+from helpers import DATA, GAMES, PANDAS_PACK, positions
 
 import tourney
 from tourney.display.rules import rule_text
@@ -42,7 +42,7 @@ def all_cards(game):
 
 def whole_pack(name):
     if name == "trash-pandas":
-        return dict(blammo=13, nanners=11, pie=9, feesh=7, yumyum=5, shiny=3, doggo=3, kitteh=2)
+        return PANDAS_PACK
     if name == "trashed":
         return {str(number): 4 for number in range(1, 11)} | {"wild": 4, "stop": 8, "trashed": 4}
     return dict.fromkeys(["A", *map(str, range(2, 11)), "J", "Q", "K"], 4)

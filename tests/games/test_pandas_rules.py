@@ -4,7 +4,7 @@ import hashlib
 import struct
 
 import pytest
-from helpers import Loaded
+from helpers import PANDAS_PACK, Loaded
 
 import tourney
 from tourney.games.pandas.cards import TOKENS
@@ -80,8 +80,7 @@ def test_a3_nobody_learns_whether_another_seat_was_asked():
 
 
 def test_p1_seats_are_dealt_3_4_5_and_6_from_the_top_of_the_shuffled_deck():
-    copies = dict(blammo=13, nanners=11, pie=9, feesh=7, yumyum=5, shiny=3, doggo=3, kitteh=2)
-    cards = [card for card, count in copies.items() for _ in range(count)]
+    cards = [card for card, count in PANDAS_PACK.items() for _ in range(count)]
     for i, word in zip(range(52, 0, -1), words("deck", 52), strict=True):
         cards[i], cards[word % (i + 1)] = cards[word % (i + 1)], cards[i]
     game = tourney.new_game("trash-pandas", 4, DEAL)

@@ -1,4 +1,4 @@
-"""Rules of thumb for Trash Pandas. Everything is weighed in points of lead at the end."""
+"""Rules of thumb for Trash Pandas. Everything is weighed roughly in points of lead at the end."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -10,15 +10,17 @@ from tourney import TrashPandasView as View
 Weights = Mapping[str, float]
 
 WEIGHTS = {
-    "card": 2.0,  # an unknown card in hand
-    "stash": 1.2,  # a chance to stash one
+    "card": 3.0,  # an unknown card in hand
+    "stash": 1.4,  # a chance to stash one
     "steal": 1.4,  # a stolen card, in drawn ones
     "blammo": 0.8,  # what it costs to play one, in drawn cards
     "nanners": 1.3,
     "rescue": 3.0,  # the haul, in drawn cards, that is worth a Feesh to save
-    "keep": 1.3,  # how much a card's power counts against stashing it
+    "guard": 6,  # the deck that must be left for a Doggo or Kitteh to be worth a Feesh
+    "pie": 4,  # and for more cards to be worth a Pie
+    "keep": 2.0,  # how much a card's power counts against stashing it
     "nerve": 1.0,  # above 1, it rolls on against the odds
-    "yumyum": 3,  # the tokens that make a stop worth spoiling
+    "yumyum": 4,  # the tokens that make a stop worth spoiling
 }
 _POWER = {
     "blammo": 0.8,
@@ -137,6 +139,10 @@ def _haul(tokens: tuple[str, ...], worths: dict[str, float]) -> float:
 
 
 def _start(view: View, weights: Weights) -> str:
+    """A guard pays for itself: Doggo draws two cards, and Kitteh wins the card that it saves."""
+    for guard in ("doggo", "kitteh"):
+        if f"feesh {guard}" in view.legal and view.deck_size > weights["guard"]:
+            return f"feesh {guard}"
     return "roll"
 
 
@@ -197,7 +203,9 @@ def _resolve(view: View, weights: Weights) -> str:
     if token in ("either", "stash2") and (catch := _feesh(view)):
         return catch
     return (
-        f"pie {token}" if f"pie {token}" in legal and _worth_a_pie(view, token) else f"use {token}"
+        f"pie {token}"
+        if f"pie {token}" in legal and _worth_a_pie(view, token, weights)
+        else f"use {token}"
     )
 
 
@@ -220,12 +228,12 @@ def _feesh(view: View) -> str | None:
     return best if _stashing(view, best[6:]) > in_hand + 0.5 else None
 
 
-def _worth_a_pie(view: View, token: str) -> bool:
+def _worth_a_pie(view: View, token: str, weights: Weights) -> bool:
     spare = view.hand.count("pie") > 1 or _stashing(view, "pie") < 1.5
     if token == "stash2":
         return sum(card not in ("doggo", "kitteh") for card in view.hand) >= (4 if spare else 5)
-    if token == "draw2":
-        return spare and len(view.hand) <= 3 and view.deck_size > 8
+    if token in ("draw2", "steal"):
+        return view.deck_size > weights["pie"] and (token == "draw2" or spare)
     return token == "either" and view.deck_size < 4 and "stash2" not in view.tokens
 
 

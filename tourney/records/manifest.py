@@ -13,6 +13,7 @@ GAMES_FILE = "games.jsonl"
 EVIDENCE_FILE = "evidence.jsonl"
 STANDINGS_FILE = "standings.json"
 ARCHIVE = "entrants"
+PERSON = "human"  # the seat of a practice game that is no entrant's
 
 Confinement = Literal["none", "process", "partial", "sandbox"]  # weakest first
 

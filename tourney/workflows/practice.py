@@ -14,14 +14,12 @@ from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
 from tourney.hosting.player import Player
 from tourney.records.log import Log
-from tourney.records.manifest import Size
+from tourney.records.manifest import PERSON, Size
 from tourney.records.record import line_of
 from tourney.settings import Config, Settings
 from tourney.text import counted
 from tourney.workflows.field import admit, check_param_names, quick_house
 from tourney.workflows.tournament import Plan, conclude, create, manifest_for, random_seed
-
-PERSON = "human"
 
 
 def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]:

@@ -58,7 +58,7 @@ def verify(log: Log, commitment: str | None, digest: str | None, progress: Progr
                 run.check_place(record)
             Replay(record).check()
             if evidence:
-                _check_evidence(record, evidence)
+                _check_evidence(log, record, evidence)
             if run:
                 run.count(record)
             audit.games += 1
@@ -85,10 +85,12 @@ def verify(log: Log, commitment: str | None, digest: str | None, progress: Progr
     return audit
 
 
-def _check_evidence(record: Record, evidence: Evidence) -> None:
+def _check_evidence(log: Log, record: Record, evidence: Evidence) -> None:
     """Each decision that was put to a bot has a time, and each fault a reason."""
     for seat, conduct in enumerate(evidence.seats):
         fault, name = record.fault_of(seat), record.seats[seat]
+        if name == PERSON and name not in log.names:
+            continue  # there is no clock on a person
         made = [mover for mover, _ in record.moves[: fault.move if fault else None]].count(seat)
         if len(conduct.times) not in (made, made + bool(fault)):
             raise Discrepancy(
@@ -106,7 +108,7 @@ def _check_evidence(record: Record, evidence: Evidence) -> None:
 
 def _check_export(log: Log) -> None:
     export = log.export
-    if export and set(export.hashes) != set(export.record.seats):
+    if export and set(export.hashes) | {PERSON} != {*export.record.seats, PERSON}:
         raise Discrepancy(
             f"its seats are not the export's entrants, {listed(export.hashes)}", export.record.id
         )

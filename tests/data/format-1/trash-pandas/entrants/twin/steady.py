@@ -1,0 +1,6 @@
+from tourney import Bot
+
+
+class Steady(Bot):
+    def act(self, view):
+        return self.rng.choice(view.legal)

@@ -1,0 +1,259 @@
+"""The table: ratings, intervals, verdicts and reports."""
+
+import csv
+import io
+import json
+import math
+import random
+import statistics
+from html.parser import HTMLParser
+from itertools import combinations
+
+import pytest
+import trueskill
+from helpers import lines
+
+import tourney
+from tourney.ratings.sequential import ConfidenceSequence
+
+
+def game(round, seats, ranks, faults=()):
+    return {
+        "format": 1, "id": 1, "round": round, "game": "trash-pandas", "rules": 1, "options": {},
+        "deal": "0" * 32, "seats": list(seats), "moves": [], "scores": [0] * len(seats),
+        "ranks": list(ranks), "faults": [{"seat": seat, "kind": "crash", "move": 0} for seat in faults],
+    }  # fmt: skip
+
+
+def duel(results, bots="ab"):
+    """For each round, the first bot's two results: W, L or T."""
+    ranks = {"W": (1, 2), "L": (2, 1), "T": (1, 1)}
+    return [
+        game(number, bots, ranks[result])
+        for number, pair in enumerate(results, 1)
+        for result in pair
+    ]
+
+
+@pytest.fixture
+def table(here):
+    def rate(records, **options):
+        rows = tourney.standings(here.write("games.jsonl", lines(records)), **options).standings
+        return {row.bot: row for row in rows}
+
+    return rate
+
+
+def league(strengths, rounds, rng):
+    return [
+        game(number, (a, b), (1, 2) if rng.random() < 0.5 + strengths[a] - strengths[b] else (2, 1))
+        for number in range(1, rounds + 1)
+        for pair in combinations(strengths, 2)
+        for a, b in (pair, pair[::-1])
+    ]
+
+
+def test_scores_wins_and_faults_are_counted_as_defined(table):
+    rows = table(
+        [game(1, "abc", (1, 2, 3), [2]), game(1, "bca", (1, 1, 3)), game(1, "cab", (2, 1, 2))]
+    )
+    assert [rows[bot].score for bot in "abc"] == pytest.approx([4 / 6, 3 / 6, 2 / 6])
+    assert [(rows[bot].games, rows[bot].wins, rows[bot].faults) for bot in "abc"] == [
+        (3, 2, 0),
+        (3, 0, 0),
+        (3, 0, 1),
+    ]
+    assert rows["a"].wins_by_seat == (1, 1, 0)
+    met = rows["b"].head_to_head["c"]
+    assert (met.ahead, met.level, met.behind) == (1, 2, 0)
+    assert [rows[bot].rank for bot in "abc"] == [1, 2, 3]
+
+
+def test_one_game_is_rated_as_the_trueskill_package_rates_it(table):
+    model = trueskill.TrueSkill(tau=0, draw_probability=0.5 / 6)
+    (winner,), (loser,) = model.rate([(model.create_rating(),), (model.create_rating(),)])
+    rows = table(duel(["W"]))
+    assert (rows["a"].mu, rows["a"].sigma, rows["b"].mu) == pytest.approx(
+        (winner.mu, winner.sigma, loser.mu), abs=0.002
+    )
+
+
+def test_sixty_wins_and_then_forty_losses_rate_the_winner_higher_by_the_right_gap(table):
+    rows = table(duel(["WW"] * 300 + ["LL"] * 200))
+    gap = math.sqrt(2) * trueskill.BETA * statistics.NormalDist().inv_cdf(0.6)
+    assert rows["a"].mu - rows["b"].mu == pytest.approx(gap, rel=0.01)
+    assert rows["a"].mu + rows["b"].mu == pytest.approx(50, abs=0.002)
+
+
+def test_a_game_for_three_counts_each_pair_at_half_weight(table):
+    trios = table([game(1, "abc", ranks) for ranks in [(1, 2, 3), (3, 2, 1)] * 100])
+    pairs = table(
+        [game(1, pair, ranks) for pair in combinations("abc", 2) for ranks in [(1, 2), (2, 1)] * 50]
+    )
+    assert trios["a"].sigma == pairs["a"].sigma
+
+
+def test_shuffling_the_games_changes_no_number(table):
+    rng = random.Random(1)
+    records = league({"a": 0.1, "b": 0.05, "c": 0, "d": 0}, 40, rng)
+    assert table(records) == table(rng.sample(records, len(records)))
+
+
+@pytest.mark.parametrize(
+    ("records", "score", "ranks"),
+    [
+        (duel(["WW"] * 2000), 1, (1, 2)),
+        (duel(["TT"] * 50), 0.5, (1, 1)),
+        ([game(number, "ab", (1, 1), [0, 1]) for number in range(1, 9)], 0.5, (1, 1)),
+        (duel(["WW"]), 1, (1, 2)),
+        (duel(["WW"] * 2000) + duel(["WW"] * 2000, "bc") + duel(["W"], "ca"), 4000 / 4001, (1, 2)),
+    ],
+    ids=["all wins", "all ties", "all forfeits", "one round", "a great upset"],
+)
+def test_extremes_give_finite_sensible_tables(table, records, score, ranks):
+    rows = table(records)
+    assert (rows["a"].score, (rows["a"].rank, rows["b"].rank)) == (pytest.approx(score), ranks)
+    for row in rows.values():
+        assert -50 < row.mu < 100
+        assert 0 < row.sigma < 8.4
+        assert 0 <= row.interval[0] <= row.score <= row.interval[1] <= 1
+        assert row.interval[0] < row.interval[1]
+
+
+def test_a_few_lucky_rounds_prove_nothing_but_twenty_do(table):
+    assert table(duel(["WW"] * 3))["a"].interval == (0, 1)
+    assert table(duel(["WW"] * 4))["a"].ahead_of == ()
+    rows = table(duel(["WW"] * 20))
+    assert (rows["a"].ahead_of, rows["b"].ahead_of, rows["a"].more_rounds) == (("b",), (), None)
+
+
+def test_the_interval_comes_from_rounds_not_games(table):
+    def width(results):
+        low, high = table(duel(results))["a"].interval
+        return high - low
+
+    normal = 2 * 1.96 * 0.5 / math.sqrt(500)
+    assert normal < width(["WW", "LL"] * 250) < 1.02 * normal
+    assert (
+        width(["WL"] * 500) < normal / 10
+    )  # the deal decided every game, and its twin cancelled it
+
+
+def test_verdicts_allow_for_the_number_of_pairs_and_say_how_many_more_rounds_would_tell(table):
+    edge = duel(["WW"] * 225 + ["LL"] * 175)  # z = 2.5: enough for one pair, but not for six
+    assert table(edge)["a"].ahead_of == ("b",)
+    assert "b" not in table(edge + duel(["WL"] * 400, "cd"))["a"].ahead_of
+    # z = 1 after 400 rounds, and 2.05 is needed: 2.05 squared times as many, less those played.
+    assert table(duel(["WW"] * 210 + ["LL"] * 190))["a"].more_rounds == 1300
+
+
+def test_equal_bots_seldom_get_a_verdict(table):
+    rng = random.Random(2)
+    tables = [
+        table(league(dict.fromkeys("abc", 0), rng.choice([2, 10, 30]), rng)) for _ in range(100)
+    ]
+    assert sum(any(row.ahead_of for row in rows.values()) for rows in tables) <= 5
+
+
+def test_in_a_gauntlet_an_entry_is_measured_against_a_benchmark_head_to_head(here):
+    run = here.run("copy=greedy", "random", "r2=random", "--against", "greedy", rounds=40)
+    rows = {row["bot"]: row for row in run.standings["standings"]}
+    assert rows["greedy"]["score"] > 0.75 > rows["copy"]["score"] == 0.5
+    assert set(rows["greedy"]["ahead_of"]) == set(rows["copy"]["ahead_of"]) == {"random", "r2"}
+
+
+def test_without_drops_a_bots_games(here, table):
+    records = league({"a": 0.1, "b": 0, "c": 0}, 5, random.Random(3))
+    assert table(records, without=["b"]) == table(
+        [record for record in records if "b" not in record["seats"]]
+    )
+    run = here.run()
+    assert here.json("standings", run, "--without", "miser")["games"] == 12
+    assert "Did you mean 'miser'" in here.refuses("standings", run, "--without", "misr")
+
+
+def test_the_terminal_table_marks_what_is_too_close_and_fits_a_narrow_terminal(here, contest):
+    shown = here("standings", contest).stdout
+    for part in (
+        "too close to call",
+        "Head to head",
+        "Wins by seat",
+        "Faults of flaky: 4 crash",
+        "Left out: broken",
+    ):
+        assert part in shown
+    names = [f"entrant-{number}" for number in range(30)]
+    here.write("big.jsonl", lines(league(dict.fromkeys(names, 0), 1, random.Random(4))))
+    for width in (40, 80):
+        shown = here("standings", "big.jsonl", env={"COLUMNS": str(width)}).stdout
+        assert all(name in shown for name in names)
+        assert all(len(line) <= width for line in shown.splitlines() if "entrant-" in line)
+
+
+def test_csv_has_fixed_columns_and_no_formulas(here, contest):
+    rows = list(csv.DictReader(io.StringIO(here("standings", contest, "--csv").stdout)))
+    assert [row["status"] for row in rows] == ["rated"] * 3 + ["left out"]
+    assert float(rows[0]["mu"]) == contest.standings["standings"][0]["mu"]
+    here.write("odd.jsonl", lines([game(1, ["=SUM(A1)", '@x,"y"', "007", "Zoë"], (1, 2, 3, 4))]))
+    text = here("standings", "odd.jsonl", "--csv").stdout
+    assert text.startswith("\ufeffrank,")
+    assert [row[1] for row in csv.reader(io.StringIO(text))] == [
+        "bot",
+        "'=SUM(A1)",
+        '\'@x,"y"',
+        "'007",
+        "Zoë",
+    ]
+
+
+def test_the_page_is_self_contained_and_keeps_names_as_text(here, final):
+    def parsed(path):
+        tags, parser = [], HTMLParser()
+        parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+        parser.feed(path.read_text("utf-8"))
+        return tags
+
+    here("standings", "--html", "page.html")
+    text = (here / "page.html").read_text("utf-8")
+    assert all(
+        fact in text
+        for fact in (final.manifest["commitment"], final.manifest["digest"], "4 crash", "broken")
+    )
+    assert final.manifest["seed"] not in text
+    assert [tag for tag, _ in parsed(here / "page.html")].count("polyline") == 3
+    here.write("odd.jsonl", lines(duel(["WL"], ['"><script src=x>', "b"])))
+    here("standings", "odd.jsonl", "--html", "page.html")
+    assert not any(
+        tag == "script" or {"src", "href"} & set(attributes)
+        for tag, attributes in parsed(here / "page.html")
+    )
+    assert "not one of tourney's pages" in here.refuses("standings", "--html", final / "run.json")
+    assert json.loads((final / "run.json").read_text())["format"] == 1
+
+
+def sequential_verdict(chance, rng, rounds):
+    sequence = ConfidenceSequence()
+    for number in range(1, rounds + 1):
+        sequence.add(((rng.random() < chance) + (rng.random() < chance)) / 2)
+        if number % 50 == 0 and (verdict := sequence.verdict(0.02)) != "undecided":
+            return verdict
+    return "undecided"
+
+
+def test_the_sequential_test_is_seldom_wrong_however_often_it_looks():
+    rng = random.Random(5)
+    assert sum(sequential_verdict(0.5, rng, 1000) in ("better", "worse") for _ in range(100)) <= 5
+    assert [sequential_verdict(0.55, rng, 5000) for _ in range(30)].count("better") >= 27
+    assert sequential_verdict(0.4, rng, 5000) == "worse"
+
+
+def test_the_sequential_interval_is_where_a_gambler_gets_forty_times_richer():
+    sequence = ConfidenceSequence()
+    for _ in range(10):
+        sequence.add(1)
+    low, high = sequence.interval()
+    stakes = (0.03, 0.06, 0.12, 0.25, 0.5, 0.9)
+    assert statistics.fmean((1 + stake * (1 / low - 1)) ** 10 for stake in stakes) == pytest.approx(
+        40, rel=0.001
+    )
+    assert high == 1

@@ -1,0 +1,178 @@
+"""`submit`: entries as they really arrive."""
+
+import io
+import json
+import stat
+import zipfile
+
+import pytest
+from helpers import bot_source
+
+GOOD = bot_source(body="games = ('trash',)\nplayers = (2,)")
+WITH_HELPER = bot_source(top="import helper", body="games = ('trash',)\nplayers = (2,)")
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def link(name):
+    member = zipfile.ZipInfo(name)
+    member.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return member
+
+
+def submit(here, *words, status=0):
+    return here.json("submit", *words, status=status)["entries"]
+
+
+def filed(here):
+    paths = (
+        path.relative_to(here / "bots").as_posix()
+        for path in (here / "bots").rglob("*")
+        if path.is_file()
+    )
+    return sorted(path for path in paths if path != "submissions.jsonl")
+
+
+def test_a_file_is_filed_with_its_hash_and_is_unchanged_the_second_time(here):
+    here.write("in/Ada Bot (1).py", GOOD.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert submit(here, "in/Ada Bot (1).py", "--dry-run")[0]["status"] == "accepted"
+    assert not (here / "bots").exists()
+    (receipt,) = submit(here, "in/Ada Bot (1).py")
+    assert (receipt["status"], receipt["path"]) == ("accepted", "bots/Ada-Bot.py")
+    assert json.loads((here / "bots/submissions.jsonl").read_text()) == receipt
+    assert here.json("bots")["bots"][0]["hash"] == receipt["hash"]
+    assert [entry["status"] for entry in submit(here, "in/Ada Bot (1).py", "bots/Ada-Bot.py")] == [
+        "unchanged"
+    ] * 2
+
+
+def test_a_zip_loses_its_wrapping_and_litter_and_its_bot_file_may_have_any_name(here):
+    files = {
+        "ada/player.py": WITH_HELPER,
+        "ada/helper.py": "",
+        "ada/.DS_Store": "",
+        "__MACOSX/ada/._player.py": "",
+        "ada\\data\\w.txt": "1",
+    }
+    here.write("Archive.zip", zipped(files))
+    here.write("bo/main.py", WITH_HELPER)
+    here.write("bo/helper.py", "")
+    here.write("bo/__pycache__/x.pyc", "")
+    submit(here, "Archive.zip", "bo")
+    assert filed(here) == [
+        "ada/data/w.txt",
+        "ada/helper.py",
+        "ada/player.py",
+        "bo/helper.py",
+        "bo/main.py",
+    ]
+    assert here.run("--game", "trash").standings["left_out"] == []
+
+
+def test_a_course_sites_zip_of_thirty_with_some_bad_entries(here):
+    files = {"index.html": "<html>"}
+    for number in range(8):
+        files[f"Moodle Student{number}_12{number}_assignsubmission_file_/bot.py"] = GOOD
+        files[f"Zip Student{number}_34{number}_assignsubmission_file_/my bot.zip"] = zipped(
+            {"x/y/bot.py": WITH_HELPER, "x/y/helper.py": ""}
+        )
+        files[f"canvas{number}_LATE_123_456_bot-1.py"] = GOOD
+    files |= {
+        "again.zip": zipped({"bot.py": GOOD}),
+        "crashes.py": bot_source("1 / 0"),
+        "corrupt.zip": "not a zip",
+        "escapes.zip": zipped({"../bot.py": GOOD}),
+        "essay_1_2_report.pdf": "words",
+        "linked/bot.py": GOOD,
+        link("linked/data"): "elsewhere",
+    }
+    here.write("class.zip", zipped(files))
+    entries = submit(here, "class.zip", status=1)
+    refused = {
+        entry["source"].removeprefix("class.zip/"): entry["reason"]
+        for entry in entries
+        if entry["status"] == "refused"
+    }
+    expected = {
+        "crashes.py": "ZeroDivision",
+        "corrupt.zip": "not a zip",
+        "escapes.zip": "leads out",
+        "essay_1_2_report.pdf": "no bot.py",
+        "linked": "is a link",
+    }
+    assert {source: word in refused[source] for source, word in expected.items()} == dict.fromkeys(
+        refused, True
+    )
+    assert len(entries) == 30
+    assert {"Moodle-Student3.py", "Zip-Student3/helper.py", "canvas3.py", "again.py"} <= set(
+        filed(here)
+    )
+
+
+def test_a_clash_of_names_is_never_settled_by_a_guess(here):
+    first = here.write("a/ada.py", GOOD)
+    second = here.write("b/ada.py", GOOD + "# mark two\n")
+    upper = here.write("c/Ada.py", GOOD + "# another\n")
+    assert [entry["status"] for entry in submit(here, first, upper, status=1)] == ["refused"] * 2
+    submit(here, first)
+    assert "--replace" in submit(here, second, status=1)[0]["reason"]
+    assert "--name" in submit(here, upper, "--replace", status=1)[0]["reason"]
+    assert "installed bot" in submit(here, upper, "--name", "Greedy", status=1)[0]["reason"]
+    submit(here, upper, "--name", "ada2")
+    (receipt,) = submit(here, second, "--replace")
+    assert ((here / receipt["replaced"]).read_text(), (here / "bots/ada.py").read_text()) == (
+        GOOD,
+        second.read_text(),
+    )
+    here.write("d/ada.py", "broken(")
+    submit(here, "d/ada.py", "--replace", status=1)
+    assert filed(here) == [".replaced/ada-1/ada.py", "ada.py", "ada2.py"]
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda: zipped({"../evil.py": GOOD}), "leads out"),
+        (lambda: zipped({"/tmp/evil.py": GOOD}), "leads out"),
+        (lambda: zipped({"C:\\evil.py": GOOD}), "leads out"),
+        (lambda: zipped({"bot.py": GOOD, link("seed"): "../logs"}), "is a link"),
+        (lambda: zipped({"bot.py": GOOD, "big": bytes(51 << 20)}), "larger than 50 MB"),
+        (
+            lambda: zipped({"bot.py": GOOD} | {f"{n}.txt": "" for n in range(10_001)}),
+            "more than 10,000 files",
+        ),
+        (lambda: zipped({"bot.py": GOOD, "a/" * 30 + "x": ""}), "nested more than 16"),
+        (
+            lambda: zipped(
+                {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"bot.py": GOOD})})})}
+            ),
+            "more than 3 deep",
+        ),
+        (lambda: zipped({"bot.py": GOOD, "x": "", "x/y": ""}), "both a file and a folder"),
+        (lambda: zipped({"bot.py": GOOD, "BOT.py": ""}), "occurs twice"),
+        (lambda: zipped({}), "no bot.py"),
+    ],
+)
+def test_a_hostile_or_oversized_archive_is_refused_and_leaves_nothing(here, make, reason):
+    here.write("in/entry.zip", make())
+    (receipt,) = submit(here, "in/entry.zip", status=1)
+    assert reason in receipt["reason"]
+    assert [path.name for path in here.path.parent.rglob("*") if path.is_file()] == ["entry.zip"]
+
+
+def test_an_entry_must_play_the_contests_game_but_need_not_repeat(here):
+    here.write("tourney.toml", 'game = "trashed"\nplayers = 2')
+    here.write("other.py", GOOD)
+    here.bot("wild.py", "return random.Random().choice(view.legal)", top="import random")
+    said = here("submit", "other.py", "wild.py", status=1).stdout
+    assert all(
+        part in said
+        for part in ("plays only trash", "Warning: It played differently", "1 accepted, 1 refused")
+    )
+    assert "no file or folder" in here.refuses("submit", "nothing.py")

@@ -1,0 +1,272 @@
+"""`verify`: every edit that the rest of a log contradicts is caught, even with the digest mended."""
+
+import hashlib
+import json
+
+import msgspec
+import pytest
+from helpers import DATA, GAMES, ROGUES, lines
+
+import tourney
+
+
+def forge(run, edit, standings=True):
+    """Edit the records, and mend all that a forger easily can."""
+    records = run.records
+    edit(records)
+    (run / "games.jsonl").write_text(lines(records))
+    edit_json(
+        run / "run.json",
+        lambda manifest: manifest.update(digest=hashlib.sha256(run.log).hexdigest()),
+    )
+    if standings:
+        (run / "standings.json").write_bytes(msgspec.json.encode(tourney.standings(run)))
+
+
+def edit_json(path, edit):
+    document = json.loads(path.read_text())
+    edit(document)
+    path.write_text(json.dumps(document))
+
+
+def clean(records):
+    return next(
+        record for record in records if not record["faults"] and len(set(record["ranks"])) == 3
+    )
+
+
+def faulty(records):
+    return next(record for record in records if record["faults"])
+
+
+def change_stand_in(records):
+    record = faulty(records)
+    (fault,) = record["faults"]
+    game = tourney.new_game("trash-pandas", 3, record["deal"])
+    for _, action in record["moves"][: fault["move"]]:
+        game.apply(action)
+    move = record["moves"][fault["move"]]
+    move[1] = next(action for action in game.legal() if action != move[1])
+
+
+def replay_with_another_last_choice(record):
+    """A legal game that the bots never played, with as many decisions for each seat."""
+    for index, (seat, made) in reversed(list(enumerate(record["moves"]))):
+        game = tourney.new_game("trash-pandas", 3, record["deal"])
+        for _, action in record["moves"][:index]:
+            game.apply(action)
+        for other in (action for action in game.legal() if action != made):
+            trial = game.copy()
+            try:
+                for mover, action in [[seat, other], *record["moves"][index + 1 :]]:
+                    if mover != trial.actor:
+                        raise tourney.IllegalAction
+                    trial.apply(action)
+            except tourney.IllegalAction:
+                continue
+            if trial.actor is None:
+                record["moves"][index][1] = other
+                record.update(scores=trial.scores(), ranks=trial.ranks())
+                return index + 1
+    raise AssertionError
+
+
+def put(record, key, value):
+    record[key] = value
+
+
+EDITS = {
+    "illegal move": (
+        lambda r: put(clean(r)["moves"][0], 1, "stash pie"),
+        "move 1: ",
+        "legal actions were",
+        "rule P",
+    ),
+    "wrong seat": (lambda r: put(clean(r)["moves"][0], 0, 2), "move 1: ", "was to decide"),
+    "move dropped": (lambda r: clean(r)["moves"].pop(), "still to decide"),
+    "move added": (
+        lambda r: clean(r)["moves"].append([0, "roll"]),
+        "after the game is over",
+        "P13",
+    ),
+    "score": (lambda r: put(clean(r)["scores"], 0, 99), "scores", "P14"),
+    "rank": (lambda r: clean(r)["ranks"].reverse(), "ranks", "P15"),
+    "forfeit not last": (lambda r: put(faulty(r), "ranks", [1, 2, 3]), "ranks", "A7"),
+    "stand-in": (change_stand_in, "stand-in", "A8"),
+    "fault moved": (lambda r: put(faulty(r)["faults"][0], "seat", 1), "not being asked", "A7"),
+    "fault twice": (lambda r: faulty(r)["faults"].append(faulty(r)["faults"][0]), "repeated", "A7"),
+    "fault after the end": (
+        lambda r: clean(r)["faults"].append({"seat": 0, "kind": "crash", "move": 9999}),
+        "past the last",
+    ),
+    "benched midway": (
+        lambda r: put(faulty(r)["faults"][0], "kind", "benched"),
+        "middle of a game",
+    ),
+    "names swapped": (lambda r: clean(r)["seats"].reverse(), "the seats"),
+    "deal": (lambda r: put(r[0], "deal", r[-1]["deal"]), "Game 1: ", "the deal"),
+    "round": (lambda r: put(r[0], "round", 2), "Game 1: ", "the round"),
+    "options": (lambda r: put(r[0], "options", {"slots": 3}), "Game 1: ", "options"),
+    "game removed": (lambda r: r.pop(4), "Game 5: ", "missing"),
+    "last game removed": (lambda r: r.pop(), "Game 12: ", "missing"),
+    "game repeated": (lambda r: r.insert(3, r[2]), "Game 4: "),
+    "game added": (lambda r: r.append(r[-1] | {"id": 13}), "only 12 games"),
+}
+
+
+def test_an_honest_run_passes_and_is_told_what_was_not_proved(here, final):
+    audit = here.json("verify")
+    assert (audit["ok"], audit["games"], len(audit["proved"]), len(audit["not_proved"])) == (
+        True,
+        12,
+        4,
+        3,
+    )
+    published = (
+        "--commitment",
+        final.manifest["commitment"].upper(),
+        "--digest",
+        final.manifest["digest"],
+    )
+    audit = here.json("verify", final, *published, "--rerun")
+    assert (len(audit["proved"]), audit["not_proved"]) == (7, [])
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edit_is_caught_and_named(here, final, edit):
+    change, *expected = EDITS[edit]
+    forge(final, change)
+    said = here("verify", status=1).stdout
+    assert [text for text in expected if text not in said] == [], said
+
+
+def test_replay_opens_a_bad_game_up_to_the_bad_move(here, final):
+    forge(final, lambda records: put(records[1]["moves"][20], 1, "fly"))
+    wrong = here.json("verify", status=1)["discrepancy"]
+    assert (wrong["id"], wrong["move"]) == (2, 21)
+    story = here.json("replay", 2)
+    assert max(event["decision"]["move"] for event in story["events"] if "decision" in event) == 20
+    assert story["discrepancy"] == wrong["message"]
+    assert "goes wrong here" in here("replay", 2).stdout
+
+
+def test_an_invented_forfeit_contradicts_the_times_beside_the_log(here):
+    run = here.run("greedy", "random")
+    lost = {"moves": [], "scores": [0, 0], "ranks": [2, 1]}
+    forge(
+        run,
+        lambda records: records[0].update(lost, faults=[{"seat": 0, "kind": "timeout", "move": 0}]),
+    )
+    assert "times kept beside it" in here("verify", run, status=1).stdout
+    (run / "evidence.jsonl").unlink()
+    assert "1 game (1), where a timeout" in here("verify", run, "--rerun").stdout
+    forge(run, lambda records: put(records[0]["faults"][0], "kind", "crash"))
+    assert (
+        "the log has the fault crash by greedy" in here("verify", run, "--rerun", status=1).stdout
+    )
+    forge(run, lambda records: put(records[0]["faults"][0], "kind", "benched"))
+    assert "benched without 3 strikes" in here("verify", run, status=1).stdout
+
+
+def test_a_fault_without_a_reason_beside_it_is_caught(here):
+    run = here.run(ROGUES / "faulty/raises.py", "greedy", rounds=1)
+    evidence = [json.loads(line) for line in (run / "evidence.jsonl").read_text().splitlines()]
+    evidence[1]["seats"][0].pop("reason")
+    (run / "evidence.jsonl").write_text(lines(evidence))
+    assert "no reason is kept" in here("verify", run, status=1).stdout
+
+
+def test_a_move_after_a_forfeit_has_ended_the_game_is_caught(here):
+    run = here.run(ROGUES / "faulty/raises.py", "greedy", rounds=1)
+    forge(run, lambda records: records[1]["moves"].append([0, "roll"]))
+    assert "after a forfeit ended the game" in here("verify", run, status=1).stdout
+
+
+def test_only_a_rerun_or_the_published_digest_catches_a_legal_move_that_was_never_made(here, final):
+    published, moves = final.manifest["digest"], []
+    forge(final, lambda records: moves.append(replay_with_another_last_choice(clean(records))))
+    here("verify")
+    assert "not the published one" in here("verify", "--digest", published, status=1).stdout
+    assert here.json("verify", "--rerun", status=1)["discrepancy"]["move"] == moves[0]
+
+
+@pytest.mark.parametrize(
+    ("file", "edit", "message"),
+    [
+        ("run.json", lambda m: m.update(seed="other"), "does not match the commitment"),
+        (
+            "run.json",
+            lambda m: m.update(seed="x", commitment=hashlib.sha256(b"x").hexdigest()),
+            "the deal",
+        ),
+        ("run.json", lambda m: m.update(digest="0" * 64), "digest"),
+        ("run.json", lambda m: m["settings"].update(rounds=3), "schedule"),
+        ("run.json", lambda m: m["entrants"][0].update(hash="0" * 64), "not the bot that played"),
+        ("standings.json", lambda t: t["standings"][0].update(wins=12), "'s wins is 12"),
+        (
+            "standings.json",
+            lambda t: t["standings"][0].update(mu=t["standings"][0]["mu"] + 0.01),
+            "'s mu",
+        ),
+        ("standings.json", lambda t: t["standings"].reverse(), "does not follow"),
+        ("standings.json", lambda t: t["standings"].pop(), "does not follow"),
+    ],
+)
+def test_the_files_beside_the_games_are_held_to_them(here, final, file, edit, message):
+    edit_json(final / file, edit)
+    assert message in here("verify", status=1).stdout
+
+
+def test_a_wrong_commitment_fails_and_a_malformed_one_is_a_mistake(here, final):
+    assert "not the one committed to" in here("verify", "--commitment", "0" * 64, status=1).stdout
+    assert "64 hex digits" in here.refuses("verify", "--digest", "abc")
+
+
+def test_a_strangers_log_has_no_say_in_how_its_code_is_confined(here, sandbox):
+    here.bot(
+        "sly.py", top=f"try:\n    open({str(here / 'mark')!r}, 'w')\nexcept OSError:\n    pass"
+    )
+    run = here.run("sly.py", "greedy", "--isolation", "none", rounds=1)
+    (here / "mark").unlink()
+    edit_json(run / "run.json", lambda manifest: manifest["entrants"][1].update(origin="house"))
+    here("verify", run, "--rerun")
+    here("debug", run, 1, "sly")
+    assert not (here / "mark").exists()
+
+
+def test_an_export_has_the_evidence_but_no_code_prints_or_seed_and_stands_alone(
+    here, final, tmp_path
+):
+    id = faulty(final.records)["id"]
+    here("export", final, id, "--out", tmp_path / "my game.json")
+    text = (tmp_path / "my game.json").read_text()
+    export = json.loads(text)
+    assert export["record"] == final.records[id - 1]
+    assert export["hashes"] == {
+        entrant["name"]: entrant["hash"] for entrant in final.manifest["entrants"]
+    }
+    assert export["limits"] == {"move_time": 1, "startup_time": 20, "memory": 1024}
+    assert not any(
+        secret in text
+        for secret in ("secret_line_of_code", "thinking about", final.manifest["seed"])
+    )
+    elsewhere = type(here)(tmp_path)
+    assert "1 game verified" in elsewhere("verify", "my game.json").stdout
+    story = elsewhere("replay", "my game.json").stdout
+    assert "KeyError: 'secret' (flaky.py, line" in story
+    assert " ms of 1 s" in story
+    assert "--rerun needs" in elsewhere.refuses("verify", "my game.json", "--rerun")
+    assert "never overwrites" in here.refuses(
+        "export", final, id % 12 + 1, "--out", tmp_path / "my game.json"
+    )
+    edit_json(tmp_path / "my game.json", lambda edited: put(edited["record"]["seats"], 0, "zed"))
+    elsewhere("verify", "my game.json", status=1)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_stored_run_of_format_1_still_opens_whole(here, game):
+    run = here.copy(DATA / "format-1" / game, "logs/stored")
+    here("verify", "--rerun", "--digest", run.manifest["digest"])
+    assert here.json("standings") == run.standings
+    assert here.json("replay", 2)["scores"] == run.records[1]["scores"]
+    here("verify", DATA / "format-1" / f"{game}.export.json")

@@ -1,0 +1,192 @@
+"""`replay`: the story, its JSON, and the full-screen viewer on a real pseudo-terminal."""
+
+import fcntl
+import json
+import os
+import pty
+import re
+import select
+import signal
+import struct
+import termios
+
+import pyte
+import pytest
+from helpers import GAMES, SEED, until
+
+RIGHT, LEFT, UP, DOWN, HOME, END = "\x1b[C", "\x1b[D", "\x1b[A", "\x1b[B", "\x1b[H", "\x1b[F"
+
+
+class Terminal:
+    def __init__(self, here, words, env):
+        self.master, self.slave = pty.openpty()
+        self.modes = termios.tcgetattr(self.slave)
+        self.screen, self.raw = pyte.Screen(80, 24), b""
+        self.stream = pyte.ByteStream(self.screen)
+        self.resize(80, 24)
+        ends = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
+        self.process = here.start(*words, env={"TERM": "xterm-256color"} | env, **ends)
+
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
+    def text(self):
+        while select.select([self.master], [], [], 0.05)[0]:
+            data = os.read(self.master, 1 << 16)
+            self.raw += data
+            self.stream.feed(data)
+        return "\n".join(self.screen.display)
+
+    def shows(self, pattern, after=""):
+        os.write(self.master, after.encode())
+        until(lambda: re.search(pattern, self.text()), seconds=30)
+        return self.text()
+
+    def ended(self):
+        """Its exit status, having checked that the terminal is as it was."""
+        until(lambda: self.text() and self.process.poll() is not None)
+        self.text()
+        assert termios.tcgetattr(self.slave) == self.modes
+        assert self.raw.rfind(b"\x1b[?1049l") > self.raw.rfind(b"\x1b[?1049h") >= 0
+        assert self.raw.rfind(b"\x1b[?25h") > self.raw.rfind(b"\x1b[?25l")
+        return self.process.returncode
+
+
+@pytest.fixture
+def terminal(here):
+    opened = []
+
+    def open_terminal(*words, **env):
+        opened.append(Terminal(here, words, env))
+        return opened[-1]
+
+    yield open_terminal
+    for each in opened:
+        each.process.kill()
+        each.process.wait()
+        os.close(each.master)
+        os.close(each.slave)
+
+
+def test_keys_step_and_jump(here, final, terminal):
+    record = next(record for record in final.records if record["faults"])
+    events = here.json("replay", record["id"])["events"]
+    turns = [event["step"] for event in events if event["kind"] == "turn"]
+    fault = next(event["step"] for event in events if event["kind"] == "forfeit")
+    viewer = terminal("replay", record["id"])
+    viewer.shows(f"step 1/{len(events)}")
+    for keys, step in [
+        (RIGHT * 2, 3),
+        (LEFT, 2),
+        (DOWN * 3, turns[2]),
+        (UP, turns[1]),
+        ("57\r", 57),
+        (HOME + LEFT, 1),
+    ]:
+        viewer.shows(f"step {step}/", after=keys)
+    assert "KeyError: 'secret'" in viewer.shows(f"step {fault}/", after="f")
+    assert "tourney debug logs/final" in viewer.shows("This step", after="d")
+    assert "wins" in viewer.shows("forfeited", after="d" + END)
+    viewer.shows("next hand", after="?")
+    viewer.shows(r"step [3-9]/", after="?" + HOME + "a")
+    os.write(viewer.master, b"q")
+    assert viewer.ended() == 0
+
+
+def test_a_step_shows_its_rule_the_choice_the_time_and_the_prints(here, final, terminal):
+    event = next(event for event in here.json("replay", 1)["events"] if "output" in event)
+    shown = terminal("replay", 1, "--step", event["step"]).shows("Printed: thinking about")
+    assert f"ada chose {event['decision']['action']} in " in shown
+    assert " ms of 1 s; open: " in shown
+    assert f"Rule {event['rule']} " in shown
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_four_players_fit_80_by_24_in_ascii_without_colour(here, terminal, game):
+    run = here.run("--game", game, "--players", 4, rounds=1)
+    viewer = terminal("replay", run, 1, "--step", 150, NO_COLOR="1", PYTHONIOENCODING="ascii")
+    board = [line[:48] for line in viewer.shows("q quit").splitlines()]
+    for part in ("daredevil", "greedy", "miser", "random", "deck", "discard"):
+        assert any(part in line for line in board[:19])
+    viewer.shows("Hand 2" if game != "trash-pandas" else "Scoring", after=HOME + "]")
+    assert "rank" in viewer.shows("Scoring", after=END)
+    assert (viewer.raw.isascii(), b"\\u" in viewer.raw) == (True, False)
+    assert not re.search(rb"\x1b\[[0-9;]*\b[34][0-8]\b[0-9;]*m", viewer.raw)
+
+
+def test_it_switches_to_what_one_seat_knew_and_follows_a_resize(here, final, terminal):
+    viewer = terminal("replay", 1, "--step", 2)
+    assert "cards" not in viewer.shows("everything").split("Rule")[0]
+    assert "bo is dealt 4 cards" in viewer.shows("seat 0's view", after="v")
+    viewer.shows("everything", after="vvv")
+    viewer.resize(30, 10)
+    viewer.shows("Enlarge")
+    viewer.resize(140, 40)
+    viewer.shows("Nanners")
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_the_terminal_is_restored_after_a_signal(final, terminal, sent):
+    viewer = terminal("replay", 1)
+    viewer.shows("q quit")
+    viewer.process.send_signal(sent)
+    assert viewer.ended() == 130
+
+
+def test_a_bots_escape_codes_never_reach_the_terminal(here, terminal):
+    here.bot(
+        "sly.py", r"print('\x1b]0;pwned\x07[/x]')" + "\nraise ValueError('\\x1b]0;pwned\\x07')"
+    )
+    run = here.run("sly.py", "greedy", rounds=1)
+    viewer = terminal("replay", run, 2)
+    viewer.shows("q quit")
+    assert r"\x1b]0;pwned\x07[/x]" in viewer.shows("Printed", after="f")
+    assert b"\x1b]0;" not in viewer.raw
+    assert (
+        "\x1b"
+        not in here("replay", run, 2).stdout
+        + here("check", "sly.py", status=1).stdout
+        + here("debug", run, 2, "sly").stdout
+    )
+
+
+def test_a_run_on_a_terminal_draws_a_bar_with_the_time_left(terminal):
+    terminal("run", "--rounds", 5000, "--jobs", 1).shows(r"/60000 games, \d+:\d\d:\d\d left")
+
+
+def test_the_json_has_every_move_and_forced_steps_too(here, final):
+    story = here.json("replay", 2)
+    decisions = [event["decision"] for event in story["events"] if "decision" in event]
+    assert [[d["seat"], d["action"]] for d in decisions if d["action"]] == final.records[1]["moves"]
+    assert [event["step"] for event in story["events"]] == list(range(1, len(story["events"]) + 1))
+    assert len(story["events"]) > len(decisions) + 50
+    assert len(here.json("replay", 2, "--step", 9)["events"]) == 9
+
+
+def test_one_seats_story_is_exactly_what_its_bot_was_told(here):
+    act = "print(msgspec.json.encode(view.events).decode())\nreturn self.rng.choice(view.legal)"
+    here.bot("ada.py", act, top="import msgspec")
+    run = here.run("ada.py", "greedy", "miser", "--players", 3, rounds=1)
+    told = [event for line in run.conduct("ada")[0]["output"][:20] for event in json.loads(line[1])]
+    events = here.json("replay", run, 1, "--seat", 0)["events"]
+    extras = ("step", "text", "decision", "output")
+    assert [{key: value for key, value in event.items() if key not in extras} for event in events][
+        : len(told)
+    ] == told
+    assert {event["decision"]["seat"] for event in events if "decision" in event} == {0}
+    assert "from 0 to 2" in here.refuses("replay", run, 1, "--seat", 3)
+
+
+def test_the_end_shows_how_points_were_scored_and_which_tie_break_decided(here):
+    here("run", "a=random", "b=miser", "c=random", "--rounds", 60, "--seed", SEED, "--out", "out")
+    tied = next(
+        g for g in here.json("games", "out")["games"] if len(set(g["scores"])) == 1 and g["winner"]
+    )
+    ending = here("replay", "out", tied["id"]).stdout.split("Rule P14")[1]
+    assert re.search(
+        rf"Tie-break \(P15\): {tied['winner']} is ahead of \w by more \w+ stashed, \d+ to \d+",
+        ending,
+    )
+    points = [re.findall(r"(\d+) \(\d+\)", line) for line in ending.splitlines()]
+    assert sum(int(point) for line in points for point in line) == sum(tied["scores"])

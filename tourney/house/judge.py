@@ -1,0 +1,61 @@
+"""How a game stands between turns, for `search`."""
+
+from math import exp, sqrt
+from typing import Any
+
+from tourney import Game, TrashPandasView
+
+# These weights were fitted to the results of greedy's games against itself.
+_IN_HAND = {
+    "blammo": 2.1,
+    "nanners": 2.2,
+    "pie": 1.4,
+    "feesh": 3.0,
+    "yumyum": 1.4,
+    "shiny": 3.8,
+    "doggo": 8.5,
+    "kitteh": 7.0,
+}
+# What first place gains over second, and second over having none.
+_PRIZES = {"nanners": (7, 0), "pie": (4, 2), "feesh": (2, 3), "yumyum": (2, 2), "shiny": (3, 0)}
+
+
+def chances(game: Game, seat: int) -> float:
+    """The share of its opponents that a seat can expect to finish ahead of."""
+    if game.actor is None:
+        ranks = list(game.ranks())
+        mine = ranks.pop(seat)
+        return sum((mine < rank) + (mine <= rank) for rank in ranks) / 2 / len(ranks)
+    views = [game.view(other) for other in range(game.players)]
+    me = views.pop(seat)
+    lead = _pandas_lead if isinstance(me, TrashPandasView) else _grid_lead
+    return sum(1 / (1 + exp(-lead(me, rival))) for rival in views) / len(views)
+
+
+def _pandas_lead(me: Any, rival: Any) -> float:
+    deck: int = me.deck_size
+    early = deck / (deck + 12)
+    soon = 0.36 - 0.4 * early  # the share of a hand that will simply be stashed
+    points = 2.3 * ((me.turn == me.seat) - (me.turn == rival.seat))
+    points += early * (
+        sum(map(_IN_HAND.__getitem__, me.hand)) - sum(map(_IN_HAND.__getitem__, rival.hand))
+    )
+
+    def counts(card: str) -> list[float]:
+        return [view.stash.count(card) + soon * view.hand.count(card) for view in (me, rival)]
+
+    mine, theirs = counts("blammo")
+    points += mine - theirs
+    for card, (first, second) in _PRIZES.items():
+        mine, theirs = counts(card)
+        points += first * (mine - theirs) / sqrt((mine - theirs) ** 2 + 0.4 + 0.47 * deck)
+        points += 1.2 * (1 - early) * second * (min(mine, 1) - min(theirs, 1))
+    return float(points / (2.5 + 0.13 * deck))
+
+
+def _grid_lead(me: Any, rival: Any) -> float:
+    def progress(seat: int) -> float:
+        grid = me.grids[seat]
+        return float(me.hands_won[seat] + 0.7 ** (grid.count(None) + grid.count("trashed")))
+
+    return progress(me.seat) - progress(rival.seat)
