@@ -21,7 +21,8 @@ def game(round, seats, ranks, faults=()):
     return {
         "format": 1, "id": 1, "round": round, "game": "trash-pandas", "rules": 1, "options": {},
         "deal": "0" * 32, "seats": list(seats), "moves": [], "scores": [0] * len(seats),
-        "ranks": list(ranks), "faults": [{"seat": seat, "kind": "crash", "move": 0} for seat in faults],
+        "ranks": list(ranks),
+        "faults": [{"seat": seat, "kind": "crash", "move": 0} for seat in faults],
     }  # fmt: skip
 
 

@@ -1,4 +1,4 @@
-"""`verify`: every edit that the rest of a log contradicts is caught, even with the digest mended."""
+"""`verify`: an edit that the rest of a log contradicts is caught, digest mended or not."""
 
 import hashlib
 import json

@@ -7,14 +7,14 @@ from tourney import Game, TrashPandasView
 
 # These weights were fitted to the results of greedy's games against itself.
 _IN_HAND = {
-    "blammo": 2.1,
-    "nanners": 2.2,
-    "pie": 1.4,
-    "feesh": 3.0,
-    "yumyum": 1.4,
-    "shiny": 3.8,
-    "doggo": 8.5,
-    "kitteh": 7.0,
+    "blammo": 2.5,
+    "nanners": 2.3,
+    "pie": 3.8,
+    "feesh": 4.5,
+    "yumyum": 1.0,
+    "shiny": 3.7,
+    "doggo": 10.6,
+    "kitteh": 8.1,
 }
 # What first place gains over second, and second over having none.
 _PRIZES = {"nanners": (7, 0), "pie": (4, 2), "feesh": (2, 3), "yumyum": (2, 2), "shiny": (3, 0)}
@@ -34,9 +34,9 @@ def chances(game: Game, seat: int) -> float:
 
 def _pandas_lead(me: Any, rival: Any) -> float:
     deck: int = me.deck_size
-    early = deck / (deck + 12)
-    soon = 0.36 - 0.4 * early  # the share of a hand that will simply be stashed
-    points = 2.3 * ((me.turn == me.seat) - (me.turn == rival.seat))
+    early = deck / (deck + 50)
+    soon = 0.26 - 0.2 * early  # the share of a hand that will simply be stashed
+    points = 2.6 * ((me.turn == me.seat) - (me.turn == rival.seat))
     points += early * (
         sum(map(_IN_HAND.__getitem__, me.hand)) - sum(map(_IN_HAND.__getitem__, rival.hand))
     )
@@ -48,9 +48,9 @@ def _pandas_lead(me: Any, rival: Any) -> float:
     points += mine - theirs
     for card, (first, second) in _PRIZES.items():
         mine, theirs = counts(card)
-        points += first * (mine - theirs) / sqrt((mine - theirs) ** 2 + 0.4 + 0.47 * deck)
-        points += 1.2 * (1 - early) * second * (min(mine, 1) - min(theirs, 1))
-    return float(points / (2.5 + 0.13 * deck))
+        points += first * (mine - theirs) / sqrt((mine - theirs) ** 2 + 2.4 + 0.6 * deck)
+        points += 0.7 * (1 - early) * second * (min(mine, 1) - min(theirs, 1))
+    return float(points / (2.8 + 0.05 * deck))
 
 
 def _grid_lead(me: Any, rival: Any) -> float:

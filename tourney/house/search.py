@@ -8,11 +8,13 @@ from tourney import Bot, Game
 from .greedy import Greedy
 from .judge import chances
 
+NEGLIGIBLE = 0.002  # of a win
+
 
 class Search(Bot):
     """Looks ahead in sampled worlds, and overrules greedy when it finds better."""
 
-    params = {"worlds": 48}  # a count, not a time, so that its games can be played again
+    params = {"worlds": 120}  # a count, not a time, so that its games can be played again
 
     def __init__(self) -> None:
         self.guide = Greedy()
@@ -28,7 +30,9 @@ class Search(Bot):
                 results.append(self.play_out(world, action, view) - baseline)
             if tried % 6 == 0:  # spend the rest on the actions that may still be better
                 gains = {
-                    action: results for action, results in gains.items() if bound(results, 1) > 0
+                    action: results
+                    for action, results in gains.items()
+                    if bound(results, 1) > NEGLIGIBLE
                 }
             if not gains:
                 break

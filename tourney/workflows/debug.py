@@ -1,6 +1,7 @@
 """Putting a recorded game's decisions to a bot."""
 
 import pdb
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -149,12 +150,12 @@ def _use_pdb(player: LocalPlayer, story: Story, seat: int, step: int | None) -> 
     )
     if choice is None:
         raise TourneyError(f"{story.record.seats[seat]} has no decision at step {step} or later.")
-    decisions = count(1)
+    decisions, debugger = count(1), pdb.Pdb(stdout=sys.stdout)  # a bot's own prints are diverted
 
     def stop_once(act: Callable[[Any], Any], view: Any) -> Any:
         if next(decisions) != choice.decision:
             return act(view)
-        action = pdb.runcall(act, view)
+        action = debugger.runcall(act, view)
         if action is None:  # the debugger was told to quit
             raise KeyboardInterrupt
         return action

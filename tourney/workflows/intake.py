@@ -136,7 +136,7 @@ def _entries_in(bundle: _Bundle, budget: Budget, is_one: bool = False) -> Iterat
     parts = _parts(bundle)
     lone = next(iter(parts.values())) if len(parts) == 1 else None
     try:
-        if _is_a_bot(bundle, parts, is_one):
+        if _is_a_bot(bundle, parts, is_one) or (lone and _is_plain_file(lone, bundle)):
             yield _arrival(bundle)
         elif lone and not is_one:
             yield from _entries_in(_opened(lone, budget), budget)
@@ -167,6 +167,12 @@ def _is_a_bot(bundle: _Bundle, parts: dict[str, _Bundle], is_one: bool) -> bool:
         return True
     others = [part for name, part in parts.items() if name not in candidates]
     return len(candidates) == 1 and not any(_looks_like_an_entry(part) for part in others)
+
+
+def _is_plain_file(part: _Bundle, bundle: _Bundle) -> bool:
+    """Rather than a folder or a zip, which has more inside."""
+    name = part.source.rpartition("/")[2]
+    return name in bundle.flaws or (name in bundle.files and not name.lower().endswith(".zip"))
 
 
 def _looks_like_an_entry(part: _Bundle) -> bool:

@@ -16,7 +16,14 @@ from tourney.hosting.hosted import STRIKES
 from tourney.ratings.table import new_tally, standings_of
 from tourney.records.evidence import Evidence
 from tourney.records.log import Log
-from tourney.records.manifest import ARCHIVE, MANIFEST, STANDINGS_FILE, Manifest, commitment_to
+from tourney.records.manifest import (
+    ARCHIVE,
+    MANIFEST,
+    PERSON,
+    STANDINGS_FILE,
+    Manifest,
+    commitment_to,
+)
 from tourney.records.parsing import read_document
 from tourney.records.record import Record
 from tourney.records.replay import Discrepancy, Replay

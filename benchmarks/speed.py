@@ -1,0 +1,255 @@
+"""Speed and size, as docs/performance.md reports them. It needs Linux, and two quiet cores.
+
+Usage: python benchmarks/speed.py [engine] [run] [jobs] [scale] [small] [cluster]
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from itertools import count
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import msgspec
+import peers
+
+import tourney
+from tourney.games import GAMES
+
+RANDOM_BOT = """
+from tourney import Bot
+
+class Entry(Bot):
+    def act(self, view):
+        return self.rng.choice(view.legal)
+"""
+_runs = count()
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    own_cpu: float
+
+
+def command(*words: object) -> Cost:
+    began = time.perf_counter()
+    arguments = [sys.executable, "-m", "tourney", *map(str, words)]
+    process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"It failed: {arguments}")
+    return Cost(
+        time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime
+    )
+
+
+def run(*words: object) -> tuple[Cost, Path]:
+    out = Path(f"run-{next(_runs)}")
+    return command("run", *words, "--seed", "speed", "--out", out), out
+
+
+def decisions_in(run: Path) -> int:
+    return sum(len(record.moves) for record in tourney.open_log(run))
+
+
+def rate(play: Callable[[], int], seconds: float) -> float:
+    decisions, began = 0, time.perf_counter()
+    while (spent := time.perf_counter() - began) < seconds:
+        decisions += play()
+    return decisions / spent
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    yield
+    os.sched_setaffinity(0, allowed)
+
+
+def random_play(name: str, choose: Callable[[Any], str] | None = None) -> Callable[[], int]:
+    rng = random.Random(1)
+
+    def play() -> int:
+        game, decisions = tourney.new_game(name, 2, f"{rng.getrandbits(128):032x}"), 0
+        while (seat := game.actor) is not None:
+            view = game.view(seat)
+            game.apply(choose(view) if choose else rng.choice(view.legal))
+            decisions += 1
+        return decisions
+
+    return play
+
+
+@contextmanager
+def bare_pipes() -> Iterator[Callable[[Any], str]]:
+    """The floor for bots in processes: a view out, an action back, and no clock, guard or log."""
+    decode, ends = msgspec.json.Decoder(tourney.TrashPandasView).decode, []
+    for _ in range(2):
+        (views, to_bot), (from_bot, actions) = os.pipe(), os.pipe()
+        if not os.fork():
+            while (line := os.read(views, 1 << 16)) != b"stop":
+                os.write(actions, random.choice(decode(line).legal).encode())
+            os._exit(0)
+        ends.append((to_bot, from_bot))
+
+    def choose(view: Any) -> str:
+        os.write(ends[view.seat][0], msgspec.json.encode(view))
+        return os.read(ends[view.seat][1], 256).decode()
+
+    yield choose
+    for to_bot, _ in ends:
+        os.write(to_bot, b"stop")
+        os.wait()
+
+
+def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float], times: int) -> None:
+    """In turn, so that a drift in the machine's speed falls on both."""
+    pairs = [(ours(), theirs()) for _ in range(times)]
+    mine, peer = map(median, zip(*pairs, strict=True))
+    print(
+        f"{label:<42} {mine:9,.0f}/s against {peer:9,.0f}/s:"
+        f" {median(a / b for a, b in pairs):.2f} x"
+    )
+
+
+def engine() -> None:
+    peer = peers.openspiel_crazy_eights()
+    with one_core():
+        for name in GAMES:
+            play = random_play(name)
+            compare(
+                f"engine, {name} / OpenSpiel",
+                lambda play=play: rate(play, 0.05),
+                lambda: rate(peer, 0.05),
+                30,
+            )
+    game = tourney.new_game("trash-pandas", 2, "0" * 32)
+    for _ in range(80):
+        game.apply(game.legal()[-1])
+    view, rng = game.view(0), random.Random(1)
+    for label, call in (("copy()", game.copy), ("sample()", lambda: view.sample(rng))):
+        print(
+            f"{label} in mid-game: {min(timeit.repeat(call, number=1000, repeat=9)) * 1000:.1f}"
+            " microseconds"
+        )
+
+
+def whole_run() -> None:
+    peer = peers.rlcard_uno()
+
+    def ours(name: str, rounds: int) -> float:
+        cost, out = run("a.py", "b.py", "--game", name, "--rounds", rounds, "--jobs", 1)
+        return decisions_in(out) / cost.seconds
+
+    with one_core():
+        for name in GAMES:
+            times = 3 if name == "trash-pandas" else 1
+            compare(
+                f"whole run, {name} / RLCard",
+                lambda name=name: ours(name, 500),
+                lambda: rate(peer, 2),
+                times,
+            )
+        with bare_pipes() as choose:
+            floor = random_play("trash-pandas", choose)
+            compare(
+                "bare pipes, trash-pandas / RLCard",
+                lambda: rate(floor, 0.2),
+                lambda: rate(peer, 0.2),
+                15,
+            )
+
+
+def jobs() -> None:
+    pairs = [
+        [run("a.py", "b.py", "--rounds", 1000, "--jobs", jobs)[0].seconds for jobs in (1, 2)]
+        for _ in range(3)
+    ]
+    print(f"two jobs against one: {median(one / two for one, two in pairs):.2f} x")
+    print(
+        f"house bots, 500 rounds: {median(run('--rounds', 500)[0].seconds for _ in range(3)):.1f} s"
+    )
+
+
+def scale() -> None:
+    costs = []
+    for rounds in (200, 2000):
+        cost, out = run("--rounds", rounds)
+        costs.append(
+            {"run": cost, "verify": command("verify", out), "standings": command("standings", out)}
+        )
+    for name, small in costs[0].items():
+        large = costs[1][name]
+        print(
+            f"{name}, ten times the rounds:"
+            f" {large.seconds / small.seconds:.1f} x the time ({large.seconds:.1f} s),"
+            f" {large.megabytes / small.megabytes:.2f} x the memory ({large.megabytes:.0f} MB)"
+        )
+
+
+def small() -> None:
+    for flag in ("--help", "--version"):
+        print(f"{flag}: {median(command(flag).seconds for _ in range(15)):.3f} s")
+    _, out = run("a.py", "b.py", "--rounds", 100)
+    games, evidence = (
+        (out / name).stat().st_size / decisions_in(out)
+        for name in ("games.jsonl", "evidence.jsonl")
+    )
+    print(f"bytes a decision: {games:.1f} in games.jsonl, and {evidence:.1f} of evidence")
+    _, out = run("a.py", "b.py", "--game", "trash", "--rule", "wins=1", "--rounds", 1)
+    line = (out / "games.jsonl").read_bytes().splitlines(keepends=True)[0]
+    with open("million.jsonl", "wb") as file:
+        file.writelines(line.replace(b'"id":1,', b'"id":%d,' % id) for id in range(1, 1_000_001))
+    seconds = median(command("replay", "million.jsonl", 765_432).seconds for _ in range(5))
+    print(f"opening one game of a million: {seconds:.2f} s")
+
+
+def cluster() -> None:
+    """What a batch costs the runner and the scheduler, which is what limits the workers."""
+    import psutil
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as dask:
+
+        def costs(rounds: int) -> tuple[float, float, float]:
+            before = sum(psutil.Process().cpu_times()[:2])
+            cost, _ = run("a.py", "b.py", "--rounds", rounds, "--cluster", dask.scheduler_address)
+            return cost.own_cpu, sum(psutil.Process().cpu_times()[:2]) - before, 2 * cost.seconds
+
+        short, long = costs(50), costs(2050)  # 80 batches apart
+    runner, scheduler, worker = (
+        1000 * (more - less) / 80 for less, more in zip(short, long, strict=True)
+    )
+    print(
+        f"a batch of 50 games: {runner:.0f} ms of the runner,"
+        f" {scheduler:.0f} ms of the scheduler, {worker:.0f} ms of a worker"
+    )
+
+
+PARTS = {
+    "engine": engine,
+    "run": whole_run,
+    "jobs": jobs,
+    "scale": scale,
+    "small": small,
+    "cluster": cluster,
+}
+
+if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for file in ("a.py", "b.py"):
+            Path(file).write_text(RANDOM_BOT)
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part]()
