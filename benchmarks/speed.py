@@ -30,6 +30,14 @@ class Entry(Bot):
     def act(self, view):
         return self.rng.choice(view.legal)
 """
+_MEASURE = """
+import os, subprocess, sys, time
+began = time.perf_counter()
+process = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(process.pid, 0)
+print(time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
+sys.exit(bool(status))
+"""
 _runs = count()
 
 
@@ -40,15 +48,18 @@ class Cost(NamedTuple):
 
 
 def command(*words: object) -> Cost:
-    began = time.perf_counter()
-    arguments = [sys.executable, "-m", "tourney", *map(str, words)]
-    process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"It failed: {arguments}")
-    return Cost(
-        time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime
-    )
+    # Through a small parent, because a process's peak memory starts from its parent's.
+    arguments = [
+        sys.executable,
+        "-S",
+        "-c",
+        _MEASURE,
+        sys.executable,
+        "-m",
+        "tourney",
+        *map(str, words),
+    ]
+    return Cost(*map(float, subprocess.check_output(arguments).split()))
 
 
 def run(*words: object) -> tuple[Cost, Path]:

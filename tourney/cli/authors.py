@@ -111,9 +111,16 @@ def compare(
         Argument(metavar="BOT", help="The bot to measure it against.", autocompletion=o.bot_names),
     ],
     margin: Annotated[
-        float, Option(metavar="SHARE", help="A score this near to 0.5 counts as equal.")
+        float,
+        Option(
+            metavar="SHARE",
+            help="A score this near to 0.5 counts as equal. Default: 0.02.",
+            show_default=False,
+        ),
     ] = 0.02,
-    max_rounds: Annotated[int, Option(metavar="N", help="Give up after this many.")] = 5000,
+    max_rounds: Annotated[
+        int, Option(metavar="N", help="Give up after this many. Default: 5000.", show_default=False)
+    ] = 5000,
     game: o.Game = None,
     players: o.Players = None,
     seed: o.Seed = None,
@@ -234,7 +241,9 @@ def play(
         int | None,
         Option(metavar="N", help="Seats at the table. House bots fill those that are left."),
     ] = None,
-    seat: Annotated[int, Option(metavar="N", help="Your seat. Seat 0 starts.")] = 0,
+    seat: Annotated[
+        int, Option(metavar="N", help="Your seat. Default: 0, which starts.", show_default=False)
+    ] = 0,
     seed: o.Seed = None,
     rule: o.Rule = None,
     param: o.Param = None,

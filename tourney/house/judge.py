@@ -32,6 +32,11 @@ def chances(game: Game, seat: int) -> float:
     return sum(1 / (1 + exp(-lead(me, rival))) for rival in views) / len(views)
 
 
+def is_nearly_over(view: Any) -> bool:
+    """Then playing to the end is quick, and better than any estimate."""
+    return isinstance(view, TrashPandasView) and view.deck_size <= 5
+
+
 def _pandas_lead(me: Any, rival: Any) -> float:
     deck: int = me.deck_size
     early = deck / (deck + 50)

@@ -6,7 +6,7 @@ from typing import Any
 from tourney import Bot, Game
 
 from .greedy import Greedy
-from .judge import chances
+from .judge import chances, is_nearly_over
 
 NEGLIGIBLE = 0.002  # of a win
 
@@ -32,7 +32,7 @@ class Search(Bot):
                 gains = {
                     action: results
                     for action, results in gains.items()
-                    if bound(results, 1) > NEGLIGIBLE
+                    if bound(results, 1.5) > NEGLIGIBLE
                 }
             if not gains:
                 break
@@ -43,7 +43,10 @@ class Search(Bot):
         """Its chances after `action`, once everyone has played greedily to the end of the turn."""
         game = world.copy()
         game.apply(action)
-        while game.actor is not None and (now := game.view(game.actor)).turn == view.turn:
+        while game.actor is not None:
+            now = game.view(game.actor)
+            if now.turn != view.turn and not is_nearly_over(view):
+                break
             game.apply(self.guide.act(now))
         return chances(game, view.seat)
 

@@ -1,0 +1,105 @@
+"""Makes the README's pictures and the command reference from the product itself."""
+
+import io
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import typer
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+import tourney
+from tourney.cli import app
+from tourney.display.story import Narrator
+from tourney.display.viewer.position import Position
+from tourney.display.viewer.screen import screen
+from tourney.records.frames import story_of
+
+DOCS = Path(__file__).resolve().parent
+SEED = "5d1c7a90e3b84f26a7c0d9e1f2b3a465"
+INTRODUCTION = """\
+# Commands
+
+<!-- Made by `nox -s docs` from the commands' own help. -->
+
+A **BOT** is a name, a path to a `.py` file or a folder, `FILE.py:Class` or `module:Class`; `NAME=BOT`
+enters it under another name. A **RUN** is a run's folder, by default the newest tournament under
+`logs/`. A **LOG** is a RUN, an export, or a file of one or more records. A lone number is a game's
+**ID**.
+
+Results go to standard output; progress and warnings go to standard error. `NO_COLOR` turns colour off,
+and `tourney --install-completion` sets up the shell's completion.
+
+| Exit status | Meaning |
+|---|---|
+| 0 | done |
+| 1 | a check said no: `verify`, `check` or `submit` |
+| 2 | bad usage, unreadable input, or a failure of the machine such as a full disk |
+| 130 | interrupted |
+| 141 | the pipe was closed, as by `head` |
+"""
+
+
+def reference() -> str:
+    sections = [INTRODUCTION]
+    for name, command in typer.main.get_command(app).commands.items():
+        description, _, examples = (command.help or "").partition("\b\n")
+        usage = [param.metavar for param in command.params if param.param_type_name == "argument"]
+        sections.append(f"## `{' '.join(['tourney', name, *usage])}`\n\n{description.strip()}\n")
+        rows = ["| | |", "|---|---|"]
+        for param in command.params:
+            flags = (
+                " / ".join(param.opts + param.secondary_opts)
+                if param.param_type_name == "option"
+                else ""
+            )
+            rows.append(f"| `{f'{flags} {param.metavar or str()}'.strip()}` | {param.help} |")
+        lines = [line.strip() for line in examples.splitlines()[1:]]
+        sections += ["\n".join(rows) + "\n", "\n".join(["```sh", *lines, "```"]) + "\n"]
+    return "\n".join(sections)
+
+
+def picture(name: str, title: str, content: RenderableType, width: int, height: int) -> None:
+    console = Console(
+        record=True, file=io.StringIO(), width=width, height=height, force_terminal=True
+    )
+    console.print(content)
+    svg = console.export_svg(title=title, unique_id=name)
+    svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)  # which it would fetch
+    (DOCS / f"{name}.svg").write_text(
+        svg.replace("Fira Code", "Menlo, DejaVu Sans Mono, Consolas"), "utf-8"
+    )
+
+
+def pictures(folder: str) -> None:
+    examples = sorted(path for path in (DOCS.parent / "bots").iterdir() if path.name[0] != "_")
+    log = tourney.run("greedy", "daredevil", *examples, rounds=100, seed=SEED, out=folder)
+    shown = subprocess.run(
+        [sys.executable, "-m", "tourney", "standings", folder],
+        env=os.environ | {"FORCE_COLOR": "1", "COLUMNS": "88"},
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    )
+    picture("standings", "tourney standings", Text.from_ansi(shown.stdout.rstrip()), 88, 30)
+    record = next(record for record in log if record.seats == ("greedy", "daredevil"))
+    narrator = Narrator(story_of(record), log.evidence(record), log.limits)
+    frames = narrator.story.frames
+    step = next(
+        frame.step
+        for frame in frames[120:]
+        if frame.choice and frame.choice.move and len(frame.game.tokens) > 1
+    )
+    picture(
+        "viewer", f"tourney replay {record.id}", screen(Position(narrator, step), 124, 26), 124, 26
+    )
+
+
+if __name__ == "__main__":
+    (DOCS / "commands.md").write_text(reference(), "utf-8")
+    with tempfile.TemporaryDirectory() as temporary:
+        pictures(temporary)

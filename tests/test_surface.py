@@ -1,0 +1,163 @@
+"""What programs rely on. `data/surface.txt` may gain lines, and never lose one."""
+
+import inspect
+import json
+import re
+import subprocess
+
+import msgspec
+import typer
+from helpers import DATA, GAMES, ROGUES, TOURNEY
+
+import tourney
+from tourney.cli import app
+from tourney.settings import Config
+
+MEMBERS = {
+    "Bot": "act finish time_left rng params directory games players",
+    "Game": "actor players legal apply view copy scores ranks",
+    "View": "sample",
+    "TrashPandasView": "copies points",
+}
+BY_NAME = {"head_to_head", "hashes", "faults_by_kind", "params", "options", "view", "first_faults"}
+
+
+def python_names():
+    for name in tourney.__all__:
+        item = getattr(tourney, name)
+        yield f"tourney.{name}"
+        members = {
+            f"{name}.{member}": getattr(item, member) for member in MEMBERS.get(name, "").split()
+        }
+        for title, member in ({name: item} | members).items():
+            arguments = (
+                f"({', '.join(inspect.signature(member).parameters)})"
+                if inspect.isfunction(member)
+                else ""
+            )
+            yield f"tourney.{title}{arguments}"
+        for field in getattr(item, "__struct_fields__", ()):
+            yield f"tourney.{name}.{field}"
+
+
+def flags():
+    for name, command in typer.main.get_command(app).commands.items():
+        for param in command.params:
+            yield from (f"tourney {name} {flag}" for flag in param.opts if flag.startswith("--"))
+
+
+def keys(value, path):
+    if isinstance(value, list):
+        for item in value:
+            yield from keys(item, path)
+    elif isinstance(value, dict):
+        by_name = path.rpartition(".")[2] in BY_NAME or path == "compare.faults"
+        for key, item in value.items():
+            yield (inner := f"{path}.{'*' if by_name else key}")
+            yield from keys(item, inner)
+
+
+def json_keys(here, final):
+    crashed = next(record["id"] for record in final.records if record["faults"])
+    raises = ROGUES / "faulty/raises.py"
+    here("export", crashed)
+    documents = {
+        "run.json": final.manifest,
+        "record": final.records,
+        "evidence": list(map(json.loads, (final / "evidence.jsonl").read_text().splitlines())),
+        "export": json.loads((here / f"game-{crashed}.json").read_text()),
+        "dry-run": here.json("run", "--dry-run"),
+        "check": here.json("check", raises, "--game", "trash", "--players", 2, status=1),
+        "submit": here.json("submit", raises, "--game", "trash", status=1),
+        "compare": here.json("compare", "greedy", raises, "--max-rounds", 1),
+        "debug": here.json("debug", crashed, "flaky"),
+        "replay": here.json("replay", crashed),
+    } | {
+        command: here.json(command) for command in ("standings", "bots", "games", "verify", "rules")
+    }
+    for game in GAMES:
+        yield from (f"{game} view.{field}" for field in here.json("rules", game)["view"])
+    for name, document in documents.items():
+        yield from keys(document, name)
+
+
+def test_no_public_name_flag_or_json_key_comes_or_goes_unnoticed(here, final):
+    surface = sorted({*python_names(), *flags(), *json_keys(here, final)})
+    (here / "surface.txt").write_text("\n".join(surface) + "\n")  # to copy, once reviewed
+    assert surface == (DATA / "surface.txt").read_text().splitlines()
+
+
+def test_help_is_grouped_by_user_and_its_defaults_are_the_real_ones(here):
+    overview = here("--help").stdout
+    assert all(
+        part in overview
+        for part in ("For organisers:", "For authors:", "For disputes:", "Examples:")
+    )
+    assert here().stdout == overview
+    assert here("--version").stdout == f"tourney {tourney.__version__}\n"
+    commands = typer.main.get_command(app).commands
+    assert all("Example" in command.help for command in commands.values())
+    defaults = msgspec.structs.asdict(Config())
+    stated = {p.name: re.search(r"Default: (\d+)\.", p.help) for p in commands["run"].params}
+    assert {name: int(found[1]) for name, found in stated.items() if found} == {
+        name: defaults[name]
+        for name in ("rounds", "players", "move_time", "startup_time", "memory")
+    }
+
+
+def test_rules_shows_a_games_rules_options_actions_and_view(here):
+    assert all(game in here("rules").stdout for game in GAMES)
+    page = here("rules", "Trashed").stdout
+    assert all(
+        part in page
+        for part in (
+            "**T2",
+            "**C1",
+            "**A7",
+            "Ruling",
+            "Assumption",
+            "`wilds`",
+            "`trash SEAT N`",
+            "`grids`",
+        )
+    )
+    assert "**H2" not in page
+    assert "Did you mean 'trash-can'" in here.refuses("rules", "trashcann")
+
+
+def test_the_shell_completes_commands_games_and_bots(here):
+    def completed(line):
+        words = {
+            "_TOURNEY_COMPLETE": "complete_bash",
+            "COMP_WORDS": line,
+            "COMP_CWORD": str(len(line.split()) - 1),
+        }
+        return here(env=words).stdout.split()
+
+    here.bot("bots/grace.py")
+    assert completed("tourney rep") == ["replay"]
+    assert completed("tourney run --game trash-") == ["trash-pandas", "trash-can"]
+    assert completed("tourney check gr") == ["grace", "greedy"]
+
+
+def test_a_closed_pipe_ends_a_command_quietly(here, final):
+    for words in (["replay", "1"], ["games", "--json"], ["rules", "trash"], ["standings"]):
+        with subprocess.Popen(
+            [*TOURNEY, *words], cwd=here.path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as process:
+            process.stdout.close()
+            errors = process.stderr.read()
+        assert (process.returncode, b"Error" in errors) == (141, False)
+
+
+def test_colour_follows_the_terminal_and_no_color(here, final):
+    def coloured(**env):
+        return bool(
+            re.search(r"\x1b\[(\d+;)*3\d", here("standings", env={"TERM": "xterm"} | env).stdout)
+        )
+
+    assert (coloured(), coloured(FORCE_COLOR="1"), coloured(FORCE_COLOR="1", NO_COLOR="1")) == (
+        False,
+        True,
+        False,
+    )
