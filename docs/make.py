@@ -26,13 +26,13 @@ INTRODUCTION = """\
 
 <!-- Made by `nox -s docs` from the commands' own help. -->
 
-A **BOT** is a name, a path to a `.py` file or a folder, `FILE.py:Class` or `module:Class`; `NAME=BOT`
-enters it under another name. A **RUN** is a run's folder, by default the newest tournament under
-`logs/`. A **LOG** is a RUN, an export, or a file of one or more records. A lone number is a game's
-**ID**.
+A **BOT** is a name, a path to a `.py` file or a folder, `FILE.py:Class` or `module:Class`;
+`NAME=BOT` enters it under another name. A **RUN** is a run's folder, by default the newest
+tournament under `logs/`. A **LOG** is a RUN, an export, or a file of one or more records. A lone
+number is a game's **ID**.
 
-Results go to standard output; progress and warnings go to standard error. `NO_COLOR` turns colour off,
-and `tourney --install-completion` sets up the shell's completion.
+Results go to standard output; progress and warnings go to standard error. `NO_COLOR` turns
+colour off, and `tourney --install-completion` sets up the shell's completion.
 
 | Exit status | Meaning |
 |---|---|

@@ -9,7 +9,7 @@ QUICK = ("--game", "trash-pandas", "--players", 2)
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("template", ["file", "javascript", "search"])
+@pytest.mark.parametrize("template", ["file", "package", "javascript", "search"])
 def test_each_template_passes_the_check_that_new_prints(here, request, game, template):
     if template == "javascript":
         request.getfixturevalue("node")

@@ -26,6 +26,7 @@ KINDS = {
     "thinks_in_threads": ("timeout", "of CPU time"),
     "sleeps": ("timeout", "asleep or blocked"),
     "hogs_memory": ("memory", "the limit is 100 MB"),
+    "hides_memory": ("memory", "the limit is 100 MB"),
     "fills_scratch": ("memory", "scratch folder"),
     "hides_scratch": ("memory", "scratch folder"),
     "many_threads": ("memory", "threads"),
@@ -46,8 +47,8 @@ def gauntlet(request, tmp_path_factory):
 @pytest.mark.parametrize("bot", KINDS)
 def test_each_misdeed_forfeits_with_its_kind_and_reason(gauntlet, bot):
     _, run = gauntlet
-    if bot == "hides_scratch" and run.manifest["confinement"] == "process":
-        pytest.skip("only the sandbox sees files that have no name")
+    if bot.startswith("hides") and run.manifest["confinement"] == "process":
+        pytest.skip("only the sandbox sees through that")
     kind, reason = KINDS[bot]
     assert run.faults(bot) == [kind, kind]
     for conduct, record in zip(

@@ -105,6 +105,14 @@ def test_kills_at_random_points_and_torn_writes_lose_nothing(here, unbroken):
     assert_whole(here, unbroken)
 
 
+def test_resuming_a_finished_run_changes_none_of_its_files(here, final):
+    for name in ("games.jsonl", "evidence.jsonl"):
+        (final / name).write_bytes((final / name).read_bytes().replace(b"],", b"],\r\n"))
+    before = {path: path.read_bytes() for path in final.path.glob("*.json*")}
+    here("run", "--resume", final)
+    assert {path: path.read_bytes() for path in final.path.glob("*.json*")} == before
+
+
 def test_part_of_a_round_is_not_counted(here):
     run, _ = interrupted(here)
     (run / "games.jsonl").write_bytes(b"".join(run.log.splitlines(keepends=True)[:64]))

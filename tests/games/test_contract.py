@@ -1,5 +1,6 @@
 """What every game must do, whatever its rules."""
 
+import copy
 import json
 import random
 from collections import Counter
@@ -108,6 +109,16 @@ def test_a_copy_is_independent_and_has_the_same_future(name, players):
         first = play_out(game.copy(), random.Random(1))
         assert [game.view(seat) for seat in range(players)] == views
         assert play_out(game.copy(), random.Random(1)) == first
+
+
+@every_game
+def test_the_copy_module_makes_independent_games_too(name):
+    game = tourney.new_game(name, deal="1" * 32)
+    before = game.view(0)
+    assert play_out(copy.copy(game), random.Random(1)) == play_out(
+        copy.deepcopy(game), random.Random(1)
+    )
+    assert game.view(0) == before
 
 
 @every_game

@@ -1,10 +1,11 @@
 """Writing a run's folder, so that being killed at any moment loses nothing that was finished."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 import filelock
@@ -137,6 +138,8 @@ class RunFolder:
                 as_written = as_written and raw.read(len(line)) == line
                 if id % stretch == 0 or id == size.games:
                     kept, length = id, raw.tell()
+        if kept == size.games and self.manifest.digest:
+            return kept
         if as_written:
             os.truncate(games, length)
         else:
@@ -147,10 +150,11 @@ class RunFolder:
     def _cut_evidence(self, kept: int) -> None:
         with (self.path / EVIDENCE_FILE).open("a+b") as file:
             file.seek(0)
-            whole = (
-                line for _, line in zip(range(kept), file, strict=False) if line.endswith(b"\n")
+            ids = (
+                (line, re.match(rb'{"id":(\d+),', line)) for line in file if line.endswith(b"\n")
             )
-            file.truncate(sum(map(len, whole)))
+            earlier = takewhile(lambda item: not item[1] or int(item[1][1]) <= kept, ids)
+            file.truncate(sum(len(line) for line, _ in earlier))
 
     def append(self, games: list[Played]) -> None:
         for name, lines in (

@@ -39,9 +39,8 @@ def new(
     path = new_bot(name, config.game, kind)
     say(f"Wrote {path}, a bot for {config.game}.")
     if kind == "package":
-        say(f"Next: pip install -e ./{path} && {command('check', name)}", "bold")
-    else:
-        say(f"Next: {command('check', name)}", "bold")
+        say(f"Once installed, with `pip install -e ./{path}`, it is found from any folder.")
+    say(f"Next: {command('check', name)}", "bold")
 
 
 def check(

@@ -13,7 +13,9 @@ from tourney.errors import TourneyError, unknown
 from tourney.settings import parse_toml
 
 HOUSE = "house"
+GROUP = "tourney.bots"  # of entry points
 RECIPE = "bot.toml"
+PROJECT = "pyproject.toml"
 MAX_NAME = 40
 
 Files = dict[str, bytes]  # by path within the bot's folder, with forward slashes

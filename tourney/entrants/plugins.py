@@ -8,11 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from tourney.entrants.entrant import HOUSE, Entrant
+from tourney.entrants.entrant import GROUP, HOUSE, Entrant
 from tourney.entrants.sources import entrant_of, read_files
 from tourney.errors import TourneyError
 
-GROUP = "tourney.bots"
 SLOW = ("search",)  # house bots that play only when named
 
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from tourney.entrants.entrant import RECIPE, Entrant, Files, hash_of, name_for
+from tourney.entrants.entrant import GROUP, PROJECT, RECIPE, Entrant, Files, hash_of, name_for
 from tourney.errors import TourneyError
+from tourney.settings import parse_toml
 from tourney.text import decode, encoding_of, listed
 
 MAX_BYTES = 50 << 20
@@ -109,9 +110,20 @@ def bot_files(files: Files) -> list[str]:
     for name in (RECIPE, "bot.py"):
         if name in files:
             return [name]
+    if _entry_points(files):
+        return [PROJECT]
     sources = sorted(name for name in files if name.endswith(".py") and "/" not in name)
     bots = [name for name in sources if defines_a_bot(name, files[name])]
     return bots or (sources if len(sources) == 1 else [])
+
+
+def _entry_points(files: Files) -> list[str]:
+    """Those of a plugin's project, which can thus be entered without being installed."""
+    try:
+        points = parse_toml(files[PROJECT])["project"]["entry-points"][GROUP]
+        return [str(entry).replace(" ", "") for entry in points.values()]
+    except (KeyError, TypeError, AttributeError, TourneyError):
+        return []
 
 
 def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -> Entrant:
@@ -125,7 +137,7 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
             raise TourneyError(
                 f"{listed(candidates)} each hold a Bot. Name the one to play bot.py."
             )
-        entry = candidates[0]
+        entry = _entry_points(files)[0] if candidates == [PROJECT] else candidates[0]
     files = {path: _as_utf8(data) if path.endswith(".py") else data for path, data in files.items()}
     entrant = Entrant(name, origin, entry, hash_of(files), files)
     entrant.command()  # a wrong recipe is refused now, not at the first game

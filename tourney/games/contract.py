@@ -195,6 +195,12 @@ class Game:
         self.last_asked[view.seat] = 0
         return self
 
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
     def __repr__(self) -> str:
         return f"<{self.title} for {self.players}, {self.phase}, actor {self.actor}>"
 

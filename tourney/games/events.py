@@ -53,6 +53,7 @@ class Step:
 
 
 Note = tuple[Any, ...]
+_MOST_REMEMBERED = 20_000
 _STEPS: list[Step] = []
 
 
@@ -88,5 +89,7 @@ class Sight(dict[Note | Event, tuple[Event, ...]]):
     def __missing__(self, note: Note | Event) -> tuple[Event, ...]:
         # A sampled game starts from the finished events of the view that it came from.
         event = note if isinstance(note, Event) else event_of(note, self.seat)
+        if len(self) > _MOST_REMEMBERED:  # the hands that can be dealt are very many
+            self.clear()
         seen = self[note] = (event,) if event else ()
         return seen

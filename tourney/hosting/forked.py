@@ -23,6 +23,7 @@ from tourney.hosting.process import TICK, BotProcess, Usage
 from tourney.hosting.protocol import MAX_REPLY
 
 _STATUS = re.compile(rb"^(VmHWM|VmPTE|VmSwap|Threads):\s+(\d+)", re.MULTILINE)
+_ORPHANED = "The process that starts bots has ended. Was it killed?"
 _TICK_MS = int(1000 * TICK)
 
 
@@ -52,7 +53,7 @@ class Zygote:
             socket.send_fds(self._control, [request], pipes)
             if answer := self._control.recv(1 << 16):
                 return answer
-        raise RunnerFailure("The process that starts bots has ended.")
+        raise RunnerFailure(_ORPHANED)
 
     def launch(self, order: Order, memory_limit: int) -> BotProcess:
         process = ForkedProcess(self, order, memory_limit)
@@ -163,19 +164,24 @@ class ForkedProcess(BotProcess):
             return b""
 
     def clock(self) -> float:
-        return time.clock_gettime(self._clock_id)
+        try:
+            return time.clock_gettime(self._clock_id)
+        except OSError:  # only its parent's death takes a child's clock away
+            raise RunnerFailure(_ORPHANED) from None
 
     def usage(self) -> Usage:
-        with open(f"/proc/{self.pid}/status", "rb", buffering=0) as file:
-            status = dict(_STATUS.findall(file.read(8192)))
-        threads = int(status.pop(b"Threads"))
-        open_files = {}
+        about, status = f"/proc/{self.pid}", _status(f"/proc/{self.pid}")
+        if b"VmHWM" not in status:  # its first thread has ended, but another may live on
+            for thread in os.listdir(f"{about}/task")[-1:]:
+                about += f"/task/{thread}"
+                status = _status(about)
+        threads, open_files = status.pop(b"Threads", 0), {}
         with suppress(OSError):
-            for name in os.listdir(f"/proc/{self.pid}/fd"):
-                about = os.stat(f"/proc/{self.pid}/fd/{name}")
-                if stat.S_ISREG(about.st_mode) and not about.st_nlink:
-                    open_files[about.st_ino] = about.st_size
-        return Usage(1024 * sum(map(int, status.values())), threads, open_files)
+            for name in os.listdir(f"{about}/fd"):
+                file = os.stat(f"{about}/fd/{name}")
+                if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                    open_files[file.st_ino] = file.st_size
+        return Usage(1024 * sum(status.values()), threads, open_files)
 
     def end(self) -> int:
         try:
@@ -186,3 +192,9 @@ class ForkedProcess(BotProcess):
             for pipe in (self._messages, self._replies, self._prints):
                 os.close(pipe)
         return code
+
+
+def _status(about: str) -> dict[bytes, int]:
+    with suppress(OSError), open(f"{about}/status", "rb", buffering=0) as file:
+        return {name: int(value) for name, value in _STATUS.findall(file.read(8192))}
+    return {}

@@ -9,7 +9,7 @@ from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 # Landlock decides which files these may touch.
 _FILES = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 lseek _llseek sendfile
-    open openat creat close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
+    open openat creat close dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 fadvise64
     getdents getdents64 readlink readlinkat getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
@@ -36,7 +36,7 @@ _FACTS = """
 # For the two ends of a `socketpair`, which asyncio needs. They can reach nothing else.
 _PAIRS = "sendto recvfrom getsockname getpeername getsockopt shutdown"
 
-_CLONE_THREAD = 0x10000
+_A_THREAD = 0x10000 | 0x400  # CLONE_THREAD, with the same open files
 _MAP_SHARED, _MAP_ANONYMOUS = 0x01, 0x20
 _FCNTLS = (0, 1, 2, 3, 4, 1030)  # duplicate a descriptor, get and set its flags
 _LOCKS = (6, 7, 37, 38)  # F_SETLK and its kin
@@ -66,7 +66,7 @@ def allow_list() -> Any:
     ):
         for value in values:
             rules.add_rule(ALLOW, name, Arg(position, EQ, value))
-    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _A_THREAD, _A_THREAD))
     rules.add_rule(
         ERRNO(errno.ENOSYS), "clone3"
     )  # its flags cannot be read; libc falls back on clone

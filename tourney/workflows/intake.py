@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from tourney.entrants.entrant import RECIPE, Entrant, Files, name_for
+from tourney.entrants.entrant import PROJECT, RECIPE, Entrant, Files, name_for
 from tourney.entrants.sources import (
     Budget,
     bot_files,
@@ -163,7 +163,7 @@ def _one_entry(part: _Bundle, budget: Budget) -> Iterator[Arrival]:
 def _is_a_bot(bundle: _Bundle, parts: dict[str, _Bundle], is_one: bool) -> bool:
     """Rather than a wrapping, or a collection of several people's entries."""
     candidates = bot_files(bundle.files)
-    if candidates in (["bot.py"], [RECIPE]) or (is_one and candidates):
+    if candidates in (["bot.py"], [RECIPE], [PROJECT]) or (is_one and candidates):
         return True
     others = [part for name, part in parts.items() if name not in candidates]
     return len(candidates) == 1 and not any(_looks_like_an_entry(part) for part in others)
