@@ -77,7 +77,9 @@ def picture(name: str, title: str, content: RenderableType, width: int, height: 
 
 def pictures(folder: str) -> None:
     examples = sorted(path for path in (DOCS.parent / "bots").iterdir() if path.name[0] != "_")
-    log = tourney.run("greedy", "daredevil", *examples, rounds=100, seed=SEED, out=folder)
+    log = tourney.run(
+        "greedy", "daredevil", *examples, rounds=100, isolation="sandbox", seed=SEED, out=folder
+    )
     shown = subprocess.run(
         [sys.executable, "-m", "tourney", "standings", folder],
         env=os.environ | {"FORCE_COLOR": "1", "COLUMNS": "88"},

@@ -11,7 +11,7 @@ def span(interval: tuple[float, float]) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 0.01:
-        return f"{1000 * seconds:.{3 if seconds < 1e-5 else 2}f} ms"
+        return f"{1000 * seconds:.2f} ms" if seconds >= 1e-5 else "<0.01 ms"
     if seconds < 1:
         return f"{1000 * seconds:.0f} ms"
     for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):

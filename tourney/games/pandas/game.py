@@ -5,8 +5,7 @@ name, and is given the word that follows it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from tourney.games.chance import Stream
 from tourney.games.contract import PLAYERS
@@ -20,14 +19,14 @@ from tourney.games.pandas.actions import (
     on_swaps,
     on_tokens,
 )
-from tourney.games.pandas.cards import CARDS, TOKENS, Card, Token, Tokens
-from tourney.games.pandas.table import Table
+from tourney.games.pandas.cards import CARDS, TOKENS, Card, Token
+from tourney.games.pandas.turn import Turn
 from tourney.games.pandas.view import PHASE_RULES, Phase, Resolution, Theft, TrashPandasView
 from tourney.games.piles import without
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class TrashPandas(Table):
+class TrashPandas(Turn):
+    __slots__ = ()
     name = "trash-pandas"
     title = "Trash Pandas"
     view_type = TrashPandasView
@@ -38,56 +37,10 @@ class TrashPandas(Table):
     ranking_rule = "P15"
     tie_breaks = ("more kinds stashed", "more cards stashed")
 
-    turn: int = 0
-    turns_taken: list[int] = field(default_factory=list)
-    limit: int = 6
-    rolls: Any = None
-    die: Token | None = None
-    tokens: Tokens = ()
-    collected: Tokens = ()
-    resolution: Any = None
-    theft: Any = None
-    actor: Any = None  # a seat in every method here
-
     def begin(self) -> None:
         self.turns_taken = [0] * self.players
         self.set_up()
         self._start_turn(0)
-
-    def view(self, seat: int) -> TrashPandasView:
-        fresh = self.fresh[seat]
-        # By position: keywords would double the cost of the engine's busiest line.
-        return TrashPandasView(
-            "trash-pandas",
-            seat,
-            self.choices if seat == self.actor else (),
-            self.events(seat),
-            self.result() if self.actor is None else None,
-            self.phase,
-            self.turn,
-            self.limit == 3,
-            self.die,
-            self.tokens,
-            self.collected,
-            self.resolution,
-            self.theft,
-            self.ready[seat] + fresh,
-            fresh,
-            self.face_down[seat] + self.face_up[seat],
-            tuple(self.face_up),
-            tuple(self.hand_sizes),
-            tuple(self.fresh_counts),
-            tuple(self.stash_sizes),
-            tuple(self.known[seat]),
-            len(self.deck),
-            self.discard,
-        )
-
-    def copy(self) -> Self:
-        game = Table.copy(self)
-        game.turns_taken = self.turns_taken[:]
-        game.rolls = self.rolls and self.rolls.copy()
-        return game
 
     # Turns: P4, P12, P13
 
