@@ -74,6 +74,7 @@ WRONG = {
         "crash",
         "AssertionError",
     ),
+    "typo": ({"act": "return view.legals[0]"}, "crash", "Did you mean view.legal?"),
     "illegal": ({"act": "return 'Stop'"}, "illegal", "'Stop'. The legal actions were: "),
     "slow": ({"act": "while True: pass"}, "timeout", "the limit is 0.3 s"),
     "memory": ({"act": "self.x = b'x' * 2**27\nwhile True: pass"}, "memory", "the limit is 64 MB"),
@@ -247,3 +248,11 @@ def test_a_person_can_name_an_action_or_leave(here):
     )
     assert "input ended" in here.refuses("play")
     assert not (here / "logs").exists()
+
+
+def test_check_says_where_a_bot_was_stuck_and_names_one_mistake_once(here, sandbox):
+    here.bot("stuck.py", "print('in')\nwhile True: pass")
+    said = here("check", "stuck.py", "--move-time", 0.05, status=1).stdout
+    assert ("stopped at stuck.py, line 8" in said, "most recent call" in said) == (True, False)
+    here.bot("typo.py", "return view.moves")
+    assert len(here.json("check", "typo.py", status=1)["problems"]) == 1

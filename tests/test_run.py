@@ -241,6 +241,7 @@ def test_a_guessable_seed_is_warned_of_only_with_outside_entrants(here):
         ("missing.py", "no file or folder"),
         ("greedy greedy", "greedy2=greedy"),
         ("a.b=greedy", "cannot name a bot"),
+        ("--tables 1 --rounds 1", "would never play"),
         ("--against greedy --tables 2", "Choose one"),
         ("--against greedy --players 3", "needs 2 --against"),
         ("--resume nowhere", "There is no nowhere"),

@@ -173,6 +173,11 @@ def test_without_drops_a_bots_games(here, table):
     assert "Did you mean 'miser'" in here.refuses("standings", run, "--without", "misr")
 
 
+def test_without_says_if_a_bot_was_left_out_or_no_games_remain(here, contest):
+    assert "was left out" in here.refuses("standings", contest, "--without", "broken")
+    assert "no games are left" in here.refuses("standings", contest, "--without", "ada")
+
+
 def test_the_terminal_table_marks_what_is_too_close_and_fits_a_narrow_terminal(here, contest):
     shown = here("standings", contest).stdout
     for part in (

@@ -176,3 +176,48 @@ def test_an_entry_must_play_the_contests_game_but_need_not_repeat(here):
         for part in ("plays only trash", "Warning: It played differently", "1 accepted, 1 refused")
     )
     assert "no file or folder" in here.refuses("submit", "nothing.py")
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "expected"),
+    [
+        ("carol.zip", {"mybot/bot.py": GOOD}, ["carol.py"]),
+        ("Archive (2).zip", {"carol.py": GOOD}, ["carol.py"]),
+        ("class.zip", {"Al Wu_7_assignsubmission_file_/bot.py": GOOD}, ["Al-Wu.py"]),
+        (
+            "class.zip",
+            {"jo_1_2_bot.py": WITH_HELPER, "jo_1_3_helper.py": "", "al_4_5_x.py": GOOD},
+            ["al.py", "jo/bot.py", "jo/helper.py"],
+        ),
+        (
+            "zed.zip",
+            {
+                "p/bots/v2.py": GOOD,
+                "p/test_v2.py": "",
+                "p/logs/a/entrants/x/x.py": GOOD,
+                "p/tourney.toml": "",
+            },
+            ["zed.py"],
+        ),
+    ],
+)
+def test_an_entry_is_named_after_whoever_sent_it(here, name, files, expected):
+    submit(here, here.write(name, zipped(files)))
+    assert filed(here) == expected
+
+
+def test_a_name_that_bots_would_ignore_is_refused(here):
+    assert (
+        "taken for a test" in submit(here, here.write("test_bot.py", GOOD), status=1)[0]["reason"]
+    )
+
+
+def test_a_plugins_project_is_one_entry(here):
+    here("new", "plug", "--template", "package", "--game", "trash")
+    submit(here, "plug", "--players", 2)
+    assert here.json("bots")["bots"][0]["games"] == ["trash"]
+
+
+def test_a_failure_in_finish_is_only_a_warning(here):
+    here.bot("sore.py", body="def finish(self, view): 1 / 0")
+    assert "In finish()" in submit(here, "sore.py", "--game", "trash", "--players", 2)[0]["reason"]

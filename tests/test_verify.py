@@ -255,6 +255,7 @@ def test_an_export_has_the_evidence_but_no_code_prints_or_seed_and_stands_alone(
     story = elsewhere("replay", "my game.json").stdout
     assert "KeyError: 'secret' (flaky.py, line" in story
     assert " ms of 1 s" in story
+    assert "whole run" in elsewhere.refuses("verify", "my game.json", "--digest", export["digest"])
     assert "--rerun needs" in elsewhere.refuses("verify", "my game.json", "--rerun")
     assert "never overwrites" in here.refuses(
         "export", final, id % 12 + 1, "--out", tmp_path / "my game.json"

@@ -145,7 +145,7 @@ def read_file() -> dict[str, Any]:
             values[field.name] = _filed_value(key, value, field.type)
         configure(values)
     except TourneyError as error:
-        raise TourneyError(f"{FILE}: {error}") from None
+        raise TourneyError(f"{FILE}: {str(error).removeprefix('--')}") from None
     return values
 
 

@@ -71,6 +71,9 @@ class Schedule:
                 raise TourneyError(
                     f"{counted(len(self.entries), 'bot')} cannot fill {players} seats."
                 )
+            tables = self.settings.tables
+            if tables and tables * players * self.settings.rounds < len(self.entries):
+                raise TourneyError("Some bots would never play. Raise --tables or --rounds.")
         elif self.settings.tables:
             raise TourneyError("--tables and --against are two different schedules. Choose one.")
         elif not self.entries:

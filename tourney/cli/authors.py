@@ -39,7 +39,7 @@ def new(
     path = new_bot(name, config.game, kind)
     say(f"Wrote {path}, a bot for {config.game}.")
     if kind == "package":
-        say(f"Once installed, with `pip install -e ./{path}`, it is found from any folder.")
+        say(f"To have it found from any folder, install it beside tourney: pip install -e ./{path}")
     say(f"Next: {command('check', name)}", "bold")
 
 

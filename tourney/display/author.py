@@ -13,10 +13,8 @@ from tourney.workflows.debug import Answer
 
 _TITLES = {
     "load": "It does not load",
-    "crash": "It crashed",
-    "illegal": "It gave an illegal answer",
-    "timeout": "It timed out",
-    "memory": "It passed a limit of memory",
+    "game": "It is made for another game",
+    "finish": "It fails after the game, which forfeits nothing",
     "unrepeatable": "Its games do not repeat",
     "state": "Its games depend on each other",
 }
@@ -52,7 +50,7 @@ def show_checkup(checkup: Checkup) -> None:
         )
     for problem in checkup.problems:
         say()
-        say(f"{_TITLES[problem.kind]} ({problem.kind}). {problem.reason}", "bold red")
+        say(f"{_TITLES.get(problem.kind, f'Fault: {problem.kind}')}. {problem.reason}", "bold red")
         if problem.traceback:
             quote(problem.traceback, "")
         say(f"To see it again: {problem.reproduce}")

@@ -29,6 +29,12 @@ def safe_lines(text: str) -> list[str]:
     ]
 
 
+def abridged(name: str, width: int) -> str:
+    """Cut in the middle, since names that are alike mostly differ at the end."""
+    keep = max(2, (width - 1) // 2)
+    return name if len(name) <= max(width, 5) else f"{name[:keep]}{glyph('…', '~')}{name[-keep:]}"
+
+
 def styled(text: object, style: str = "") -> Text:
     return Text(safe(str(text)), style)
 

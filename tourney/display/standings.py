@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from rich.text import Text
 
-from tourney.display.console import Column, console, glyph, say, styled, table_of
+from tourney.display.console import Column, abridged, console, glyph, say, styled, table_of
 from tourney.display.numbers import duration, percent, span
 from tourney.games import GAMES
 from tourney.ratings.table import Standing, Standings
@@ -130,7 +130,7 @@ def _show_head_to_head(table: Standings) -> None:
     numbers = (str(number)[1 - cell :].rjust(cell) for number in range(1, len(rows) + 1))
     say(" " * label + "".join(numbers), "dim")
     for number, row in enumerate(rows, 1):
-        line = Text.assemble((f"{number:2} ", "dim"), styled(row.bot))
+        line = Text.assemble((f"{number:2} ", "dim"), styled(abridged(row.bot, label - 4)))
         line.truncate(label, overflow="crop", pad=True)
         for other in rows:
             met = row.head_to_head.get(other.bot)

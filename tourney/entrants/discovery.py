@@ -45,6 +45,11 @@ def local_paths() -> dict[str, list[Path]]:
     return dict(paths)
 
 
+def check_fileable(name: str) -> None:
+    if check_name(name).startswith("test_"):
+        raise TourneyError(f"In {BOTS}/, {name} would be taken for a test. Give it another name.")
+
+
 def local_name(path: Path) -> str:
     try:
         return name_for(path.name if path.is_dir() else path.stem)

@@ -130,8 +130,9 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
     if entry is None:
         candidates = bot_files(files)
         if not candidates:
+            only = f" It has only {listed(files)}." if 0 < len(files) < 4 else ""
             raise TourneyError(
-                f"It holds no bot.py, no {RECIPE}, and no other file with a Bot class."
+                f"It holds no bot.py, no {RECIPE}, and no other file with a Bot class.{only}"
             )
         if len(candidates) > 1:
             raise TourneyError(
@@ -152,7 +153,7 @@ def entrant_at(path: Path) -> Entrant:
         remedy = (
             "`tourney submit` unpacks it"
             if path.suffix == ".zip"
-            else "give a .py file or a folder"
+            else "its name must end in .py; a folder will do too"
         )
         raise TourneyError(f"It is not a Python file: {remedy}.")
     title = Path(os.path.abspath(path)).name if path.is_dir() else path.stem

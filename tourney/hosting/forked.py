@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import select
+import signal
 import socket
 import stat
 import subprocess
@@ -87,7 +88,7 @@ class ForkedProcess(BotProcess):
         (stdin, self._messages), (self._replies, stdout), (self._prints, stderr) = (
             os.pipe() for _ in range(3)
         )
-        self._zygote = zygote
+        self._zygote, self._order = zygote, order
         try:
             self.pid = int(zygote.ask(b"fork", stdin, stdout, stderr))
         finally:
@@ -182,6 +183,21 @@ class ForkedProcess(BotProcess):
                 if stat.S_ISREG(file.st_mode) and not file.st_nlink:
                     open_files[file.st_ino] = file.st_size
         return Usage(1024 * sum(status.values()), threads, open_files)
+
+    def whereabouts(self) -> str:
+        if self._order.command:
+            return ""
+        with suppress(BlockingIOError):
+            self.heard(os.read(self._prints, 1 << 16))
+        os.kill(self.pid, signal.SIGUSR1)  # to which the zygote has set its stack to be printed
+        time.sleep(5 * TICK)
+        with suppress(BlockingIOError):
+            stack = os.read(self._prints, 1 << 16).decode(errors="replace")
+            if own := re.search(
+                rf'"{re.escape(self._order.directory)}/(.{{1,200}})", line (\d{{1,9}})', stack
+            ):
+                return f"{own[1]}, line {own[2]}"
+        return ""
 
     def end(self) -> int:
         try:

@@ -5,6 +5,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -12,7 +13,7 @@ from types import ModuleType
 
 from tourney.bot import Bot
 from tourney.errors import TourneyError
-from tourney.games import check_players, game_named
+from tourney.games import View, check_players, game_named
 from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting
 from tourney.text import listed, shortened
 
@@ -134,6 +135,10 @@ def _remedy(error: BaseException) -> str:
             " the organiser needs it"
             f" too. If it is your own file, make the bot a folder, with {top}.py beside bot.py."
         )
+    if isinstance(error, AttributeError) and isinstance(error.obj, View):
+        nearest = get_close_matches(error.name or "", error.obj.__struct_fields__, n=1)
+        hint = f" Did you mean view.{nearest[0]}?" if nearest else ""
+        return f"{hint} `tourney rules {error.obj.game}` lists what a view holds."
     if isinstance(error, PermissionError):
         return (
             " A confined bot reads only its own folder, and writes only to tempfile.gettempdir()."

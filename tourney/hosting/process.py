@@ -55,6 +55,10 @@ class BotProcess(ABC):
     def end(self) -> int:
         """Kill it, collect the last of its output, and return its exit code."""
 
+    def whereabouts(self) -> str:
+        """The file and line that it is running, if that can be known."""
+        return ""
+
     def close(self) -> None:
         self.stop(Forfeit("crash", "Its process was closed."))
 
@@ -62,6 +66,8 @@ class BotProcess(ABC):
         """End the process for a fault or, with none, because it has ended itself."""
         if self.fault is None:
             self.used = max(0.0, self.clock() - self.cpu)
+            if fault and fault.kind == "timeout" and (place := self.whereabouts()):
+                fault.reason += f" It was stopped at {place}."
             code = self.end()
             self.fault = fault or Forfeit(
                 "crash", _death(code), self._tail.decode(errors="replace")

@@ -5,6 +5,7 @@ an entrant's code, nor even its name: a child reads what it is to be from its ow
 When the referee goes, however it goes, the zygote kills its children and removes their folders.
 """
 
+import faulthandler
 import gc
 import os
 import signal
@@ -91,6 +92,7 @@ def _become_bot(pipes: list[int], confinement: Confinement) -> NoReturn:
         os.write(1, b"\n")  # what fails from here on is the bot's doing
         if order.command:
             os.execv(order.command[0], order.command)
+        faulthandler.register(signal.SIGUSR1, 2)
         guest.serve(Path(order.directory), order.entry)
     except Exception:
         traceback.print_exc(limit=-1)

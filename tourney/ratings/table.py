@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from tourney.errors import unknown
+from tourney.errors import TourneyError
 from tourney.ratings.intervals import Score, more_rounds, z_for_verdicts
 from tourney.ratings.skill import fit
 from tourney.ratings.tally import Tally
 from tourney.records.log import Log, open_log
 from tourney.records.manifest import LeftOut
+from tourney.text import listed
 
 
 class Meetings(msgspec.Struct, frozen=True):
@@ -141,7 +142,9 @@ def tally_of(log: Log, without: Collection[str] = ()) -> Tally:
         else:
             names.update(record.seats)
     for name in dropped - names:
-        raise unknown("bot in this log", name, sorted(names | set(tally.games)))
+        raise log.no_such_bot(name, sorted(names | set(tally.games)))
+    if dropped and not tally.total:
+        raise TourneyError(f"Without {listed(sorted(dropped))}, no games are left.")
     return tally
 
 

@@ -1,7 +1,7 @@
 """A log as users hand it over: a run's folder, an export, or a file of records."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from itertools import groupby
@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from tourney.errors import TourneyError
+from tourney.errors import TourneyError, unknown
 from tourney.games import GAMES, PLAYERS
 from tourney.records.evidence import Evidence, Export
 from tourney.records.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
@@ -100,6 +100,12 @@ class Log:
             if self.manifest and is_tournament
             else []
         )
+
+    def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
+        for entry in self.manifest.left_out if self.manifest else ():
+            if entry.bot == name:
+                return TourneyError(f"{name} was left out of this run. {entry.reason}")
+        return unknown("bot in this log", name, names)
 
     @property
     def limits(self) -> Limits | None:

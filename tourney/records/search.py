@@ -24,7 +24,7 @@ class Wanted(NamedTuple):
             raise unknown("kind of fault", str(self.fault), kinds)
         for name in filter(None, [*self.bots, *self.opponents, self.winner]):
             if log.names and name not in log.names:
-                raise unknown("bot in this run", name, log.names)
+                raise log.no_such_bot(name, log.names)
         return filter(self._matches, log)
 
     def _matches(self, record: Record) -> bool:

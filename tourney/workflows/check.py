@@ -1,6 +1,7 @@
 """Trial games for one bot under tournament limits, and what they show to be wrong with it."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Any, Literal
@@ -23,13 +24,14 @@ from tourney.text import command
 from tourney.workflows.field import check_params, plays_only
 
 SEED = "trial"
+_HARMLESS = ("finish", "unrepeatable", "state")  # they forfeit no game
 KEPT = LOGS / "checks"
 ROUNDS = 24  # games at each table,
 _THINKING = 1.0  # or as few as two, once the bot has used this many seconds there
 
 
 class Problem(msgspec.Struct):
-    kind: Literal["load", "unrepeatable", "state"] | FaultKind
+    kind: Literal["load", "game", "finish", "unrepeatable", "state"] | FaultKind
     reason: str
     reproduce: str
     traceback: str = ""
@@ -57,10 +59,8 @@ class Checkup(msgspec.Struct):
     output: str = ""  # what it printed in its first failing game, or else in the first where it did
 
     def obstacle(self) -> Problem | None:
-        """What keeps it from taking part. Games that do not repeat are no bar to that."""
-        return next(
-            (found for found in self.problems if found.kind not in ("unrepeatable", "state")), None
-        )
+        """What keeps it from taking part."""
+        return next((found for found in self.problems if found.kind not in _HARMLESS), None)
 
 
 class _Sparring(Player):
@@ -72,9 +72,9 @@ class _Sparring(Player):
 
 
 def _alike(problem: Problem, other: Problem) -> bool:
-    return problem.kind == other.kind and (
-        problem.kind != "crash" or problem.reason == other.reason
-    )
+    """Two crashes are one mistake if they are on one line."""
+    here, there = (re.findall(r"\([^(]*, line \d+\)", each.reason) for each in (problem, other))
+    return (problem.kind, here) == (other.kind, there)
 
 
 class Examiner:
@@ -142,7 +142,7 @@ class Examiner:
                 f"It {plays_only(greeting)},"
                 f" not {self.config.game} with {self.config.players} players."
             )
-            self.checkup.problems.append(Problem("load", reason, self._command(self.config)))
+            self.checkup.problems.append(Problem("game", reason, self._command(self.config)))
         return greeting
 
     def _tables(self, greeting: Greeting) -> Iterator[Settings]:
@@ -177,7 +177,7 @@ class Examiner:
                 again = self._command(settings, "--rounds", trial.games)
                 self._failed_game = record
                 return Problem(
-                    fault.kind if fault else "crash", conduct.reason, again, conduct.traceback
+                    fault.kind if fault else "finish", conduct.reason, again, conduct.traceback
                 )
             if not self.rounds and thinking > _THINKING and trial.games % 2 == 0:
                 break

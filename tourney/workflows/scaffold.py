@@ -5,8 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from tourney.entrants.discovery import find_all
-from tourney.entrants.entrant import check_name, write_files
+from tourney.entrants.discovery import check_fileable, find_all
+from tourney.entrants.entrant import write_files
 from tourney.errors import TourneyError, unknown
 from tourney.games import GAMES
 
@@ -33,11 +33,7 @@ def template_named(name: str) -> str:
 
 def new_bot(name: str, game: str, template: str) -> Path:
     """Write it, and return its file or folder. Raises TourneyError rather than overwrite."""
-    check_name(name)
-    if name.startswith("test_"):
-        raise TourneyError(
-            "A file that starts with test_ is taken for a test. Choose another name."
-        )
+    check_fileable(name)
     if template == "package" and not name.isascii():
         raise TourneyError("The name of a package takes only ASCII letters and digits.")
     for find in find_all():

@@ -12,8 +12,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from tourney.entrants.discovery import BOTS, find_all, local_name, local_paths
+from tourney.entrants.discovery import BOTS, check_fileable, find_all, local_name, local_paths
 from tourney.entrants.entrant import RECIPE, Entrant, check_name, write_files
+from tourney.entrants.intake import Arrival, arrivals
 from tourney.entrants.sources import entrant_at
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
@@ -22,7 +23,6 @@ from tourney.settings import Config
 from tourney.text import counted
 from tourney.workflows.check import Examiner
 from tourney.workflows.field import configured
-from tourney.workflows.intake import Arrival, arrivals
 
 LEDGER = BOTS / "submissions.jsonl"
 REPLACED = BOTS / ".replaced"
@@ -77,13 +77,14 @@ class Clerk:
                 if claims[entrant.name.casefold()] > 1:
                     raise TourneyError(
                         "Another of these entries has the same name."
-                        " Submit each with its own --name."
+                        " Unpack them if they are zipped, and submit each with its own --name."
                     )
-                yield self._take(source, _as_filed(entrant))
+                yield self._take(source, entrant)
             except TourneyError as error:
                 yield Receipt(source, entrant.name, "refused", str(error), entrant.hash)
 
     def _take(self, source: str, entrant: Entrant) -> Receipt:
+        check_fileable(entrant.name)
         old = _holder(entrant.name)
         with suppress(TourneyError):  # an old version that cannot be read is simply not the same
             if (
@@ -103,6 +104,7 @@ class Clerk:
         reasons = " ".join(problem.reason for problem in checkup.problems[:1])
         if obstacle := checkup.obstacle():
             raise TourneyError(obstacle.reason)
+        entrant = _as_filed(entrant)
         if old and in_place:
             return Receipt(source, entrant.name, "unchanged", reasons, entrant.hash, old.as_posix())
         receipt = Receipt(

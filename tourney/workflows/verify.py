@@ -57,6 +57,10 @@ def verify(log: Log, commitment: str | None, digest: str | None, progress: Progr
         raise TourneyError(
             "Only a run's folder holds the seed, so only it can meet a --commitment."
         )
+    if digest and next(iter(log), None) and log.export:
+        raise TourneyError(
+            "A digest covers a whole run, and an export is one game. Verify the run's folder."
+        )
     audit = Audit()
     try:
         run = _RunChecks(log, log.manifest, audit) if log.manifest else None
@@ -82,8 +86,8 @@ def verify(log: Log, commitment: str | None, digest: str | None, progress: Progr
         else:
             _check_export(log)
             audit.not_proved.append(
-                "that the deals come from a run's seed, or that no game is missing:"
-                " verify the run's folder"
+                "that these bots sat in these seats, that the deals come from a run's seed,"
+                " or that no game is missing: verify the run's folder"
             )
         _check_published(log, commitment, digest, audit)
     except Discrepancy as discrepancy:
@@ -133,12 +137,7 @@ def _check_published(log: Log, commitment: str | None, digest: str | None, audit
         )
     if digest:
         if log.digest != digest:
-            whole = (
-                " An export is one game, and a run's digest covers them all" if log.export else ""
-            )
-            raise Discrepancy(
-                f"The log is not the published one: its digest is {log.digest}.{whole}".rstrip(".")
-            )
+            raise Discrepancy(f"The log is not the published one: its digest is {log.digest}")
         audit.proved.append("the log is the one that the published digest fixed")
     elif not log.export:
         audit.not_proved.append(

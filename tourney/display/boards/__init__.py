@@ -1,5 +1,7 @@
 """A board for each game. One seat's board is drawn from its view alone, so it can show no more."""
 
+from typing import Any
+
 from rich.text import Text
 
 from tourney.display.boards import grid, pandas
@@ -8,12 +10,16 @@ from tourney.display.story import Narrator
 from tourney.games.pandas import TrashPandasView
 from tourney.records.frames import Frame
 
-__all__ = ["Scene", "board", "board_at"]
+__all__ = ["Scene", "board", "board_at", "key_to"]
 
 
 def board(scene: Scene) -> Text:
     draw = pandas.draw if isinstance(scene.view, TrashPandasView) else grid.draw
     return Text("\n", no_wrap=True, overflow="crop").join(draw(scene))
+
+
+def key_to(view: Any) -> str:
+    return pandas.KEY if isinstance(view, TrashPandasView) else grid.key_to(view)
 
 
 def board_at(frame: Frame, narrator: Narrator, width: int, height: int) -> Text:

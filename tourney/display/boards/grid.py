@@ -21,9 +21,12 @@ def draw(scene: Scene) -> list[Text]:
         blocks[0].insert(0, Text(slots, "dim"))
     piles = _piles(scene)
     if scene.height > sum(map(len, blocks)) + len(piles) + len(blocks):
-        specials = "W wild  S stop  T trashed" if view.game == "trashed" else "K wild"
-        piles.append(Text(f"{specials}{'  dim: face down' * bool(scene.whole)}", "dim"))
+        piles.append(Text(key_to(view), "dim"))
     return spaced([*blocks, piles], scene.height)
+
+
+def key_to(view: GridView) -> str:
+    return f"{'W wild  S stop  T trashed' if view.game == 'trashed' else 'K wild'}  dim: face down"
 
 
 def _nameplate(scene: Scene, seat: int) -> Text:

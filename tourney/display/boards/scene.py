@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from tourney.display.console import glyph, styled
+from tourney.display.console import abridged, glyph, styled
 from tourney.display.story import SEAT_STYLES
 from tourney.games import Event
 
@@ -22,8 +22,7 @@ class Scene(NamedTuple):
     def nameplate(self, seat: int, active: bool, note: str) -> Text:
         """A line across the board, with the seat's name at one end and a note at the other."""
         note = f" {'forfeited, ' * (seat in self.forfeited)}{note}"
-        name = styled(self.names[seat], SEAT_STYLES[seat])
-        name.truncate(max(4, self.width - len(note) - 7), overflow="crop")
+        name = styled(abridged(self.names[seat], self.width - len(note) - 7), SEAT_STYLES[seat])
         line = Text.assemble(
             (glyph("▶", ">") if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
         )

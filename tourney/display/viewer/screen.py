@@ -5,8 +5,7 @@ from rich.layout import Layout
 from rich.panel import Panel
 from rich.text import Text
 
-from tourney.display.boards import board_at
-from tourney.display.boards.pandas import KEY
+from tourney.display.boards import board_at, key_to
 from tourney.display.console import console, glyph, safe_lines, styled
 from tourney.display.rules import rule_text
 from tourney.display.viewer.position import BINDINGS, Position
@@ -156,7 +155,7 @@ def _page(position: Position, width: int, height: int) -> Panel:
             ("digits, enter", "go to that step")
         ]
         parts = [Text.assemble((f"{names:<28}", "bold"), does) for names, does in keys]
-        parts.append(Text(f"\nOn the board of Trash Pandas: {KEY}", "dim"))
+        parts.append(Text(f"\nOn the board: {key_to(position.frame.game.view(0))}", "dim"))
     else:
         details = "\n".join(safe_lines(position.narrator.fault_details(position.frame)))
         parts = [
