@@ -44,6 +44,11 @@ def too_close(table: Standings) -> dict[str, Standing]:
     return {row.bot: below for row, below in pairwise(rows) if below.bot not in row.ahead_of}
 
 
+def more_rounds_of(row: Standing) -> str:
+    """Nothing for a lead so small that the number would be mostly noise."""
+    return f" +{row.more_rounds:,}" if row.more_rounds and row.more_rounds < 100_000 else ""
+
+
 def seat_shares(table: Standings) -> str:
     shares = [
         f"seat {seat} {percent(wins / table.games)}" for seat, wins in enumerate(table.wins_by_seat)
@@ -90,9 +95,8 @@ def show_standings(table: Standings, tally: Tally) -> None:
 
 def _row(row: Standing, table: Standings, tally: Tally, close: bool) -> list[Text | str]:
     seconds = tally.seconds_a_move(row.bot)
-    more = f" +{row.more_rounds:,}" if row.more_rounds and row.more_rounds < 100_000 else ""
     lead = (
-        styled(glyph("≈", "~") + more, "yellow")
+        styled(glyph("≈", "~") + more_rounds_of(row), "yellow")
         if close
         else styled("clear" * (row is not table.standings[-1]), "green")
     )

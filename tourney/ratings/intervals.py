@@ -55,9 +55,9 @@ def z_for_verdicts(bots: int) -> float:
     return NormalDist().inv_cdf(1 - _FALSE_VERDICTS / max(2, bots * (bots - 1)))
 
 
-def more_rounds(lead: float, margin: float, rounds: int) -> int | None:
+def more_rounds(lead: float, margin: float, rounds: int, z: float) -> int | None:
     """About how many more rounds would show a lead of this size, if it held."""
     if lead <= 1e-9 or margin == inf:
         return None
-    more = max(1, round(rounds * ((margin / lead) ** 2 - 1)))
+    more = max(1, round((rounds - z * z) * ((margin / lead) ** 2 - 1)))
     return round(more, 2 - len(str(more)))

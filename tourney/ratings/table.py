@@ -120,7 +120,9 @@ def rank(tally: Tally) -> tuple[Standing, ...]:
             score=round(verdicts.scores[bot].value, 10),
             interval=(round(low, 10), round(high, 10)),
             ahead_of=ahead_of,
-            more_rounds=more_rounds(*verdicts.lead(bot, next_below[bot])) if close else None,
+            more_rounds=more_rounds(*verdicts.lead(bot, next_below[bot]), verdicts.z)
+            if close
+            else None,
             wins_by_seat=wins,
             faults_by_kind=faults,
             head_to_head={other: Meetings(*counts) for other, counts in met.items() if any(counts)},

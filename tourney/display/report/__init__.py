@@ -10,7 +10,7 @@ from tourney import __version__
 from tourney.display.numbers import duration, percent, span
 from tourney.display.report import charts
 from tourney.display.report.markup import Html, join, tag
-from tourney.display.standings import headline, seat_shares, too_close
+from tourney.display.standings import headline, more_rounds_of, seat_shares, too_close
 from tourney.games import GAMES
 from tourney.ratings.table import Standing, Standings
 from tourney.ratings.tally import Tally
@@ -86,8 +86,9 @@ def _results(table: Standings, tally: Tally) -> list[Html]:
     return [
         _section(
             "Standings",
-            "A score is the share of opponents that a bot finished ahead of, a tie counting half. "
-            + seat_shares(table),
+            "A score is the share of opponents that a bot finished ahead of, a tie counting"
+            " half. A lead that is too close to call shows about"
+            " how many more rounds would tell. " + seat_shares(table),
             _table(titles, rows, "standings"),
         ),
         _section(
@@ -108,11 +109,6 @@ def _results(table: Standings, tally: Tally) -> list[Html]:
 
 def _row(row: Standing, tally: Tally, close: bool, last: bool) -> Sequence[object]:
     seconds = tally.seconds_a_move(row.bot)
-    more = (
-        f": about {row.more_rounds:,} more rounds"
-        if row.more_rounds and row.more_rounds < 100_000
-        else ""
-    )
     return (
         row.rank,
         row.bot,
@@ -124,7 +120,11 @@ def _row(row: Standing, tally: Tally, close: bool, last: bool) -> Sequence[objec
         " / ".join(f"{wins:,}" for wins in row.wins_by_seat),
         f"{row.faults:,}",
         "" if seconds is None else duration(seconds),
-        tag("span", f"too close{more}", class_="close") if close else "" if last else "clear",
+        tag("span", f"too close{more_rounds_of(row)}", class_="close")
+        if close
+        else ""
+        if last
+        else "clear",
     )
 
 
