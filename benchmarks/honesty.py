@@ -93,7 +93,7 @@ def table() -> None:
     for bots, players, more in FIELDS:
         for rounds in (1, 2, 5, 20, 100, 500):
             league, seen = League(bots, players, rounds, **more), Counter()
-            runs = max(200, min(2000, 18_000_000 // league.bot.size, 20_000 // bots))
+            runs = max(100, min(2000, 12_000_000 // league.bot.size, 6000 // bots))
             widths = []
             for trial in range(runs):
                 luck = (0.0, 1.0)[trial % 2]

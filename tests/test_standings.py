@@ -67,6 +67,7 @@ def test_scores_wins_and_faults_are_counted_as_defined(table):
     assert rows["a"].wins_by_seat == (1, 1, 0)
     met = rows["b"].head_to_head["c"]
     assert (met.ahead, met.level, met.behind) == (1, 2, 0)
+    assert met.score == pytest.approx(2 / 3)
     assert [rows[bot].rank for bot in "abc"] == [1, 2, 3]
 
 
@@ -144,8 +145,8 @@ def test_verdicts_allow_for_the_number_of_pairs_and_say_how_many_more_rounds_wou
     edge = duel(["WW"] * 225 + ["LL"] * 175)  # z = 2.5: enough for one pair, but not for six
     assert table(edge)["a"].ahead_of == ("b",)
     assert "b" not in table(edge + duel(["WL"] * 400, "cd"))["a"].ahead_of
-    # z = 1 after 400 rounds, and 2.05 is needed: 2.05 squared times as many, less those played.
-    assert table(duel(["WW"] * 210 + ["LL"] * 190))["a"].more_rounds == 1300
+    # z = 1 after 400 rounds, and 2.17 is needed: 2.17 squared times as many, less those played.
+    assert table(duel(["WW"] * 210 + ["LL"] * 190))["a"].more_rounds == 1500
 
 
 def test_equal_bots_seldom_get_a_verdict(table):

@@ -294,3 +294,9 @@ def test_a_wrong_setting_is_told_the_right_ones(name, settings, message):
 )
 def test_a_game_is_named_in_any_usual_spelling(spelling, name):
     assert tourney.new_game(spelling).view(0).game == name
+
+
+def test_the_scoresheet_says_who_won_which_hand():
+    assert table("trash-can", "A (J)", "(J) (J)", deck="2", wins=1).scoresheet() == {
+        "hands": ["1", ""]
+    }

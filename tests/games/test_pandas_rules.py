@@ -344,6 +344,7 @@ def test_p13_the_game_ends_with_the_turn_that_draws_the_last_card():
         ("shiny", (1, 1, 0), (2, 2, 0)),
         ("shiny", (2, 1), (3, 0)),
         ("nanners", (3, 1, 1), (7, 0, 0)),
+        ("nanners", (4, 3, 2, 1), (7, 0, 0, 0)),
         ("yumyum", (3, 2, 1), (4, 2, 0)),
         ("blammo", (4, 4, 1), (4, 4, 1)),
         ("doggo", (2, 1), (0, 0)),
@@ -400,3 +401,19 @@ def test_p16_a_shown_card_is_known_until_a_hidden_move_makes_it_uncertain():
     assert game.view(1).known[0].hand == ("shiny",)
     known = play(game, "stash doggo").view(1).known[0]
     assert (known.hand, known.either) == ((), ("shiny",))
+
+
+def test_p16_a_thief_no_longer_counts_the_card_that_it_took_as_the_victims():
+    game = table("", "", "", rolls="mask steal", deck="pie pie", thefts=[0])
+    game.gain(1, ("doggo", "shiny"))
+    game.show(1, "doggo"), game.show(1, "shiny")
+    play(game, "roll, stop, use steal")  # it takes the Shiny, and an onlooker cannot tell which
+    assert (game.view(0).known[1].hand, game.view(2).known[1].hand) == (("doggo",), ())
+
+
+def test_p16_everyone_can_count_the_cards_that_must_be_fresh():
+    game = play(
+        table("doggo", "", rolls="draw2 either stash2"), "roll, roll, stop, use draw2, draw 2"
+    )
+    assert game.view(1).fresh_counts == (2, 0)
+    assert play(game, "use either, stash doggo").view(1).fresh_counts == (1, 0)

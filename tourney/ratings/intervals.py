@@ -8,7 +8,7 @@ from statistics import NormalDist
 from tourney.ratings.tally import Series
 
 _Z95 = NormalDist().inv_cdf(0.975)
-_FALSE_VERDICTS = 0.04  # for a whole table: a little under the 5% promised, as z is approximate
+_FALSE_VERDICTS = 0.03  # for a whole table: well under the 5% promised, as z is approximate
 
 
 class Score:
