@@ -122,6 +122,31 @@ def test_extremes_give_finite_sensible_tables(table, records, score, ranks):
         assert row.interval[0] < row.interval[1]
 
 
+@pytest.mark.parametrize(
+    ("odd", "message"),
+    [
+        (game(2, "abc", (1, 2, 3)), "another game or table size"),
+        (game(2, "ab", (1, 2)) | {"game": "trash"}, "another game or table size"),
+        (game(2, "aa", (1, 2)), "make no sense"),
+        (game(2, "ab", (1, 2), [2]), "make no sense"),
+    ],
+)
+def test_games_that_cannot_share_a_table_are_refused(table, odd, message):
+    with pytest.raises(tourney.TourneyError, match=message):
+        table([game(1, "ab", (1, 2)), odd])
+
+
+def test_rounds_that_a_bot_sat_out_add_no_certainty(table):
+    late = [game(50, "ab", (1, 2)), game(50, "ab", (1, 2))]
+    assert table(duel(["WL"] * 49, "cd") + late)["a"].interval == (0, 1)
+
+
+def test_draws_pull_two_ratings_together_and_make_them_surer(table):
+    wins = duel(["WW"] * 30 + ["LL"] * 10)
+    assert table(wins + duel(["TT"] * 40))["a"].mu < table(wins)["a"].mu - 0.1
+    assert table(duel(["TT"] * 40))["a"].sigma < 1
+
+
 def test_a_few_lucky_rounds_prove_nothing_but_twenty_do(table):
     assert table(duel(["WW"] * 3))["a"].interval == (0, 1)
     assert table(duel(["WW"] * 4))["a"].ahead_of == ()
@@ -136,6 +161,10 @@ def test_the_interval_comes_from_rounds_not_games(table):
 
     normal = 2 * 1.96 * 0.5 / math.sqrt(500)
     assert normal < width(["WW", "LL"] * 250) < 1.02 * normal
+    # Twenty rounds at 0 or 1: squares of 5, plus 1 of doubt, over 20 x (20 - z squared).
+    assert width(["WW", "LL"] * 10) == pytest.approx(
+        2 * 1.96 * math.sqrt(6 / 20 / (20 - 1.96**2)), rel=1e-3
+    )
     assert (
         width(["WL"] * 500) < normal / 10
     )  # the deal decided every game, and its twin cancelled it
