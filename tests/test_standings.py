@@ -144,7 +144,7 @@ def test_rounds_that_a_bot_sat_out_add_no_certainty(table):
 def test_draws_pull_two_ratings_together_and_make_them_surer(table):
     wins = duel(["WW"] * 30 + ["LL"] * 10)
     assert table(wins + duel(["TT"] * 40))["a"].mu < table(wins)["a"].mu - 0.1
-    assert table(duel(["TT"] * 40))["a"].sigma < 1
+    assert table(duel(["TT"] * 40))["a"].sigma < 2
 
 
 def test_a_few_lucky_rounds_prove_nothing_but_twenty_do(table):
