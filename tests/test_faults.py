@@ -143,6 +143,13 @@ def test_a_bot_that_always_hangs_is_benched_for_the_rest_of_each_batch(here):
     here("verify", run)
 
 
+def test_a_bot_that_fails_to_start_three_times_is_benched(here):
+    here.bot("once.py", top=f"open({str(here / 'mark')!r}, 'x')")  # it loads only for the roll call
+    run = here.run("once.py", "greedy", "--isolation", "process", rounds=4)
+    assert run.faults("once") == ["crash"] * 6 + ["benched"] * 2
+    here("verify", run)
+
+
 def test_timeouts_that_are_not_in_a_row_do_not_bench(here):
     body = "def __init__(self):\n    GAMES.append(1)\n    while len(GAMES) == 2: pass"
     here.bot("moody.py", top="GAMES = []", body=body)
