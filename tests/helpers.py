@@ -26,6 +26,13 @@ TOURNEY = [sys.executable, "-m", "tourney"]
 SEED = "0f1e2d3c4b5a69788796a5b4c3d2e1f0"
 
 
+class Started(subprocess.Popen):
+    def __exit__(self, failure, *rest):
+        if failure:  # or the test would wait for a command that may never end
+            self.kill()
+        super().__exit__(failure, *rest)
+
+
 class Folder:
     """A user's working folder."""
 
@@ -68,9 +75,7 @@ class Folder:
 
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-        return subprocess.Popen(
-            [*TOURNEY, *map(str, words)], cwd=self.path, env=self.env(env), **options
-        )
+        return Started([*TOURNEY, *map(str, words)], cwd=self.path, env=self.env(env), **options)
 
     def write(self, name, text):
         path = self.path / name

@@ -105,6 +105,16 @@ def test_kills_at_random_points_and_torn_writes_lose_nothing(here, unbroken):
     assert_whole(here, unbroken)
 
 
+def test_a_background_job_of_a_script_can_be_interrupted_too(here):
+    def deafen():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    with here.start("run", "--rounds", 100_000, "--out", "out", preexec_fn=deafen) as runner:
+        until(lambda: logged(here) >= 0)
+        runner.send_signal(signal.SIGINT)
+        assert runner.wait(60) == 130
+
+
 def test_resuming_a_finished_run_changes_none_of_its_files(here, final):
     for name in ("games.jsonl", "evidence.jsonl"):
         (final / name).write_bytes((final / name).read_bytes().replace(b"],", b"],\r\n"))

@@ -97,7 +97,8 @@ def main() -> None:
     if sys.argv[1:] == ["--version"]:  # parsing it would take longer than all the rest
         print(_VERSION)
         return
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job inherits a deaf SIGINT
+        signal.signal(stop, signal.default_int_handler)
     try:
         sys.exit(app(prog_name="tourney", standalone_mode=False))
     except (KeyboardInterrupt, typer.Abort):
