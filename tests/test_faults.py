@@ -229,6 +229,23 @@ def test_a_bot_that_uses_half_its_time_never_times_out_with_six_jobs_on_one_core
     assert [record["faults"] for record in run.records] == [[]] * 12
 
 
+def test_two_referees_never_pin_themselves_to_one_core(sandbox, here):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is only one core")
+    here.bot("where.py", "open('busy', 'w')\ntime.sleep(600)", top="import time")
+    with here.start(
+        "run", "where.py", "random", "--jobs", 2, "--move-time", 600, env={"TMPDIR": str(here.path)}
+    ) as runner:
+        until(lambda: len(list(here.path.glob("tourney-*/*/busy"))) == 2)
+        one, other = (
+            worker.cpu_affinity()
+            for worker in psutil.Process(runner.pid).children()
+            if "workers" in worker.cmdline()[-1]
+        )
+        runner.kill()
+    assert one != other or len(one) > 1  # if other runs hold every core, both stay free
+
+
 @BOTH
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

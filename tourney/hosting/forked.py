@@ -67,19 +67,36 @@ class Zygote:
     def on_one_core(self) -> Iterator[None]:
         """Keep this thread and new bots on one core: a reply from another is six times slower."""
         allowed = os.sched_getaffinity(0)
-        with suppress(OSError):
-            os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu()})
-            self._cores = os.sched_getaffinity(0)
-        try:
-            yield
-        finally:
-            if self._cores:
+        with _a_free_core(allowed) as core:
+            self._cores = allowed if core is None else {core}
+            os.sched_setaffinity(0, self._cores)
+            try:
+                yield
+            finally:
                 os.sched_setaffinity(0, allowed)
-            self._cores = None
+                self._cores = None
 
     def close(self) -> None:
         self._control.close()
         self._process.wait()
+
+
+@contextmanager
+def _a_free_core(allowed: set[int]) -> Iterator[int | None]:
+    """One that no other referee on this machine has taken, or two could share while another idles.
+
+    The claim is the name of a socket that never listens. The kernel frees it however we end.
+    """
+    current = ctypes.CDLL(None).sched_getcpu()
+    with socket.socket(socket.AF_UNIX) as claim:
+        for core in sorted(allowed, key=lambda core: core != current):
+            try:
+                claim.bind(f"\0tourney-core-{core}")
+            except OSError:
+                continue
+            yield core
+            return
+        yield None
 
 
 class ForkedProcess(BotProcess):
