@@ -10,10 +10,11 @@ def scores(run):
 
 
 @pytest.mark.parametrize(
-    ("game", "least"), [("trash-pandas", 0.95), ("trashed", 0.65), ("trash-can", 0.6)]
+    ("game", "least", "rounds"),  # enough rounds for luck to be small beside the margin
+    [("trash-pandas", 0.95, 50), ("trashed", 0.65, 1000), ("trash-can", 0.6, 1000)],
 )
-def test_greedy_beats_random(here, game, least):
-    assert scores(here.run("greedy", "random", "--game", game, rounds=150))["greedy"] >= least
+def test_greedy_beats_random(here, game, least, rounds):
+    assert scores(here.run("greedy", "random", "--game", game, rounds=rounds))["greedy"] >= least
 
 
 def test_greedy_leads_a_table_of_four(here):
