@@ -80,9 +80,8 @@ def play_stretches(
                     del spool[id]
             if len(running) < until_fewer_than:
                 return
-            for future in wait(
-                running, 1, FIRST_COMPLETED
-            ).done:  # waking lets Ctrl-C through on Windows
+            # Waking each second lets Ctrl-C through on Windows.
+            for future in wait(running, 1, FIRST_COMPLETED).done:
                 id, missing = running.pop(future)
                 spool[id] = future.result()
                 missing.remove(id)

@@ -7,16 +7,18 @@ from random import Random
 from struct import Struct
 from typing import Self, TypeVar
 
+import msgspec
+
 T = TypeVar("T")
 
 
-class Stream:
+class Stream(msgspec.Struct, gc=False):
     """The endless run of 32-bit words that a deal gives under one label."""
 
-    __slots__ = ("name", "taken", "words")
-
-    def __init__(self, deal: str, label: str, words: tuple[int, ...] = (), taken: int = 0) -> None:
-        self.name, self.words, self.taken = (deal, label), words, taken
+    deal: str
+    label: str
+    words: tuple[int, ...] = ()
+    taken: int = 0
 
     def below(self, n: int) -> int:
         index = self.taken
@@ -34,10 +36,11 @@ class Stream:
         return items
 
     def _read(self, count: int) -> None:
-        self.words = _words(count)(shake_256("/".join(self.name).encode()).digest(4 * count))
+        name = f"{self.deal}/{self.label}".encode()
+        self.words = _words(count)(shake_256(name).digest(4 * count))
 
     def copy(self) -> Self:
-        return type(self)(*self.name, self.words, self.taken)
+        return type(self)(self.deal, self.label, self.words, self.taken)
 
 
 @cache

@@ -81,9 +81,7 @@ class Game:
     phase: Any = "over"
     choices: tuple[str, ...] = ()
     notes: list[Note | Event] = field(default_factory=list)
-    last_asked: list[int] = field(
-        default_factory=list
-    )  # for each seat, how many notes there were at the time
+    last_asked: list[int] = field(default_factory=list)  # how many notes there were, for each seat
 
     def start(self) -> Self:
         """Deal, and run on to the first decision."""
@@ -107,13 +105,11 @@ class Game:
             )
             raise IllegalAction(f"{action!r} is not legal: {reason}")
         self.last_asked[self.actor] = len(self.notes)
-        actions = self.actions
-        while True:  # `step`, spelt out: this is the engine's inner loop
-            carry_out, value = actions[action]
+        carry_out, value = self.actions[action]  # `step`, spelt out: this is the inner loop
+        carry_out(self, value)
+        while len(self.choices) == 1:
+            carry_out, value = self.actions[self.choices[0]]
             carry_out(self, value)
-            if len(self.choices) != 1:
-                return
-            action = self.choices[0]
 
     @abstractmethod
     def view(self, seat: int) -> Any:

@@ -87,18 +87,18 @@ def _rival(view: View) -> int:
     return max((seat for seat in range(len(sizes)) if seat != view.seat), key=sizes.__getitem__)
 
 
-def _prospects(view: View, card: Any, more: int = 0, fewer: int = 0) -> float:
-    """The outlook for a kind, if I had `more` stashed and the rival `fewer`."""
+def _race(view: View, card: Any) -> tuple[int, int, int, int, int]:
+    """How a kind stands between me and the rival, as `_outlook` takes it."""
     rival = _rival(view)
     seen = view.face_up[rival] + view.known[rival].stash
     hidden, deck = view.stash_sizes[rival] - len(seen), (view.deck_size + 5) // 6 * 6
-    return _outlook(
-        card, view.stash.count(card) + more, seen.count(card) - fewer, hidden, deck, len(view.known)
-    )
+    return view.stash.count(card), seen.count(card), hidden, deck, len(view.known)
 
 
-def _stashing(view: View, card: Any) -> float:
-    return _prospects(view, card, more=1) - _prospects(view, card)
+def _stashing(view: View, card: Any, stolen: bool = False) -> float:
+    """What one more in my stash would gain, be it `stolen` from the rival's or not."""
+    mine, theirs, *rest = _race(view, card)
+    return _outlook(card, mine + 1, theirs - stolen, *rest) - _outlook(card, mine, theirs, *rest)
 
 
 def _future(view: View) -> float:
@@ -111,7 +111,7 @@ def _keeping(view: View, card: Any, weights: Weights) -> float:
 
 
 def _is_ahead(view: View) -> bool:
-    return sum(_prospects(view, card) for card in view.copies) > 0
+    return sum(_outlook(card, *_race(view, card)) for card in view.copies) > 0
 
 
 def _token_worths(view: View, weights: Weights) -> dict[str, float]:
@@ -276,8 +276,7 @@ def _take(view: View, weights: Weights) -> str:
         card = action[5:]
         if card == "hidden":
             return 1.5 * weights["stash"]
-        seen = card in view.face_up[_rival(view)]
-        return _prospects(view, card, more=1, fewer=seen) - _prospects(view, card)
+        return _stashing(view, card, stolen=card in view.face_up[_rival(view)])
 
     return max(view.legal, key=worth)
 

@@ -1,15 +1,18 @@
 """Quick bots with one idea each."""
 
+from functools import lru_cache
+
 from tourney import Bot, TrashPandasView, View
 
 
-def first_of(view: View, *wishes: str) -> str:
+@lru_cache(maxsize=4096)
+def first_of(legal: tuple[str, ...], *wishes: str) -> str:
     """The first legal action that starts as the earliest possible wish does."""
     for wish in wishes:
-        for action in view.legal:
+        for action in legal:
             if action.startswith(wish):
                 return action
-    return view.legal[0]
+    return legal[0]
 
 
 class Random(Bot):
@@ -28,8 +31,8 @@ class Daredevil(Bot):
         if view.phase == "safe" and len(view.tokens) >= 4:
             return "stop"
         return first_of(
-            view, "shiny", "roll", "blammo", "nanners", "yumyum", "kitteh", "doggo", "swap steal",
-            "swap", "pie", "stash", "draw 2",
+            view.legal, "shiny", "roll", "blammo", "nanners", "yumyum", "kitteh", "doggo",
+            "swap steal", "swap", "pie", "stash", "draw 2",
         )  # fmt: skip
 
 
@@ -38,10 +41,10 @@ class Miser(Bot):
 
     def act(self, view: View) -> str:
         if not isinstance(view, TrashPandasView):
-            return first_of(view, "take")
+            return first_of(view.legal, "take")
         if view.phase == "safe":
             return "stop" if len(view.tokens) >= 2 else "roll"
         return first_of(
-            view, "stash nanners", "stash pie", "stash feesh", "stash yumyum", "stash", "doggo",
-            "draw 2", "swap stash2", "swap either", "use draw2",
+            view.legal, "stash nanners", "stash pie", "stash feesh", "stash yumyum", "stash",
+            "doggo", "draw 2", "swap stash2", "swap either", "use draw2",
         )  # fmt: skip

@@ -33,9 +33,7 @@ class Tally:
         self.rows: dict[int, int] = {}  # each round's place in the series
         self.series: defaultdict[str, Series] = defaultdict(Series)
         self.duels: defaultdict[tuple[str, str], Series] = defaultdict(Series)  # in a gauntlet
-        self.meetings = Counter[
-            tuple[str, str, int]
-        ]()  # by bot, opponent and the bot's half-points
+        self.meetings = Counter[tuple[str, str, int]]()  # by bot, opponent and half-points
         self.games, self.wins = Counter[str](), Counter[tuple[str, int]]()
         self.faults = Counter[tuple[str, str]]()
         self.microseconds, self.moves = Counter[str](), Counter[str]()

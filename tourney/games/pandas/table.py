@@ -25,9 +25,7 @@ class Table(Game):
     hand_sizes: list[int] = field(default_factory=list)
     fresh_counts: list[int] = field(default_factory=list)
     stash_sizes: list[int] = field(default_factory=list)
-    known: list[list[Known]] = field(
-        default_factory=list
-    )  # by the seat that knows, then by the seat that holds
+    known: list[list[Known]] = field(default_factory=list)  # by who knows, then by who holds
     thefts: Any = None
 
     def set_up(self) -> None:
