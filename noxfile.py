@@ -35,6 +35,6 @@ def fuzz(session: nox.Session) -> None:
 
 @nox.session
 def mutate(session: nox.Session) -> None:
-    """Break the rules, verification and ratings on purpose, and list what no test notices."""
+    """Break rules, forfeits, verification and ratings on purpose, and list what no test notices."""
     session.install(".", "pytest")
     session.run("python", "tests/mutating.py", *session.posargs)

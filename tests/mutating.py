@@ -4,6 +4,7 @@ Usage: python tests/mutating.py [MUTANTS_FOR_EACH_AREA] [AREA...]
 """
 
 import ast
+import compileall
 import os
 import random
 import shutil
@@ -16,11 +17,13 @@ ROOT = Path(__file__).resolve().parent.parent
 AREAS = {  # what to break, and the tests that should notice
     "rules": (["games/chance.py", "games/pandas/*.py", "games/grid/*.py"], ["games"]),
     "ratings": (["ratings/*.py"], ["test_standings.py"]),
-    "verifying": (
-        ["games/forfeits.py", "records/replay.py", "workflows/verify.py"],
-        ["test_verify.py"],
+    "forfeits": (
+        ["games/forfeits.py", "arena/referee.py", "hosting/hosted.py"],
+        ["test_faults.py", "test_protocol.py"],
     ),
+    "verifying": (["records/replay.py", "workflows/verify.py"], ["test_verify.py"]),
 }
+PATIENCE = 300  # seconds, after which a mutant is taken to have hung the tests
 SWAPS = {
     ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE,
     ast.GtE: ast.Gt, ast.In: ast.NotIn, ast.NotIn: ast.In, ast.Add: ast.Sub, ast.Sub: ast.Add,
@@ -43,34 +46,25 @@ def mutate(node):
     return True
 
 
-def noticed(folder, tests):
-    command = [
-        sys.executable,
-        "-B",
-        "-m",
-        "pytest",
-        "-xq",
-        "-p",
-        "no:cacheprovider",
-        *(ROOT / "tests" / test for test in tests),
-    ]
+def passes(folder, tests):
+    command = [sys.executable, "-B", "-m", "pytest", "-xq", "-p", "no:cacheprovider"]
     try:
-        return (
-            subprocess.run(
-                command,
-                cwd=folder,
-                env=os.environ | {"PYTHONPATH": folder},
-                capture_output=True,
-                timeout=150,
-            ).returncode
-            != 0
+        done = subprocess.run(
+            command + [ROOT / "tests" / test for test in tests],
+            cwd=folder,
+            env=os.environ | {"PYTHONPATH": folder},
+            capture_output=True,
+            timeout=PATIENCE,
         )
     except subprocess.TimeoutExpired:
-        return True
+        return False
+    return done.returncode == 0
 
 
 def try_area(folder, area, count):
     patterns, tests = AREAS[area]
+    if not passes(folder, tests):
+        sys.exit(f"The tests of {area} fail with nothing broken, so they would notice anything.")
     paths = [path for pattern in patterns for path in sorted(Path(folder, "tourney").glob(pattern))]
     sites = [
         (path, index)
@@ -78,20 +72,17 @@ def try_area(folder, area, count):
         for index, node in enumerate(list(ast.walk(ast.parse(path.read_text()))))
         if mutate(node)
     ]
-    caught = 0
+    caught, count = 0, min(count, len(sites))
     for path, index in random.Random(area).sample(sites, count):
         source = path.read_text()
         tree = ast.parse(source)
         mutate(node := list(ast.walk(tree))[index])
         path.write_text(ast.unparse(tree))
-        if noticed(folder, tests):
-            caught += 1
+        if passes(folder, tests):
+            line, mutant = source.splitlines()[node.lineno - 1].strip(), ast.unparse(node)[:50]
+            print(f"{path.relative_to(folder)}:{node.lineno}: {line} => {mutant!r}", flush=True)
         else:
-            print(
-                f"{path.relative_to(folder)}:{node.lineno}:"
-                f" {source.splitlines()[node.lineno - 1].strip()} => {ast.unparse(node)[:50]!r}",
-                flush=True,
-            )
+            caught += 1
         path.write_text(source)
     print(f"{area}: {caught} of {count} noticed", flush=True)
 
@@ -99,5 +90,6 @@ def try_area(folder, area, count):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         shutil.copytree(ROOT / "tourney", Path(temporary, "tourney"))
+        compileall.compile_dir(temporary, quiet=1)  # each test starts tourney afresh
         for name in sys.argv[2:] or AREAS:
             try_area(temporary, name, int(sys.argv[1]) if len(sys.argv) > 1 else 50)
