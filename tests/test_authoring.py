@@ -13,9 +13,8 @@ QUICK = ("--game", "trash-pandas", "--players", 2)
 def test_each_template_passes_the_check_that_new_prints(here, request, game, template):
     if template == "javascript":
         request.getfixturevalue("node")
-    next_command = here("new", "my-bot2", "--game", game, "--template", template).stdout.split(
-        "Next: tourney "
-    )[1]
+    said = here("new", "my-bot2", "--game", game, "--template", template).stdout
+    next_command = said.split("Next: tourney ")[1]
     checkup = here.json(*next_command.split(), "--players", 3, "--rounds", 2)
     assert [(trial["game"], trial["games"]) for trial in checkup["trials"]] == [(game, 2)]
 

@@ -47,15 +47,13 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_command_reference_is_up_to_date():
-    assert runpy.run_path(ROOT / "docs/make.py")["reference"]() == (
-        ROOT / "docs/commands.md"
-    ).read_text("utf-8")
+    due = runpy.run_path(ROOT / "docs/make.py")["reference"]()
+    assert (ROOT / "docs/commands.md").read_text("utf-8") == due
 
 
 def test_ci_runs_the_readmes_test_command():
-    assert (ROOT / ".ci/run").read_text().splitlines()[-1] in (ROOT / "README.md").read_text(
-        "utf-8"
-    )
+    command = (ROOT / ".ci/run").read_text().splitlines()[-1]
+    assert command in (ROOT / "README.md").read_text("utf-8")
 
 
 def test_the_sample_run_verifies(here):

@@ -90,9 +90,7 @@ def test_a_bot_that_answers_without_listening_cannot_block_the_referee(here):
     here.write(
         "bots/deaf/main.py", f"import time\nprint('{replies}', end='', flush=True)\ntime.sleep(999)"
     )
-    faults = here.run("deaf", "greedy", "--move-time", 0.01, "--players", 2, rounds=50).faults(
-        "deaf"
-    )
+    faults = here.run("deaf", "greedy", "--move-time", 0.01, rounds=50).faults("deaf")
     assert (len(faults), None in faults) == (100, False)
 
 

@@ -165,9 +165,8 @@ def test_the_interval_comes_from_rounds_not_games(table):
     assert width(["WW", "LL"] * 10) == pytest.approx(
         2 * 1.96 * math.sqrt(6 / 20 / (20 - 1.96**2)), rel=1e-3
     )
-    assert (
-        width(["WL"] * 500) < normal / 10
-    )  # the deal decided every game, and its twin cancelled it
+    # The deal decided every game, and its twin cancelled it.
+    assert width(["WL"] * 500) < normal / 10
 
 
 def test_verdicts_allow_for_the_number_of_pairs_and_say_how_many_more_rounds_would_tell(table):
@@ -289,7 +288,6 @@ def test_the_sequential_interval_is_where_a_gambler_gets_forty_times_richer():
         sequence.add(1)
     low, high = sequence.interval()
     stakes = (0.03, 0.06, 0.12, 0.25, 0.5, 0.9)
-    assert statistics.fmean((1 + stake * (1 / low - 1)) ** 10 for stake in stakes) == pytest.approx(
-        40, rel=0.001
-    )
+    wealth = statistics.fmean((1 + stake * (1 / low - 1)) ** 10 for stake in stakes)
+    assert wealth == pytest.approx(40, rel=0.001)
     assert high == 1

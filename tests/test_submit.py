@@ -47,9 +47,8 @@ def test_a_file_is_filed_with_its_hash_and_is_unchanged_the_second_time(here):
     assert (receipt["status"], receipt["path"]) == ("accepted", "bots/Ada-Bot.py")
     assert json.loads((here / "bots/submissions.jsonl").read_text()) == receipt
     assert here.json("bots")["bots"][0]["hash"] == receipt["hash"]
-    assert [entry["status"] for entry in submit(here, "in/Ada Bot (1).py", "bots/Ada-Bot.py")] == [
-        "unchanged"
-    ] * 2
+    again = submit(here, "in/Ada Bot (1).py", "bots/Ada-Bot.py")
+    assert [entry["status"] for entry in again] == ["unchanged", "unchanged"]
 
 
 def test_a_zip_loses_its_wrapping_and_litter_and_its_bot_file_may_have_any_name(here):
@@ -106,13 +105,11 @@ def test_a_course_sites_zip_of_thirty_with_some_bad_entries(here):
         "essay_1_2_report.pdf": "no bot.py",
         "linked": "is a link",
     }
-    assert {source: word in refused[source] for source, word in expected.items()} == dict.fromkeys(
-        refused, True
-    )
+    assert refused.keys() == expected.keys()
+    assert [source for source, word in expected.items() if word not in refused[source]] == []
     assert len(entries) == 30
-    assert {"Moodle-Student3.py", "Zip-Student3/helper.py", "canvas3.py", "again.py"} <= set(
-        filed(here)
-    )
+    samples = {"Moodle-Student3.py", "Zip-Student3/helper.py", "canvas3.py", "again.py"}
+    assert samples <= set(filed(here))
 
 
 def test_a_clash_of_names_is_never_settled_by_a_guess(here):

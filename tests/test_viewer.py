@@ -171,9 +171,8 @@ def test_one_seats_story_is_exactly_what_its_bot_was_told(here):
     told = [event for line in run.conduct("ada")[0]["output"][:20] for event in json.loads(line[1])]
     events = here.json("replay", run, 1, "--seat", 0)["events"]
     extras = ("step", "text", "decision", "output")
-    assert [{key: value for key, value in event.items() if key not in extras} for event in events][
-        : len(told)
-    ] == told
+    bare = [{key: value for key, value in event.items() if key not in extras} for event in events]
+    assert bare[: len(told)] == told
     assert {event["decision"]["seat"] for event in events if "decision" in event} == {0}
     assert "from 0 to 2" in here.refuses("replay", run, 1, "--seat", 3)
 

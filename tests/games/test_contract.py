@@ -199,9 +199,8 @@ def test_unseen_cards_fall_evenly_and_future_chance_is_new(name):
     ):
         counts = Counter(place)
         expected = {card: 3000 * copies / unseen.total() for card, copies in unseen.items()}
-        assert (
-            sum((counts[card] - due) ** 2 / due for card, due in expected.items()) < 40
-        )  # p < 0.0001
+        chi_squared = sum((counts[card] - due) ** 2 / due for card, due in expected.items())
+        assert chi_squared < 40  # p < 0.0001
 
 
 @every_table

@@ -112,9 +112,8 @@ def test_p2_cards_stop_being_fresh_when_the_turn_ends():
 
 def test_p2_freshness_binds_an_opponent_too():
     game = table("pie", "doggo", rolls="steal", deck="doggo kitteh blammo", thefts=[0])
-    play(
-        game, "stop, pie steal, doggo, draw 2"
-    )  # its new Doggo and Kitteh cannot stop the second theft
+    # Its new Doggo and Kitteh cannot stop the second theft.
+    play(game, "stop, pie steal, doggo, draw 2")
     assert (hand(game, 0), hand(game, 1)) == (["doggo"], ["kitteh"])
 
 
@@ -277,9 +276,8 @@ def test_p10_a_turned_theft_ends_if_the_new_victim_has_nothing_there():
 
 @pytest.mark.parametrize(("index", "card"), [(0, "blammo"), (1, "nanners"), (2, "shiny")])
 def test_p10_a_random_card_is_counted_in_card_order(index, card):
-    assert hand(
-        play(table("", "shiny blammo nanners", rolls="steal", thefts=[index]), "stop"), 0
-    ) == [card]
+    game = play(table("", "shiny blammo nanners", rolls="steal", thefts=[index]), "stop")
+    assert hand(game, 0) == [card]
 
 
 @pytest.mark.parametrize(("index", "fresh"), [(0, ("nanners",)), (1, ())])

@@ -56,9 +56,8 @@ class Schedule:
             self.tables = min(settings.tables or everyone, everyone)
             self._sampled = self.tables < everyone
             crowd = self.tables * players
-        longest = max(
-            BATCH_ROUNDS, 20 * factorial(players - 1)
-        )  # a seating recurs less at a big table
+        # A seating recurs less often at a big table.
+        longest = max(BATCH_ROUNDS, 20 * factorial(players - 1))
         per_round = self.tables * players
         self.size = Size(
             per_round * settings.rounds, per_round, max(1, min(longest, _STRETCH_GAMES // crowd))
@@ -100,11 +99,10 @@ class Schedule:
     def stretches(self, done: int = 0) -> Iterator[list[Batch]]:
         """The batches of each stretch of rounds, after the first `done` games."""
         games = islice(self.games(), done, None)
+        stretch = self.size.games_per_round * self.size.batch_rounds
         while True:
             fixtures = defaultdict(list)
-            for fixture, seating in islice(
-                games, self.size.games_per_round * self.size.batch_rounds
-            ):
+            for fixture, seating in islice(games, stretch):
                 fixtures[seating].append(fixture)
             if not fixtures:
                 return

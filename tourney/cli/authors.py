@@ -86,15 +86,13 @@ def check(
     from tourney.entrants.discovery import resolve
     from tourney.settings import configure, stated
     from tourney.workflows.check import Examiner
-    from tourney.workflows.field import check_param_names, configured, open_host
+    from tourney.workflows.field import check_param_names, open_host
 
     settings = stated(o.flags_of(context))
     config, entrant = configure(settings), resolve(bot)
     check_param_names(config, [entrant.name])
     with o.warned(open_host(config, entrant)) as host:
-        checkup = Examiner(host, configured(entrant, config), bot, config, settings).examine(
-            keep=True
-        )
+        checkup = Examiner(host, entrant, bot, config, settings).examine(keep=True)
     if as_json:
         say_json(checkup)
     else:

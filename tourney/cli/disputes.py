@@ -160,9 +160,8 @@ def verify(
     config = configure(o.flags_of(context) | {"out": str(opened.path)})
     if rerun:
         rerunning.check_rerunnable(opened)
-    with progress_bar(
-        opened.manifest.schedule.games if opened.manifest else None, "Verifying"
-    ) as progress:
+    total = opened.manifest.schedule.games if opened.manifest else None
+    with progress_bar(total, "Verifying") as progress:
         audit = verifying.verify(opened, *published, progress)
     if rerun and not audit.discrepancy:
         with (

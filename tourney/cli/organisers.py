@@ -9,6 +9,8 @@ from typer import Argument, Option
 from tourney.cli import options as o
 from tourney.errors import TourneyError
 
+_SPELT = {"bots": "BOT", "options": "--rule", "params": "--param"}
+
 
 def run(
     context: typer.Context,
@@ -62,10 +64,10 @@ def run(
     if resume is None:
         running.begin(flags, dry_run, as_json)
         return
-    for name in [*sorted(flags.keys() - {"jobs", "cluster", "isolation"}), *["dry_run"] * dry_run]:
-        flag = {"bots": "BOT", "options": "--rule", "params": "--param"}.get(
-            name, f"--{name.replace('_', '-')}"
-        )
+    fixed = sorted(flags.keys() - {"jobs", "cluster", "isolation"})
+    if fixed or dry_run:
+        name = fixed[0] if fixed else "dry_run"
+        flag = _SPELT.get(name, f"--{name.replace('_', '-')}")
         raise TourneyError(f"A resumed run keeps its own settings, so it takes no {flag}.")
     running.resume(resume, flags, as_json)
 

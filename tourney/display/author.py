@@ -18,6 +18,7 @@ _TITLES = {
     "unrepeatable": "Its games do not repeat",
     "state": "Its games depend on each other",
 }
+_OUTSIDE_MOVES = {0: "At its start", None: "In finish()"}
 _PRINTED_LINES = 30
 _SCALE = 31  # columns, for scores from 25% to 75%
 
@@ -26,12 +27,8 @@ def show_checkup(checkup: Checkup) -> None:
     limits = checkup.limits
     if checkup.trials:
         titles = ("players", "games", "against random", "slowest move")
-        rows = map(_trial_row, checkup.trials)
-        console().print(
-            table_of(
-                [Column("game"), *(Column(title, "right") for title in titles), Column("")], rows
-            )
-        )
+        columns = [Column("game"), *(Column(title, "right") for title in titles), Column("")]
+        console().print(table_of(columns, map(_trial_row, checkup.trials)))
         slowest = max(trial.slowest for trial in checkup.trials)
         memory = f" Memory: {checkup.memory} MB of {limits.memory:,} MB." if checkup.memory else ""
         say()
@@ -40,14 +37,10 @@ def show_checkup(checkup: Checkup) -> None:
             say("That is over half the limit, and the organiser's machine may be slower.", "yellow")
     if checkup.output:
         lines = checkup.output.splitlines()
+        if len(lines) > _PRINTED_LINES:
+            lines[_PRINTED_LINES // 2 : -_PRINTED_LINES // 2] = ["..."]
         say("In one game it printed:")
-        quote(
-            "\n".join(
-                lines
-                if len(lines) <= _PRINTED_LINES
-                else [*lines[: _PRINTED_LINES // 2], "...", *lines[-_PRINTED_LINES // 2 :]]
-            )
-        )
+        quote("\n".join(lines))
     for problem in checkup.problems:
         say()
         say(f"{_TITLES.get(problem.kind, f'Fault: {problem.kind}')}. {problem.reason}", "bold red")
@@ -115,13 +108,7 @@ def show_comparison(result: Comparison) -> None:
 
 def show_answers(bot: str, answers: Sequence[Answer], recorded_fault: str | None) -> None:
     for answer in answers:
-        place = (
-            "At its start"
-            if answer.move == 0
-            else "In finish()"
-            if answer.move is None
-            else f"Move {answer.move} (step {answer.step})"
-        )
+        place = _OUTSIDE_MOVES.get(answer.move, f"Move {answer.move} (step {answer.step})")
         logged = repr(answer.recorded) if answer.recorded else f"the fault {recorded_fault}"
         if answer.output:
             say(f"{place}: it printed", "dim")

@@ -29,12 +29,8 @@ def show_games(records: Iterable[Record], name_width: int) -> int:
         )
         names = dict(enumerate(record.seats))
         faults = ", ".join(f"{names.get(fault.seat)} {fault.kind}" for fault in record.faults)
-        print(
-            safe(
-                f"{record.id:7} {record.round:6} "
-                f" {seats}{record.winner() or '(tie)':<{name_width}}  {faults}"
-            ).rstrip()
-        )
+        winner = (record.winner() or "(tie)").ljust(name_width)
+        print(safe(f"{record.id:7} {record.round:6}  {seats}{winner}  {faults}").rstrip())
     return count
 
 

@@ -90,9 +90,9 @@ def show_bots(candidates: Sequence[Candidate]) -> None:
         if greeting:
             seats = f" ({'/'.join(map(str, greeting.players))} players)" if greeting.players else ""
             plays = styled((", ".join(greeting.games) or "all games") + seats)
-        about = (
-            greeting.description if greeting else ""
-        ) + " Plays only when named." * find.is_slow
+        about = greeting.description if greeting else ""
+        if find.is_slow:
+            about += " Plays only when named."
         rows.append(
             [styled(find.name, "bold"), styled(find.origin), plays, styled(about.strip(), "dim")]
         )

@@ -50,6 +50,5 @@ def as_csv(table: Standings, tally: Tally) -> bytes:
     for name in table.without:
         writer.writerow({"bot": _text(name), "status": "disqualified"})
     text = file.getvalue()
-    return text.encode(
-        "ascii" if text.isascii() else "utf-8-sig"
-    )  # Excel needs the mark to see UTF-8
+    # Excel needs the mark to see UTF-8.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")

@@ -64,11 +64,8 @@ def show_standings(table: Standings, tally: Tally) -> None:
     if table.standings:
         say()
         close = too_close(table)
-        console().print(
-            table_of(
-                _COLUMNS, (_row(row, table, tally, row.bot in close) for row in table.standings)
-            )
-        )
+        rows = (_row(row, table, tally, row.bot in close) for row in table.standings)
+        console().print(table_of(_COLUMNS, rows))
         say()
         if close:
             say(
@@ -84,11 +81,8 @@ def show_standings(table: Standings, tally: Tally) -> None:
         say()
     for row in table.standings:
         if row.faults:
-            say(
-                f"Faults of {row.bot}:"
-                f" {', '.join(f'{count:,} {kind}' for kind, count in row.faults_by_kind.items())}.",
-                "red",
-            )
+            faults = ", ".join(f"{count:,} {kind}" for kind, count in row.faults_by_kind.items())
+            say(f"Faults of {row.bot}: {faults}.", "red")
     for entry in table.left_out:
         say(f"Left out: {entry.bot}. {entry.reason}", "yellow")
 

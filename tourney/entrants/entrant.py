@@ -50,9 +50,8 @@ def hash_of(files: Files) -> str:
     hashes = {path: sha256(files[path]).hexdigest() for path in sorted(files)}
     if len(hashes) == 1:
         return next(iter(hashes.values()))
-    return sha256(
-        "".join(f"{digest}  {path}\n" for path, digest in hashes.items()).encode()
-    ).hexdigest()
+    listing = "".join(f"{digest}  {path}\n" for path, digest in hashes.items())
+    return sha256(listing.encode()).hexdigest()
 
 
 def write_files(files: Files, folder: Path) -> None:

@@ -61,9 +61,7 @@ def locate(entry: str) -> Path | None:
     if not top.isidentifier() or top in sys.stdlib_module_names or top in ("tourney", "__main__"):
         return None
     spec = PathFinder.find_spec(top, [os.getcwd()])
-    if (
-        spec is None or spec.origin is None
-    ):  # a plain folder here does not hide an installed package
+    if spec is None or spec.origin is None:  # a plain folder does not hide an installed package
         spec = find_spec(top) or spec
     if spec is None:
         return None

@@ -106,9 +106,8 @@ class Confinement:
             rules = self._shared_rules(may_execute=True)
             own += sparing(runtime_paths(program), self.private)
         self._allow_reading(rules, own, may_execute=program is not None)
-        rules.allow_read_write(home).add_path_rule(
-            home, access=self.landlock.AccessFs.REFER
-        ).apply()
+        rules.allow_read_write(home).add_path_rule(home, access=self.landlock.AccessFs.REFER)
+        rules.apply()
 
 
 def _drop_capabilities() -> None:

@@ -102,9 +102,9 @@ def _a_free_core(allowed: set[int]) -> Iterator[int | None]:
 class ForkedProcess(BotProcess):
     def __init__(self, zygote: Zygote, order: Order, memory_limit: int) -> None:
         super().__init__(Path(order.home), memory_limit)
-        (stdin, self._messages), (self._replies, stdout), (self._prints, stderr) = (
-            os.pipe() for _ in range(3)
-        )
+        stdin, self._messages = os.pipe()
+        self._replies, stdout = os.pipe()
+        self._prints, stderr = os.pipe()
         self._zygote, self._order = zygote, order
         try:
             self.pid = int(zygote.ask(b"fork", stdin, stdout, stderr))

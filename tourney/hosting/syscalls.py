@@ -40,14 +40,7 @@ _A_THREAD = 0x10000 | 0x400  # CLONE_THREAD, with the same open files
 _MAP_SHARED, _MAP_ANONYMOUS = 0x01, 0x20
 _FCNTLS = (0, 1, 2, 3, 4, 1030)  # duplicate a descriptor, get and set its flags
 _LOCKS = (6, 7, 37, 38)  # F_SETLK and its kin
-_IOCTLS = (
-    0x5401,
-    0x5413,
-    0x541B,
-    0x5421,
-    0x5450,
-    0x5451,
-)  # ask of a terminal, set a descriptor's flags
+_IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # ask of a terminal, set flags
 _PRCTLS = (15, 16)  # name a thread
 
 
@@ -55,9 +48,8 @@ def allow_list() -> Any:
     """The part of the filter that is the same for every bot."""
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     for name in " ".join([_FILES, _MEMORY, _THREADS, _WAITING, _FACTS, _PAIRS]).split():
-        if (
-            pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1
-        ):  # an older libseccomp lacks some
+        # An older libseccomp lacks some.
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1:
             rules.add_rule(ALLOW, name)
     for name, position, values in (
         ("fcntl", 1, _FCNTLS),
@@ -67,9 +59,7 @@ def allow_list() -> Any:
         for value in values:
             rules.add_rule(ALLOW, name, Arg(position, EQ, value))
     rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _A_THREAD, _A_THREAD))
-    rules.add_rule(
-        ERRNO(errno.ENOSYS), "clone3"
-    )  # its flags cannot be read; libc falls back on clone
+    rules.add_rule(ERRNO(errno.ENOSYS), "clone3")  # its flags are unreadable; libc tries clone
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, 1), Arg(1, MASKED_EQ, 0xF, 1))  # local, stream
 

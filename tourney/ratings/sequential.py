@@ -11,14 +11,7 @@ from typing import Literal
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 
-_STAKES = (
-    0.03,
-    0.06,
-    0.12,
-    0.25,
-    0.5,
-    0.9,
-)  # wealth is split among these: small edges need small bets
+_STAKES = (0.03, 0.06, 0.12, 0.25, 0.5, 0.9)  # wealth is split, as small edges need small bets
 _RICH = 40  # 1/40 on each side is 5% in all
 
 

@@ -100,7 +100,9 @@ def rank(tally: Tally) -> tuple[Standing, ...]:
         ahead_of = tuple(
             other for other in order if mus[other] < mus[bot] and verdicts.is_ahead(bot, other)
         )
-        close = bot in next_below and next_below[bot] not in ahead_of
+        needed = None
+        if bot in next_below and next_below[bot] not in ahead_of:
+            needed = more_rounds(*verdicts.lead(bot, next_below[bot]), verdicts.z)
         wins = tuple(tally.wins[bot, seat] for seat in range(tally.players))
         faults = {
             kind: count for (name, kind), count in sorted(tally.faults.items()) if name == bot
@@ -120,9 +122,7 @@ def rank(tally: Tally) -> tuple[Standing, ...]:
             score=round(verdicts.scores[bot].value, 10),
             interval=(round(low, 10), round(high, 10)),
             ahead_of=ahead_of,
-            more_rounds=more_rounds(*verdicts.lead(bot, next_below[bot]), verdicts.z)
-            if close
-            else None,
+            more_rounds=needed,
             wins_by_seat=wins,
             faults_by_kind=faults,
             head_to_head={other: Meetings(*counts) for other, counts in met.items() if any(counts)},

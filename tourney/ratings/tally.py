@@ -10,8 +10,13 @@ from tourney.records.evidence import Evidence
 from tourney.records.record import Record
 
 
+def half_points(rank: int, other_rank: int) -> int:
+    """2 for finishing ahead of an opponent, and 1 for a tie."""
+    return (rank < other_rank) + (rank <= other_rank)
+
+
 class Series:
-    """For each round: opponents met, and half-points (2 for finishing ahead, 1 for a tie)."""
+    """For each round: the opponents met, and the half-points won from them."""
 
     def __init__(self) -> None:
         self.halves, self.opponents = array("I"), array("I")
@@ -44,7 +49,7 @@ class Tally:
         self.total += 1
         row = self.rows.setdefault(record.round, len(self.rows))
         for (bot, rank), (other, other_rank) in permutations(zip(seats, ranks, strict=True), 2):
-            halves = (rank < other_rank) + (rank <= other_rank)
+            halves = half_points(rank, other_rank)
             self.series[bot].add(row, halves)
             self.meetings[bot, other, halves] += 1
             if (bot in self.against) != (other in self.against):
@@ -66,9 +71,8 @@ class Tally:
             raise TourneyError(
                 f"Game {record.id} is of another game or table size. A table rates only one."
             )
-        if len(set(record.seats)) < players or any(
-            fault.seat >= players for fault in record.faults
-        ):
+        stray_fault = any(fault.seat >= players for fault in record.faults)
+        if len(set(record.seats)) < players or stray_fault:
             raise TourneyError(
                 f"The seats of game {record.id} make no sense. `tourney verify` says more."
             )

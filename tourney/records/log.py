@@ -94,12 +94,9 @@ class Log:
     @property
     def names(self) -> list[str]:
         """The bots of a tournament's folder. Other logs do not list theirs."""
-        is_tournament = self.manifest and self.manifest.kind == "tournament"
-        return (
-            [entered.name for entered in self.manifest.entrants]
-            if self.manifest and is_tournament
-            else []
-        )
+        if self.manifest and self.manifest.kind == "tournament":
+            return [entered.name for entered in self.manifest.entrants]
+        return []
 
     def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
         for entry in self.manifest.left_out if self.manifest else ():
@@ -118,8 +115,7 @@ class Log:
         found = self.export.evidence if self.export else None
         with suppress(TourneyError):  # the game stands without it
             found = reader.find(record.id) if reader else found
-        fits = found and found.id == record.id and len(found.seats) == len(record.seats)
-        return found if fits else None
+        return _fitting(found, record)
 
     def with_evidence(self) -> Iterator[tuple[Record, Evidence | None]]:
         """Each record with its evidence, as long as the two files are in the same order."""
@@ -132,8 +128,7 @@ class Log:
         for record in self:
             while ahead and ahead.id < record.id:
                 ahead = next(stream, None)
-            fits = ahead and ahead.id == record.id and len(ahead.seats) == len(record.seats)
-            yield record, ahead if fits else None
+            yield record, _fitting(ahead, record)
 
     def _readable(self, reader: Reader[Evidence]) -> Iterator[Evidence]:
         with suppress(TourneyError):  # the games stand without it
@@ -158,6 +153,11 @@ class Log:
 
     def __repr__(self) -> str:
         return f"<Log {self.path}>"
+
+
+def _fitting(evidence: Evidence | None, record: Record) -> Evidence | None:
+    fits = evidence and evidence.id == record.id and len(evidence.seats) == len(record.seats)
+    return evidence if fits else None
 
 
 def _check_record(record: Record) -> None:

@@ -16,16 +16,17 @@ from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
 from tourney.hosting.player import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
+from tourney.ratings.tally import half_points
 from tourney.records.evidence import Conduct
 from tourney.records.log import LOGS
 from tourney.records.record import FaultKind, Record, line_of
 from tourney.settings import Config, Limits, Settings
 from tourney.text import command
-from tourney.workflows.field import check_params, plays_only
+from tourney.workflows.field import check_params, configured, plays_only
 
 SEED = "trial"
-_HARMLESS = ("finish", "unrepeatable", "state")  # they forfeit no game
 KEPT = LOGS / "checks"
+_HARMLESS = ("finish", "unrepeatable", "state")  # they forfeit no game
 ROUNDS = 24  # games at each table,
 _THINKING = 1.0  # or as few as two, once the bot has used this many seconds there
 
@@ -77,19 +78,20 @@ def _alike(problem: Problem, other: Problem) -> bool:
     return (problem.kind, here) == (other.kind, there)
 
 
+def _score(record: Record, seat: int) -> float:
+    others = list(record.ranks)
+    mine = others.pop(seat)
+    return sum(half_points(mine, rank) for rank in others) / 2 / len(others)
+
+
 class Examiner:
     """`stated` holds the settings that the user gave. What they leave open is tried in full."""
 
     def __init__(
         self, host: Host, entrant: Entrant, bot: str, config: Config, stated: Mapping[str, Any]
     ) -> None:
-        self.host, self.entrant, self.bot, self.config, self.stated = (
-            host,
-            entrant,
-            bot,
-            config,
-            stated,
-        )
+        self.host, self.config, self.stated = host, config, stated
+        self.entrant, self.bot = configured(entrant, config), bot
         self.seed = config.seed or SEED
         self.rounds = stated.get("rounds")
         self._failed_game: Record | None = None
@@ -119,11 +121,8 @@ class Examiner:
             path.write_bytes(line)
         except OSError:  # the check stands without it
             return ""
-        pdb = (
-            ["--pdb"] * (record.faults[0].kind == "crash" and not self.entrant.command())
-            if record.faults
-            else []
-        )
+        crashed = any(fault.kind == "crash" for fault in record.faults)
+        pdb = ["--pdb"] if crashed and not self.entrant.command() else []
         return command("debug", path, record.id, self.bot, *self._flags(), *pdb)
 
     def _greeting(self) -> Greeting | None:
@@ -160,14 +159,7 @@ class Examiner:
             thinking += sum(conduct.times) / 1e6
             trial.games += 1
             trial.slowest = max(trial.slowest, max(conduct.times, default=0) / 1e6)
-            beaten = (
-                sum(
-                    (rank > record.ranks[seat]) + (rank >= record.ranks[seat])
-                    for rank in record.ranks
-                )
-                - 1
-            )
-            trial.score += (beaten / 2 / (settings.players - 1) - trial.score) / trial.games
+            trial.score += (_score(record, seat) - trial.score) / trial.games
             if not self.checkup.output or (
                 conduct.reason and conduct.output and not self.checkup.problems
             ):
@@ -193,15 +185,13 @@ class Examiner:
         if forwards := self._first_change(settings, records, numbers):
             reason = (
                 f"It played differently on the same seed: {forwards}. Take chance from self.rng,"
-                " and nothing"
-                " from the clock, os.urandom,"
-                " an unseeded generator or the order of a set of objects."
+                " and nothing from the clock, os.urandom, an unseeded generator or the order of a"
+                " set of objects."
             )
             return Problem("unrepeatable", reason, again)
         reason = (
             "It carries state from one game to the next. With the games in another order,"
-            f" {backwards}."
-            " Keep state on self, set in __init__, not in the module or the class."
+            f" {backwards}. Keep state on self, set in __init__, not in the module or the class."
         )
         return Problem("state", reason, again)
 
@@ -243,11 +233,8 @@ class Examiner:
         if table:
             words += ["--game", table.game, "--players", table.players, "--seed", self.seed, *more]
             if table.game == self.config.game:
-                words += [
-                    word
-                    for item in self.stated["options"].items()
-                    for word in ("--rule", "{}={}".format(*item))
-                ]
+                for key, value in self.stated["options"].items():
+                    words += ["--rule", f"{key}={value}"]
         return command(*words, *self._flags())
 
     def _flags(self) -> list[object]:

@@ -12,6 +12,7 @@ from tourney.arena.schedule import Schedule
 from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
 from tourney.ratings.sequential import ConfidenceSequence, Verdict
+from tourney.ratings.tally import half_points
 from tourney.records.evidence import Evidence
 from tourney.records.record import Record
 from tourney.settings import Config, Settings
@@ -56,10 +57,9 @@ def compare(
     result.faults = dict.fromkeys(result.bots, 0)
     sequence = ConfidenceSequence()
     terms = Terms(settings, dict(zip(names, table, strict=True)), host.confinement)
+    stretches = Schedule(names, settings, result.seed).stretches()
     with open_pool(host, terms, config.jobs, config.cluster, unwatched) as pool:
-        for games in play_stretches(
-            pool, Schedule(names, settings, result.seed).stretches(), {}, unwatched
-        ):
+        for games in play_stretches(pool, stretches, {}, unwatched):
             records = [msgspec.json.decode(game.record, type=Record) for game in games]
             for _, of_round in groupby(records, lambda record: record.round):
                 sequence.add(fmean(_score(record, *result.bots) for record in of_round))
@@ -76,7 +76,7 @@ def compare(
 
 def _score(record: Record, first: str, second: str) -> float:
     mine, theirs = (record.ranks[record.seats.index(name)] for name in (first, second))
-    return ((mine < theirs) + (mine <= theirs)) / 2
+    return half_points(mine, theirs) / 2
 
 
 def _note_faults(result: Comparison, record: Record, evidence: bytes) -> None:
@@ -84,6 +84,5 @@ def _note_faults(result: Comparison, record: Record, evidence: bytes) -> None:
         name = record.seats[fault.seat]
         result.faults[name] = result.faults.get(name, 0) + 1
         if name not in result.first_faults:
-            result.first_faults[name] = (
-                msgspec.json.decode(evidence, type=Evidence).seats[fault.seat].reason
-            )
+            conduct = msgspec.json.decode(evidence, type=Evidence).seats[fault.seat]
+            result.first_faults[name] = conduct.reason

@@ -37,16 +37,11 @@ def forecast(host: Host, plan: Plan, cores: int) -> Forecast:
     hosts = [entrant for entrant in plan.entrants if entrant.name in settings.against]
     entries = [entrant for entrant in plan.entrants if entrant.name not in settings.against]
     each = 1 if hosts else settings.players
-    trials = [
-        _trial(
-            host,
-            plan,
-            ((entries * 2)[first : first + each] + (hosts * 2)[first % max(1, len(hosts)) :])[
-                : settings.players
-            ],
-        )
-        for first in range(0, len(entries), each)
-    ]
+    trials = []
+    for first in range(0, len(entries), each):  # every entry sits at one table, at least
+        table = _going_round(entries, first, each)
+        table += _going_round(hosts, first, settings.players - each)
+        trials.append(_trial(host, plan, table))
     mean = _Trial(*map(fmean, zip(*trials, strict=True)))
     # Under --tables a seating seldom recurs, so most games pay for starting their bots.
     recurrence = (
@@ -57,6 +52,10 @@ def forecast(host: Host, plan: Plan, cores: int) -> Forecast:
     batches = ceil(size.games / max(1, recurrence))
     seconds = (size.games * mean.game + batches * mean.start) / min(cores, batches)
     return Forecast(size.games, round(size.games * mean.size), round(seconds, 1))
+
+
+def _going_round(entrants: list[Entrant], first: int, count: int) -> list[Entrant]:
+    return [entrants[place % len(entrants)] for place in range(first, first + count)]
 
 
 def _trial(host: Host, plan: Plan, entrants: list[Entrant]) -> _Trial:

@@ -49,8 +49,7 @@ def practise(host: Host, config: Config, bots: list[Entrant], person: Player, se
             settings, Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat), players
         )
     manifest = manifest_for(settings, seed, Size(1, 1, 1), bots, host.confinement)
-    with create(
-        Plan(msgspec.structs.replace(manifest, kind="practice"), bots, []), config.out
-    ) as folder:
+    plan = Plan(msgspec.structs.replace(manifest, kind="practice"), bots, [])
+    with create(plan, config.out) as folder:
         folder.append([Played(1, line_of(record), line_of(evidence))])
         return conclude(folder).log

@@ -64,9 +64,8 @@ def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress
     if doubtful:
         ids = listed(doubtful[:10] + ["more"] * (len(doubtful) > 10))
         audit.not_proved.append(
-            f"{counted(len(doubtful), 'game')} ({ids}),"
-            " where a timeout or a memory fault fell otherwise"
-            " this time: those depend on the machine"
+            f"{counted(len(doubtful), 'game')} ({ids}), where a timeout or a memory fault fell"
+            " otherwise this time: those depend on the machine"
         )
 
 

@@ -22,7 +22,6 @@ from tourney.records.record import line_of
 from tourney.settings import Config
 from tourney.text import counted
 from tourney.workflows.check import Examiner
-from tourney.workflows.field import configured
 
 LEDGER = BOTS / "submissions.jsonl"
 REPLACED = BOTS / ".replaced"
@@ -86,21 +85,15 @@ class Clerk:
     def _take(self, source: str, entrant: Entrant) -> Receipt:
         check_fileable(entrant.name)
         old = _holder(entrant.name)
-        with suppress(TourneyError):  # an old version that cannot be read is simply not the same
-            if (
-                old
-                and entrant_at(old).hash == entrant.hash
-                and old.resolve() != Path(source).resolve()
-            ):
-                return Receipt(source, entrant.name, "unchanged", "", entrant.hash, old.as_posix())
         in_place = old is not None and old.resolve() == Path(source).resolve()
+        with suppress(TourneyError):  # an old version that cannot be read is simply not the same
+            if old and not in_place and entrant_at(old).hash == entrant.hash:
+                return Receipt(source, entrant.name, "unchanged", "", entrant.hash, old.as_posix())
         if old and not in_place and not self.replace:
             raise TourneyError(
                 f"{old} is a different bot of that name. Give --replace, or another --name."
             )
-        checkup = Examiner(
-            self.host, configured(entrant, self.config), source, self.config, self.stated
-        ).examine()
+        checkup = Examiner(self.host, entrant, source, self.config, self.stated).examine()
         reasons = " ".join(problem.reason for problem in checkup.problems[:1])
         if obstacle := checkup.obstacle():
             raise TourneyError(obstacle.reason)

@@ -76,8 +76,7 @@ def verify(log: Log, commitment: str | None, digest: str | None, progress: Progr
             progress(1)
         audit.proved.append(
             f"in {counted(audit.games, 'game')}, every move was legal and by the right seat,"
-            " and the"
-            " scores, ranks, forfeits and stand-ins' moves follow from the rules"
+            " and the scores, ranks, forfeits and stand-ins' moves follow from the rules"
         )
         if log.cut and not log.unfinished:
             raise Discrepancy(log.cut.rstrip("."))

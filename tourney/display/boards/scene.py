@@ -26,19 +26,18 @@ class Scene(NamedTuple):
         line = Text.assemble(
             (glyph("▶", ">") if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
         )
-        return line.append(
-            glyph("─", "-") * (self.width - line.cell_len - len(note)), "dim"
-        ).append(note)
+        rule = glyph("─", "-") * (self.width - line.cell_len - len(note))
+        return line.append(rule, "dim").append(note)
 
 
 def spaced(blocks: list[list[Text]], height: int) -> list[Text]:
     """The blocks one under another, with a blank line between them where there is room."""
-    room = height - sum(map(len, blocks))
+    room, gaps = height - sum(map(len, blocks)), len(blocks) - 1
     lines = list(blocks[0])
     for number, block in enumerate(blocks[1:], 1):
-        lines += [Text()] * (
-            room >= len(blocks) - 1 or (room > 0 and number == len(blocks) - 1)
-        ) + block
+        if room >= gaps or (room > 0 and number == gaps):
+            lines.append(Text())
+        lines += block
     return lines
 
 

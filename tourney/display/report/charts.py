@@ -58,9 +58,8 @@ def ratings(table: Standings) -> Html:
     parts = []
     for index, row in enumerate(rows):
         y = 42 + _ROW * index
-        parts += [tag("rect", x=0, y=y - 12, width=_WIDTH, height=_ROW, class_="band")] * (
-            index % 2 == 0
-        )
+        if index % 2 == 0:
+            parts.append(tag("rect", x=0, y=y - 12, width=_WIDTH, height=_ROW, class_="band"))
         parts.append(tag("text", _name(row.bot), x=170, y=y + 4, text_anchor="end"))
     for title, bars, left, unit in (("TrueSkill", skills, 190, ""), ("Score", scores, 590, "%")):
         axis = _axis([value for bar in bars for value in bar], left, left + 350)
