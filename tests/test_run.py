@@ -229,6 +229,8 @@ def test_a_guessable_seed_is_warned_of_only_with_outside_entrants(here):
         ("--game trash --rule slot=3", "Did you mean 'slots'"),
         ("--game trash --rule slots=lots", "from 1 to 10"),
         ("--rule slots", "KEY=VALUE"),
+        ("--rule slots=4", "option of trashed, trash-can and trash, not of trash-pandas"),
+        ("--game trash --rule wilds=4", "option of trashed, not of trash. Choose the --game"),
         ("--param greedy=1", "NAME.KEY=VALUE"),
         ("--param gredy.card=1", "Did you mean 'greedy'"),
         ("--param greedy.crad=1", "Did you mean 'card'"),

@@ -10,8 +10,8 @@ from typing import Any, Self
 import msgspec
 
 from tourney.errors import TourneyError, unknown
-from tourney.games import check_players, game_named
-from tourney.text import decode
+from tourney.games import GAMES, Game, check_players, game_named
+from tourney.text import decode, listed
 
 FILE = Path("tourney.toml")
 ISOLATIONS = ("auto", "sandbox", "process", "none")
@@ -57,7 +57,7 @@ class Settings(Limits, frozen=True, kw_only=True):
             check_range("--tables", self.tables, 1, 100_000)
         if self.isolation not in ISOLATIONS:
             raise unknown("isolation", self.isolation, ISOLATIONS)
-        game_named(self.game).settle_options(self.options)
+        _check_options(game_named(self.game), self.options)
 
 
 class Config(Settings, frozen=True, kw_only=True):
@@ -92,6 +92,18 @@ class Config(Settings, frozen=True, kw_only=True):
 def check_range(flag: str, value: float, least: float, most: float) -> None:
     if not least <= value <= most:
         raise TourneyError(f"{flag} takes a number from {least:,} to {most:,}, not {value}.")
+
+
+def _check_options(game: type[Game], options: Mapping[str, Any]) -> None:
+    """An option of another game most likely means that --game was forgotten."""
+    for name in options:
+        homes = [other.name for other in GAMES.values() if name in other.option_names()]
+        if homes and game.name not in homes:
+            raise TourneyError(
+                f"{name} is an option of {listed(homes)}, not of {game.name}. Choose the --game."
+                f" The options of {game.name} are: {', '.join(game.option_names()) or 'none'}."
+            )
+    game.settle_options(options)
 
 
 def configure(values: Mapping[str, Any]) -> Config:

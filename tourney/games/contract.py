@@ -148,9 +148,13 @@ class Game:
         return ()
 
     @classmethod
+    def option_names(cls) -> list[str]:
+        return [option.name for option in cls.offered_options({})]
+
+    @classmethod
     def settle_options(cls, chosen: Mapping[str, Any]) -> dict[str, int]:
         """Every option's value, sorted by name. Raises TourneyError for a wrong one."""
-        names = [option.name for option in cls.offered_options({})]
+        names = cls.option_names()
         for name in chosen:
             if name not in names:
                 raise unknown(f"option for {cls.name}", name, names)
