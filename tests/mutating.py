@@ -19,7 +19,7 @@ AREAS = {  # what to break, and the tests that should notice
     "ratings": (["ratings/*.py"], ["test_standings.py"]),
     "forfeits": (
         ["games/forfeits.py", "arena/referee.py", "hosting/hosted.py"],
-        ["test_faults.py", "test_protocol.py"],
+        ["test_faults.py", "test_protocol.py", "test_entrants.py"],
     ),
     "verifying": (["records/replay.py", "workflows/verify.py"], ["test_verify.py"]),
 }

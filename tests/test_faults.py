@@ -159,6 +159,27 @@ def test_timeouts_that_are_not_in_a_row_do_not_bench(here):
     )
 
 
+def test_a_game_without_a_timeout_clears_the_strikes_even_if_it_ends_in_a_crash(here):
+    act = """
+        with open(f"{self.params['diary']}-{view.seat}", "a") as diary:
+            game = diary.tell() + diary.write("x")
+        while game != 3:
+            pass
+        raise RuntimeError
+    """
+    here.bot("moody.py", act)
+    flags = ("--isolation", "process", "--move-time", 0.1, "--param", f"moody.diary={here / 'd'}")
+    due = ["timeout", "timeout", "crash", "timeout", "timeout", "timeout", "benched"]
+    assert here.run("moody.py", "greedy", *flags, rounds=7).faults("moody")[::2] == due
+
+
+@pytest.mark.parametrize(("error", "games"), [("ValueError", "1 2"), ("MemoryError", "1 1")])
+def test_a_process_outlives_an_exception_but_not_a_memory_fault(here, error, games):
+    body = f"def __init__(self):\n    print(next(GAMES))\n    raise {error}"
+    here.bot("ill.py", top="import itertools\nGAMES = itertools.count(1)", body=body)
+    assert here.run("ill.py", "greedy").printed("ill").split()[::2] == games.split()
+
+
 @BOTH
 def test_printing_megabytes_is_harmless_and_is_kept_capped(here, isolation):
     act = """

@@ -241,6 +241,14 @@ def test_csv_has_fixed_columns_and_no_formulas(here, contest):
     ]
 
 
+def test_time_a_move_is_the_mean_of_the_times_beside_the_log(here):
+    here.write("run/games.jsonl", lines([game(1, "ab", (1, 2))]))
+    times = [{"times": [1000, 2000, 6000]}, {}]
+    here.write("run/evidence.jsonl", lines([{"id": 1, "seats": times}]))
+    rows = csv.DictReader(io.StringIO(here("standings", "run", "--csv").stdout))
+    assert [(row["bot"], row["ms_per_move"]) for row in rows] == [("a", "3.0"), ("b", "")]
+
+
 def test_the_page_is_self_contained_and_keeps_names_as_text(here, final):
     def parsed(path):
         tags, parser = [], HTMLParser()
@@ -280,6 +288,16 @@ def test_the_sequential_test_is_seldom_wrong_however_often_it_looks():
     assert sum(sequential_verdict(0.5, rng, 1000) in ("better", "worse") for _ in range(100)) <= 5
     assert [sequential_verdict(0.55, rng, 5000) for _ in range(30)].count("better") >= 27
     assert sequential_verdict(0.4, rng, 5000) == "worse"
+
+
+@pytest.mark.parametrize("score", [0.497, 0.503])
+def test_bots_are_equal_only_when_both_ends_of_the_interval_are_within_the_margin(score):
+    sequence = ConfidenceSequence()
+    for _ in range(400):
+        sequence.add(score)
+    nearer, further = sorted(abs(end - 0.5) for end in sequence.interval())
+    assert sequence.verdict(further + 0.001) == "equal"
+    assert sequence.verdict((nearer + further) / 2) == "undecided"
 
 
 def test_the_sequential_interval_is_where_a_gambler_gets_forty_times_richer():

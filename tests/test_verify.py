@@ -140,6 +140,68 @@ def test_an_edit_is_caught_and_named(here, final, edit):
     assert [text for text in expected if text not in said] == [], said
 
 
+@pytest.mark.parametrize(
+    ("edit", "move"),
+    [
+        ("move dropped", lambda records: len(clean(records)["moves"])),
+        ("move added", lambda records: len(clean(records)["moves"]) + 1),
+        ("fault moved", lambda records: faulty(records)["faults"][0]["move"] + 1),
+        ("stand-in", lambda records: faulty(records)["faults"][0]["move"] + 1),
+        ("fault after the end", lambda records: None),
+        ("score", lambda records: None),
+    ],
+)
+def test_a_discrepancy_gives_the_number_of_the_first_wrong_move(here, final, edit, move):
+    due = move(final.records)
+    forge(final, EDITS[edit][0])
+    assert here.json("verify", status=1)["discrepancy"]["move"] == due
+
+
+def test_a_discrepancy_names_the_bots_in_the_seats(here, final):
+    forge(final, lambda records: put(records[0]["moves"][0], 0, 1))
+    said = here("verify", status=1).stdout
+    assert "bo (seat 1) plays" in said
+    assert "but ada (seat 0) was to decide" in said
+
+
+def test_a_partial_run_is_verified_as_far_as_it_goes(here, final):
+    (final / "games.jsonl").write_text(lines(final.records[:6]))
+    edit_json(final / "run.json", lambda manifest: manifest.update(digest=None))
+    audit = here.json("verify")
+    assert (audit["ok"], audit["games"]) == (True, 6)
+    assert "has 6 of its 12 games" in audit["not_proved"][0]
+
+
+def test_strikes_do_not_carry_into_the_next_batch(here):
+    here.bot("stuck.py", body="def __init__(self):\n    while True: pass")
+    run = here.run("stuck.py", "greedy", "--move-time", 0.05, rounds=51)
+    here("verify", run)
+    forge(run, lambda records: put(records[100]["faults"][0], "kind", "benched"))
+    assert "Game 101, move 1: stuck is benched without" in here("verify", run, status=1).stdout
+
+
+def test_a_person_has_no_times_but_a_bot_named_like_one_must(here):
+    here("play", "--game", "trashed", "--rule", "wins=1", "--out", "mine", input="1\n" * 999)
+    here("verify", "mine")
+    run = here.run("human=greedy", "random", rounds=1)
+    evidence = [json.loads(line) for line in (run / "evidence.jsonl").read_text().splitlines()]
+    evidence[0]["seats"][0].pop("times")
+    (run / "evidence.jsonl").write_text(lines(evidence))
+    assert "human makes" in here("verify", run, status=1).stdout
+
+
+def test_decisions_are_a_bots_own_moves_and_not_its_stand_ins(contest):
+    record = next(record for record in tourney.open_log(contest) if record.faults)
+    (fault,) = record.faults
+    due = [
+        (number, record.seats[seat], action)
+        for number, (seat, action) in enumerate(record.moves, 1)
+        if seat != fault.seat or number <= fault.move
+    ]
+    assert len(due) < len(record.moves)
+    assert [(made.move, made.bot, made.action) for made in tourney.decisions(record)] == due
+
+
 def test_replay_opens_a_bad_game_up_to_the_bad_move(here, final):
     forge(final, lambda records: put(records[1]["moves"][20], 1, "fly"))
     wrong = here.json("verify", status=1)["discrepancy"]
@@ -256,6 +318,7 @@ def test_an_export_has_the_evidence_but_no_code_prints_or_seed_and_stands_alone(
     assert "KeyError: 'secret' (flaky.py, line" in story
     assert " ms of 1 s" in story
     assert "whole run" in elsewhere.refuses("verify", "my game.json", "--digest", export["digest"])
+    assert "holds the seed" in elsewhere.refuses("verify", "my game.json", "--commitment", "0" * 64)
     assert "--rerun needs" in elsewhere.refuses("verify", "my game.json", "--rerun")
     assert "never overwrites" in here.refuses(
         "export", final, id % 12 + 1, "--out", tmp_path / "my game.json"
