@@ -180,6 +180,25 @@ def test_a_process_outlives_an_exception_but_not_a_memory_fault(here, error, gam
     assert here.run("ill.py", "greedy").printed("ill").split()[::2] == games.split()
 
 
+def test_a_bots_process_ends_with_its_batch(here):
+    top = f"""
+        import os, pathlib, psutil
+        folder = pathlib.Path({str(here.path)!r})
+        print([psutil.pid_exists(int(mark.stem)) for mark in folder.glob("*.pid")])
+        (folder / f"{{os.getpid()}}.pid").touch()
+    """
+    here.bot("heir.py", top=top)
+    run = here.run("heir.py", "greedy", "--isolation", "process", "--jobs", 1, rounds=1)
+    assert run.printed("heir").splitlines() == ["[False]", "[False, False]"]
+
+
+def test_an_import_that_never_ends_is_told_which_limit_it_passed(here):
+    here.bot("slow.py", top="while True: pass")
+    said = here.refuses("run", "slow.py", "--startup-time", 0.2, "--move-time", 60)
+    assert "did not start within --startup-time" in said
+    assert "the limit is 0.2 s" in said
+
+
 @BOTH
 def test_printing_megabytes_is_harmless_and_is_kept_capped(here, isolation):
     act = """
