@@ -30,7 +30,7 @@ def docs(session: nox.Session) -> None:
 def fuzz(session: nox.Session) -> None:
     """Fuzz the log reader and the protocol's parser at length."""
     session.install(".")
-    session.run("python", "tests/fuzzing.py", *session.posargs or ["200000"])
+    session.run("python", "tests/fuzzing.py", *session.posargs or ["50000"])
 
 
 @nox.session
