@@ -1,5 +1,6 @@
 """What many tests share: a working folder in which to type commands, and stacked chance."""
 
+import errno
 import json
 import os
 import random
@@ -200,8 +201,13 @@ class Loaded:
 
 def without_landlock():
     """As on an old kernel: its system calls do not exist."""
+    return failing("landlock_create_ruleset", errno.ENOSYS)
+
+
+def failing(syscall, error):
+    """A `preexec_fn` after which that system call fails."""
     import pyseccomp
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-    rules.add_rule(pyseccomp.ERRNO(38), "landlock_create_ruleset")
+    rules.add_rule(pyseccomp.ERRNO(error), syscall)
     return rules.load

@@ -1,5 +1,6 @@
 """Whatever a bot does costs only its own games: faults, limits and the clock."""
 
+import errno
 import os
 import shutil
 import signal
@@ -7,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from helpers import ROGUES, Folder, alive, until
+from helpers import ROGUES, Folder, alive, failing, until
 
 import tourney
 from tourney.games.chance import Stream
@@ -267,6 +268,13 @@ def test_a_bot_that_uses_half_its_time_never_times_out_with_six_jobs_on_one_core
         *bots, "--jobs", 6, "--move-time", 0.1, preexec_fn=lambda: os.sched_setaffinity(0, core)
     )
     assert [record["faults"] for record in run.records] == [[]] * 12
+
+
+def test_a_machine_that_refuses_to_pin_a_referee_plays_the_same_games(sandbox, here):
+    here.bot("ada.py")
+    refusal = failing("sched_setaffinity", errno.EPERM)
+    unpinned = here.run("ada.py", "random", out="unpinned", preexec_fn=refusal)
+    assert unpinned.log == here.run("ada.py", "random").log
 
 
 def test_two_referees_never_pin_themselves_to_one_core(sandbox, here):

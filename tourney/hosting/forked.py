@@ -68,12 +68,15 @@ class Zygote:
         """Keep this thread and new bots on one core: a reply from another is six times slower."""
         allowed = os.sched_getaffinity(0)
         with _a_free_core(allowed) as core:
-            self._cores = allowed if core is None else {core}
-            os.sched_setaffinity(0, self._cores)
+            if core is not None:
+                with suppress(OSError):  # a container may refuse, which costs only speed
+                    os.sched_setaffinity(0, {core})
+                    self._cores = {core}
             try:
                 yield
             finally:
-                os.sched_setaffinity(0, allowed)
+                if self._cores:
+                    os.sched_setaffinity(0, allowed)
                 self._cores = None
 
     def close(self) -> None:
