@@ -117,6 +117,10 @@ class Run:
         return list(map(json.loads, self.log.splitlines()))
 
     @property
+    def evidence(self):
+        return list(map(json.loads, (self / "evidence.jsonl").read_bytes().splitlines()))
+
+    @property
     def manifest(self):
         return json.loads((self / "run.json").read_bytes())
 
@@ -133,10 +137,9 @@ class Run:
         ]
 
     def conduct(self, bot):
-        evidence = map(json.loads, (self / "evidence.jsonl").read_bytes().splitlines())
         return [
             beside["seats"][record["seats"].index(bot)]
-            for record, beside in zip(self.records, evidence, strict=True)
+            for record, beside in zip(self.records, self.evidence, strict=True)
             if bot in record["seats"]
         ]
 

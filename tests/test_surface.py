@@ -64,7 +64,7 @@ def json_keys(here, final):
     documents = {
         "run.json": final.manifest,
         "record": final.records,
-        "evidence": list(map(json.loads, (final / "evidence.jsonl").read_text().splitlines())),
+        "evidence": final.evidence,
         "export": json.loads((here / f"game-{crashed}.json").read_text()),
         "dry-run": here.json("run", "--dry-run"),
         "check": here.json("check", raises, "--game", "trash", "--players", 2, status=1),

@@ -184,7 +184,7 @@ def test_a_person_has_no_times_but_a_bot_named_like_one_must(here):
     here("play", "--game", "trashed", "--rule", "wins=1", "--out", "mine", input="1\n" * 999)
     here("verify", "mine")
     run = here.run("human=greedy", "random", rounds=1)
-    evidence = [json.loads(line) for line in (run / "evidence.jsonl").read_text().splitlines()]
+    evidence = run.evidence
     evidence[0]["seats"][0].pop("times")
     (run / "evidence.jsonl").write_text(lines(evidence))
     assert "human makes" in here("verify", run, status=1).stdout
@@ -232,7 +232,7 @@ def test_an_invented_forfeit_contradicts_the_times_beside_the_log(here):
 
 def test_a_fault_without_a_reason_beside_it_is_caught(here):
     run = here.run(ROGUES / "faulty/raises.py", "greedy", rounds=1)
-    evidence = [json.loads(line) for line in (run / "evidence.jsonl").read_text().splitlines()]
+    evidence = run.evidence
     evidence[1]["seats"][0].pop("reason")
     (run / "evidence.jsonl").write_text(lines(evidence))
     assert "no reason is kept" in here("verify", run, status=1).stdout

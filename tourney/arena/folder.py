@@ -125,7 +125,6 @@ class RunFolder:
     def mend(self) -> int:
         """Cut the files back to the last whole stretch, and return how many games that keeps."""
         size, games = self.manifest.schedule, self.path / GAMES_FILE
-        stretch = size.games_per_round * size.batch_rounds
         kept = length = 0
         as_written = games.exists()
         with games.open("rb") if as_written else open(os.devnull, "rb") as raw:
@@ -136,7 +135,7 @@ class RunFolder:
                     )
                 line = line_of(record)
                 as_written = as_written and raw.read(len(line)) == line
-                if id % stretch == 0 or id == size.games:
+                if id % size.games_per_stretch == 0 or id == size.games:
                     kept, length = id, raw.tell()
         if kept == size.games and self.manifest.digest:
             return kept

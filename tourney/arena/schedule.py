@@ -99,10 +99,9 @@ class Schedule:
     def stretches(self, done: int = 0) -> Iterator[list[Batch]]:
         """The batches of each stretch of rounds, after the first `done` games."""
         games = islice(self.games(), done, None)
-        stretch = self.size.games_per_round * self.size.batch_rounds
         while True:
             fixtures = defaultdict(list)
-            for fixture, seating in islice(games, stretch):
+            for fixture, seating in islice(games, self.size.games_per_stretch):
                 fixtures[seating].append(fixture)
             if not fixtures:
                 return

@@ -105,11 +105,13 @@ class Game:
             )
             raise IllegalAction(f"{action!r} is not legal: {reason}")
         self.last_asked[self.actor] = len(self.notes)
-        carry_out, value = self.actions[action]  # `step`, spelt out: this is the inner loop
-        carry_out(self, value)
-        while len(self.choices) == 1:
-            carry_out, value = self.actions[self.choices[0]]
+        actions = self.actions
+        while True:  # `step`, spelt out: this is the engine's inner loop
+            carry_out, value = actions[action]
             carry_out(self, value)
+            if len(self.choices) != 1:
+                return
+            action = self.choices[0]
 
     @abstractmethod
     def view(self, seat: int) -> Any:

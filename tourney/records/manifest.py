@@ -40,6 +40,14 @@ class Size(msgspec.Struct, frozen=True):
     games_per_round: Number
     batch_rounds: Number
 
+    @property
+    def games_per_stretch(self) -> int:
+        return self.games_per_round * self.batch_rounds
+
+    def stretch_of(self, round: int) -> int:
+        """Counted from 0. Each seating has one batch in a stretch."""
+        return (round - 1) // self.batch_rounds
+
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format: int

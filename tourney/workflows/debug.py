@@ -98,7 +98,7 @@ def _remembered(log: Log, record: Record, seat: int) -> list[Record]:
     if log.manifest is None or log.manifest.kind != "tournament":
         return []
     size = log.manifest.schedule
-    first = (record.round - 1) // size.batch_rounds * size.batch_rounds * size.games_per_round + 1
+    first = size.stretch_of(record.round) * size.games_per_stretch + 1
     games: list[Record] = []
     for other in log.between(first, record.id):
         if other.seats == record.seats:

@@ -49,7 +49,7 @@ def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress
             again = msgspec.json.decode(played.record, type=Record)
             if again == record:
                 continue
-            batch = record.seats, (record.round - 1) // manifest.schedule.batch_rounds
+            batch = record.seats, manifest.schedule.stretch_of(record.round)
             discrepancy = _parting(record, again)
             if discrepancy and batch not in disturbed:
                 audit.discrepancy = discrepancy

@@ -193,7 +193,7 @@ class _RunChecks:
 
     def count(self, record: Record) -> None:
         self.tally.add(record)
-        stretch = (record.round - 1) // self.manifest.schedule.batch_rounds
+        stretch = self.manifest.schedule.stretch_of(record.round)
         if stretch != self.stretch:
             self.stretch, self.strikes = stretch, Counter()
         for seat, name in enumerate(record.seats if record.faults or self.strikes else ()):
