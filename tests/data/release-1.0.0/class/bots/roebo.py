@@ -1,0 +1,6 @@
+from tourney import Bot
+
+
+class Mine(Bot):
+    def act(self, view):
+        return view.legal[0]

@@ -1,0 +1,58 @@
+"""What earlier releases stored still opens, and the same commands still give the same logs."""
+
+import shutil
+import tomllib
+
+import pytest
+from helpers import DATA, SEED, Run
+
+STORED = DATA / "release-1.0.0"
+COMMANDS = tomllib.loads((STORED / "commands.toml").read_text())
+FINISHED = [name for name in COMMANDS if name != "interrupted"]
+# What release 1.0.0 printed for the whole of the interrupted run, and for `--rounds 500`.
+INTERRUPTED_DIGEST = "080b6bd7c7888c3864ef58ac9ffee7a6aa4f82bacc6f5f99eaebddda62636e1d"
+HOUSE_DIGEST = "8604ecc50170f0a7890c0ca58f82d01377fd19dabedfc37ce60894c7c058311a"
+
+
+@pytest.fixture(params=FINISHED)
+def stored(request):
+    if request.param == "javascript":
+        request.getfixturevalue("node")
+    return Run(STORED / request.param)
+
+
+def test_a_stored_run_verifies_reruns_and_resumes_unchanged(here, stored):
+    run = here.copy(stored, "logs/stored")
+    here("verify", run, "--rerun", "--digest", stored.manifest["digest"])
+    here("run", "--resume", run)
+    assert (run.log, run.manifest, run.standings) == (stored.log, stored.manifest, stored.standings)
+
+
+def test_the_same_command_gives_the_same_log(here, stored):
+    here.copy(STORED / "bots", "bots")
+    here("run", *COMMANDS[stored.path.name].split(), "--seed", SEED, "--out", "again")
+    assert Run(here / "again").log == stored.log
+
+
+def test_an_interrupted_run_resumes_to_the_log_that_it_would_have_had(here):
+    run = here.copy(STORED / "interrupted", "logs/stored")
+    here("run", "--resume", run)
+    here("verify", run, "--rerun", "--digest", INTERRUPTED_DIGEST)
+
+
+def test_the_house_bots_play_500_rounds_as_they_did(here):
+    assert here.run(rounds=500).manifest["digest"] == HOUSE_DIGEST
+
+
+def test_a_stored_export_verifies_and_replays(here):
+    export = STORED / "gauntlet.export.json"
+    here("verify", export)
+    assert here.json("replay", export)["scores"] == Run(STORED / "gauntlet").records[6]["scores"]
+
+
+def test_a_stored_contest_folder_still_takes_its_entries_and_runs(here):
+    shutil.copytree(STORED / "class", here.path, dirs_exist_ok=True)
+    assert here.json("submit", "bots/licy.py")["entries"][0]["status"] == "unchanged"
+    table = here.json("run")
+    assert (table["game"], table["games"]) == ("trashed", 4)
+    assert {row["bot"] for row in table["standings"]} == {"licy", "roebo"}
