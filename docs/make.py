@@ -14,10 +14,10 @@ from rich.text import Text
 
 import tourney
 from tourney.cli import app
-from tourney.display.story import Narrator
-from tourney.display.viewer.position import Position
-from tourney.display.viewer.screen import screen
-from tourney.records.frames import story_of
+from tourney.replay.frames import story_of
+from tourney.ui.terminal.story import Narrator
+from tourney.ui.terminal.viewer.position import Position
+from tourney.ui.terminal.viewer.screen import screen
 
 DOCS = Path(__file__).resolve().parent
 SEED = "5d1c7a90e3b84f26a7c0d9e1f2b3a465"

@@ -14,10 +14,10 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import tourney
-from tourney.display.story import Narrator
-from tourney.display.transcript import events_document, show_transcript
 from tourney.hosting.protocol import Forfeit, Greeting, parse
-from tourney.records.frames import story_of
+from tourney.replay.frames import story_of
+from tourney.ui.terminal.story import Narrator
+from tourney.ui.terminal.transcript import events_document, show_transcript
 from tourney.workflows.verify import verify
 
 STORED = Path(__file__).parent / "data" / "format-1"

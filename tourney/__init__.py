@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from tourney.games.grid import TrashCanView, TrashedView, TrashView
     from tourney.games.pandas import TrashPandasView
     from tourney.ratings.table import standings
-    from tourney.records.log import open_log
-    from tourney.records.record import Record
-    from tourney.records.replay import decisions
+    from tourney.replay.moves import decisions
+    from tourney.runs.log import open_log
+    from tourney.runs.record import Record
     from tourney.workflows.tournament import run
 else:
     # Loaded on first use, so that `--help` and a bot's process pay only for what they touch.
@@ -47,9 +47,9 @@ else:
         "games.grid": ["TrashCanView", "TrashedView", "TrashView"],
         "games.pandas": ["TrashPandasView"],
         "ratings.table": ["standings"],
-        "records.log": ["open_log"],
-        "records.record": ["Record"],
-        "records.replay": ["decisions"],
+        "runs.log": ["open_log"],
+        "runs.record": ["Record"],
+        "replay.moves": ["decisions"],
         "workflows.tournament": ["run"],
     }
 

@@ -11,9 +11,9 @@ import pytest
 from helpers import DATA, GAMES, PANDAS_PACK, positions
 
 import tourney
-from tourney.display.rules import rule_text
 from tourney.games.chance import Stream
 from tourney.games.events import story_for
+from tourney.ui.terminal.rules import rule_text
 
 every_game = pytest.mark.parametrize("name", GAMES)
 every_table = pytest.mark.parametrize("players", [2, 3, 4])

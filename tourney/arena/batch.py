@@ -9,7 +9,7 @@ from tourney.arena.referee import play_game
 from tourney.arena.schedule import Batch
 from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
-from tourney.records.record import line_of
+from tourney.runs.record import line_of
 from tourney.settings import Settings
 from tourney.text import command
 
@@ -20,7 +20,7 @@ def unwatched(games: int) -> None:
     """The progress of a caller that shows none."""
 
 
-class Terms(msgspec.Struct, frozen=True):
+class BatchSetup(msgspec.Struct, frozen=True):
     """All that is the same for every batch of a run."""
 
     settings: Settings
@@ -39,15 +39,17 @@ class Played(NamedTuple):
     evidence: bytes
 
 
-def play_batch(host: Host, terms: Terms, batch: Batch, progress: Progress) -> list[Played]:
+def play_batch(host: Host, setup: BatchSetup, batch: Batch, progress: Progress) -> list[Played]:
     played = []
-    with host.table([terms.entrants[name] for name in batch.seats], terms.settings) as players:
+    with host.table([setup.entrants[name] for name in batch.seats], setup.settings) as players:
         for fixture in batch.fixtures:
-            record, evidence = play_game(terms.settings, fixture, batch.seats, players)
-            for name, conduct in zip(batch.seats, evidence.seats, strict=True):
-                if conduct.reason:
+            record, evidence = play_game(setup.settings, fixture, batch.seats, players)
+            for name, seat_evidence in zip(batch.seats, evidence.seats, strict=True):
+                if seat_evidence.reason:
                     host.check_disk()
-                    conduct.reproduce = terms.run and command("debug", terms.run, record.id, name)
+                    seat_evidence.reproduce = setup.run and command(
+                        "debug", setup.run, record.id, name
+                    )
             played.append(Played(record.id, line_of(record), line_of(evidence)))
             progress(1)
     return played

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from tourney import __version__
-from tourney.arena.batch import Played, Progress, Terms, play_batch, unwatched
+from tourney.arena.batch import BatchSetup, Played, Progress, play_batch, unwatched
 from tourney.arena.schedule import Batch
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import Host, private_paths
@@ -31,7 +31,7 @@ def release() -> str:
 
 
 class Cluster:
-    def __init__(self, address: str, terms: Terms, progress: Progress) -> None:
+    def __init__(self, address: str, setup: BatchSetup, progress: Progress) -> None:
         try:
             import distributed
         except ImportError:
@@ -45,9 +45,9 @@ class Cluster:
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         try:
             with self._reaching():
-                self._vet_workers(terms)
+                self._vet_workers(setup)
                 # As a task, so that Dask can make it again if the workers that hold it die.
-                self._terms = self._client.submit(bytes, msgspec.msgpack.encode(terms), pure=False)
+                self._setup = self._client.submit(bytes, msgspec.msgpack.encode(setup), pure=False)
         except BaseException:
             self.close()
             raise
@@ -65,14 +65,14 @@ class Cluster:
                 " Give the address that `dask scheduler` printed."
             ) from None
 
-    def _vet_workers(self, terms: Terms) -> None:
+    def _vet_workers(self, setup: BatchSetup) -> None:
         try:
             self._client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise RunnerFailure(
                 f"The cluster has no workers. Start one: dask worker {self.address}"
             ) from None
-        needs = (release(), terms.settings.isolation, terms.confinement)
+        needs = (release(), setup.settings.isolation, setup.confinement)
         for worker, problem in self._client.run(_vetting(), *needs, on_error="return").items():
             if problem:
                 raise RunnerFailure(f"The worker {worker} is refused: {str(problem).rstrip('.')}.")
@@ -97,7 +97,7 @@ class Cluster:
 
         try:
             task = self._executor.submit(
-                play_on_worker, release(), self._terms, msgspec.msgpack.encode(batch)
+                play_on_worker, release(), self._setup, msgspec.msgpack.encode(batch)
             )
         except Exception as error:
             raise RunnerFailure(f"The cluster failed: {error}") from None
@@ -137,8 +137,8 @@ def host_on_worker(wanted: str, isolation: str, confinement: str) -> Host:
     return host
 
 
-def play_on_worker(wanted: str, packed_terms: bytes, packed_batch: bytes) -> bytes:
-    terms = msgspec.msgpack.decode(packed_terms, type=Terms)
-    host = host_on_worker(wanted, terms.settings.isolation, terms.confinement)
+def play_on_worker(wanted: str, packed_setup: bytes, packed_batch: bytes) -> bytes:
+    setup = msgspec.msgpack.decode(packed_setup, type=BatchSetup)
+    host = host_on_worker(wanted, setup.settings.isolation, setup.confinement)
     batch = msgspec.msgpack.decode(packed_batch, type=Batch)
-    return msgspec.msgpack.encode(play_batch(host, terms, batch, unwatched))
+    return msgspec.msgpack.encode(play_batch(host, setup, batch, unwatched))

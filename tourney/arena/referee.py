@@ -7,10 +7,10 @@ from tourney.arena.schedule import Fixture, Seating
 from tourney.games import set_table
 from tourney.games.chance import bot_seed
 from tourney.games.forfeits import Forfeits
-from tourney.hosting.player import Player
+from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Start
-from tourney.records.evidence import Evidence
-from tourney.records.record import FORMAT, Fault, Record
+from tourney.runs.evidence import Evidence
+from tourney.runs.record import FORMAT, Fault, Record
 from tourney.settings import Settings
 
 
@@ -73,4 +73,4 @@ def play_game(
         result.ranks,
         tuple(faults),
     )
-    return record, Evidence(fixture.id, [player.take_conduct() for player in players])
+    return record, Evidence(fixture.id, [player.take_evidence() for player in players])

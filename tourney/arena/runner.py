@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from typing import Protocol
 
-from tourney.arena.batch import Played, Progress, Terms, play_batch
+from tourney.arena.batch import BatchSetup, Played, Progress, play_batch
 from tourney.arena.schedule import Batch
 from tourney.hosting.host import Host
 
@@ -30,15 +30,15 @@ class Spool(Protocol):
 
 
 class ThisProcess:
-    def __init__(self, host: Host, terms: Terms, progress: Progress) -> None:
-        self.host, self.terms, self.progress = host, terms, progress
+    def __init__(self, host: Host, setup: BatchSetup, progress: Progress) -> None:
+        self.host, self.setup, self.progress = host, setup, progress
 
     def capacity(self) -> int:
         return 1
 
     def submit(self, batch: Batch) -> Future[list[Played]]:
         future: Future[list[Played]] = Future()
-        future.set_result(play_batch(self.host, self.terms, batch, self.progress))
+        future.set_result(play_batch(self.host, self.setup, batch, self.progress))
         return future
 
     def close(self) -> None:
@@ -50,18 +50,18 @@ def usable_cores() -> int:
 
 
 def open_pool(
-    host: Host, terms: Terms, jobs: int | None, cluster: str | None, progress: Progress
+    host: Host, setup: BatchSetup, jobs: int | None, cluster: str | None, progress: Progress
 ) -> closing[Pool]:
     jobs = jobs or usable_cores()
     if cluster:
         from tourney.arena.cluster import Cluster
 
-        return closing(Cluster(cluster, terms, progress))
+        return closing(Cluster(cluster, setup, progress))
     if jobs == 1 or host.confinement == "none":
-        return closing(ThisProcess(host, terms, progress))
+        return closing(ThisProcess(host, setup, progress))
     from tourney.arena.workers import Workers
 
-    return closing(Workers(jobs, terms, host.private, progress))
+    return closing(Workers(jobs, setup, host.private, progress))
 
 
 def play_stretches(

@@ -10,7 +10,7 @@ import msgspec
 
 from tourney.errors import TourneyError
 from tourney.games.chance import Stream, round_deal
-from tourney.records.manifest import Size
+from tourney.runs.manifest import ScheduleSize
 from tourney.settings import Settings
 from tourney.text import counted
 
@@ -59,7 +59,7 @@ class Schedule:
         # A seating recurs less often at a big table.
         longest = max(BATCH_ROUNDS, 20 * factorial(players - 1))
         per_round = self.tables * players
-        self.size = Size(
+        self.size = ScheduleSize(
             per_round * settings.rounds, per_round, max(1, min(longest, _STRETCH_GAMES // crowd))
         )
 

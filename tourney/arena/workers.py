@@ -17,7 +17,7 @@ from typing import IO, Any, TypeVar, cast
 
 import msgspec
 
-from tourney.arena.batch import Played, Progress, Terms, play_batch
+from tourney.arena.batch import BatchSetup, Played, Progress, play_batch
 from tourney.arena.schedule import Batch
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import interpreter
@@ -44,9 +44,11 @@ def _receive(pipe: IO[bytes], kind: Any) -> Any:
 
 
 class Workers:
-    def __init__(self, jobs: int, terms: Terms, private: list[Path], progress: Progress) -> None:
+    def __init__(
+        self, jobs: int, setup: BatchSetup, private: list[Path], progress: Progress
+    ) -> None:
         self.jobs, self.progress = jobs, progress
-        self._briefing = (terms, list(map(os.fsencode, private)))
+        self._briefing = (setup, list(map(os.fsencode, private)))
         self._threads = ThreadPoolExecutor(jobs)
         self._own = threading.local()
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -106,13 +108,13 @@ def main() -> None:
 
     def listen() -> None:
         with suppress(EOFError):
-            inbox.put(_receive(orders, tuple[Terms, list[bytes]]))
+            inbox.put(_receive(orders, tuple[BatchSetup, list[bytes]]))
             while True:
                 inbox.put(_receive(orders, Batch))
         os._exit(0)  # the runner has gone, perhaps in the middle of a batch
 
     threading.Thread(target=listen, daemon=True).start()
-    terms, private = inbox.get()
+    setup, private = inbox.get()
     untold, last_told = 0, 0.0
 
     def progress(games: int) -> None:
@@ -123,10 +125,10 @@ def main() -> None:
             untold, last_told = 0, time.monotonic()
 
     try:
-        host = Host(terms.settings.isolation, [Path(os.fsdecode(path)) for path in private])
-        host.require(terms.confinement)
+        host = Host(setup.settings.isolation, [Path(os.fsdecode(path)) for path in private])
+        host.require(setup.confinement)
         while True:
-            _send(reports, play_batch(host, terms, inbox.get(), progress))
+            _send(reports, play_batch(host, setup, inbox.get(), progress))
             untold = 0
     except (TourneyError, OSError) as error:
         with suppress(OSError):

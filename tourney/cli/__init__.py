@@ -7,26 +7,20 @@ import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from tourney import __version__
-from tourney.cli import authors, disputes, organisers
 from tourney.errors import TourneyError
 
+# Each is the function of that name, in the module of that name.
 _COMMANDS = {
-    "For organisers": (organisers.run, organisers.standings, organisers.bots, organisers.submit),
-    "For authors": (
-        authors.new,
-        authors.check,
-        authors.compare,
-        authors.debug,
-        authors.play,
-        authors.rules,
-    ),
-    "For disputes": (disputes.games, disputes.replay, disputes.verify, disputes.export),
+    "For organisers": ("run", "standings", "bots", "submit"),
+    "For authors": ("new", "check", "compare", "debug", "play", "rules"),
+    "For disputes": ("games", "replay", "verify", "export"),
 }
 _UsageError: Any = typer.BadParameter.__base__  # Typer does not export it
 _VERSION = f"tourney {__version__}"
@@ -42,9 +36,8 @@ class _Command(TyperCommand):
 
 class _Group(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for title, commands in _COMMANDS.items():
+        for title, names in _COMMANDS.items():
             with formatter.section(title):
-                names = [command.__name__ for command in commands]
                 formatter.write_dl(
                     [(f"{name:<9}", self.commands[name].get_short_help_str(100)) for name in names]
                 )
@@ -66,9 +59,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _group in _COMMANDS.values():
-    for _command in _group:
-        app.command(cls=_Command)(_command)
+for _names in _COMMANDS.values():
+    for _name in _names:
+        app.command(cls=_Command)(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 @app.callback(invoke_without_command=True)
@@ -114,9 +107,9 @@ def main() -> None:
 
 
 def _fail(cause: str, *remedies: str) -> None:
-    from tourney.display.console import tell
+    from tourney.ui.terminal.console import print_status
 
-    tell(f"Error: {cause}", "red")
+    print_status(f"Error: {cause}", "red")
     for remedy in remedies:
-        tell(remedy)
+        print_status(remedy)
     sys.exit(2)

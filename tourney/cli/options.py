@@ -9,8 +9,8 @@ from tourney.errors import TourneyError
 
 if TYPE_CHECKING:
     from tourney.hosting.host import Host
-    from tourney.records.log import Log
-    from tourney.records.record import Record
+    from tourney.runs.log import Log
+    from tourney.runs.record import Record
 
 
 def game_names() -> list[str]:
@@ -34,6 +34,14 @@ Bots = Annotated[
 Run = Annotated[
     str | None, Argument(metavar="[RUN]", help="A run's folder. Default: the newest under logs/.")
 ]
+LogPath = Annotated[
+    str | None,
+    Argument(
+        metavar="[LOG]",
+        help="A run's folder, an export or a file of records. Default: the newest run.",
+    ),
+]
+Id = Annotated[str | None, Argument(metavar="[ID]", help="The game's id. A lone number is an ID.")]
 
 Game = Annotated[
     str | None,
@@ -107,7 +115,7 @@ def flags_of(context: typer.Context) -> dict[str, Any]:
 
 
 def warned(host: "Host") -> "Host":
-    from tourney.display.console import warn
+    from tourney.ui.terminal.console import warn
 
     if host.weakness:
         warn(f"Confinement is less than full: {host.weakness}.")
@@ -116,13 +124,13 @@ def warned(host: "Host") -> "Host":
 
 def log_at(path: str | None) -> "Log":
     """Says which run it took, and whether that is partial."""
-    from tourney.display.console import tell, warn
-    from tourney.records.log import open_log
+    from tourney.runs.log import open_log
     from tourney.text import command
+    from tourney.ui.terminal.console import print_status, warn
 
     log = open_log(path)
     if path is None:
-        tell(f"Reading {log.path}, the newest run.", "dim")
+        print_status(f"Reading {log.path}, the newest run.", "dim")
     if log.unfinished:
         warn(
             "This run is partial: only its finished rounds count. To finish it:"
@@ -133,7 +141,7 @@ def log_at(path: str | None) -> "Log":
 
 def game_at(place: str | None, id: str | None) -> "tuple[Log, Record]":
     """For `[LOG] [ID]`. A lone number is an id; with none, the first game is taken."""
-    from tourney.display.console import tell
+    from tourney.ui.terminal.console import print_status
 
     if id is None and place is not None and is_id(place):
         place, id = None, place
@@ -148,7 +156,7 @@ def game_at(place: str | None, id: str | None) -> "tuple[Log, Record]":
     if first is None:
         raise TourneyError(f"{log.path} has no finished games yet.")
     if log.manifest and log.manifest.schedule.games > 1:
-        tell(f"Taking game {first.id}, the first. `tourney games` lists the others.", "dim")
+        print_status(f"Taking game {first.id}, the first. `tourney games` lists the others.", "dim")
     return log, first
 
 

@@ -6,19 +6,19 @@ from typing import Any
 
 import msgspec
 
-from tourney.arena.folder import RunFolder, writing
 from tourney.arena.runner import usable_cores
 from tourney.cli.options import warned
-from tourney.display.console import say, say_json, tell
-from tourney.display.organiser import announce, show_forecast, warn_about
-from tourney.display.progress import progress_bar
-from tourney.display.standings import show_standings
 from tourney.entrants.discovery import resolve_all
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.records.log import open_log
+from tourney.runs.folder import RunFolder, writing
+from tourney.runs.log import open_log
 from tourney.settings import Config, configure, stated
 from tourney.text import command
+from tourney.ui.terminal.console import print_json, print_result, print_status
+from tourney.ui.terminal.progress import progress_bar
+from tourney.ui.terminal.run import announce, show_forecast, warn_about
+from tourney.ui.terminal.standings import show_standings
 from tourney.workflows import tournament
 from tourney.workflows.field import open_host
 from tourney.workflows.forecast import forecast
@@ -61,7 +61,7 @@ def _estimate(host: Host, plan: tournament.Plan, config: Config, as_json: bool) 
             "left_out": plan.manifest.left_out,
             "cores": cores,
         }
-        say_json(msgspec.structs.asdict(estimate) | facts)
+        print_json(msgspec.structs.asdict(estimate) | facts)
     else:
         show_forecast(plan, estimate, cores)
 
@@ -70,17 +70,17 @@ def _play(
     host: Host, plan: tournament.Plan, folder: RunFolder, config: Config, as_json: bool
 ) -> None:
     with _resumable(folder):
-        tell(f"Commitment: {plan.manifest.commitment}")
+        print_status(f"Commitment: {plan.manifest.commitment}")
         with progress_bar(plan.manifest.schedule.games, "Playing") as progress:
             outcome = tournament.play(host, plan, folder, config, progress)
-    closing: Callable[[str], None] = tell
+    closing: Callable[[str], None] = print_status
     if as_json:
-        say_json(outcome.standings)
+        print_json(outcome.standings)
     else:
-        closing = say
-        say()
+        closing = print_result
+        print_result()
         show_standings(outcome.standings, outcome.tally)
-        say()
+        print_result()
     closing(f"Log: {folder.path}")
     closing(f"Digest: {outcome.standings.digest}")
     if any(row.faults for row in outcome.standings.standings):
@@ -93,7 +93,7 @@ def _resumable(folder: RunFolder) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        tell(f"Interrupted. {hint}")
+        print_status(f"Interrupted. {hint}")
         raise
     except (TourneyError, OSError) as error:
         error.add_note(hint)

@@ -18,7 +18,7 @@ from tourney.text import listed
 BOTS = Path("bots")
 
 
-class Find(NamedTuple):
+class FoundBot(NamedTuple):
     """A bot that is there. `read` raises TourneyError if it cannot be entered."""
 
     name: str
@@ -57,7 +57,7 @@ def local_name(path: Path) -> str:
         return ascii(path.name).strip("'")
 
 
-def find_all() -> list[Find]:
+def find_all() -> list[FoundBot]:
     """Every bot in `bots/`, of the house and in plugins. Of two with one name, the first has it."""
     finds = []
     for paths in local_paths().values():
@@ -65,12 +65,12 @@ def find_all() -> list[Find]:
         paths = [path for path in paths if path.suffix != ".zip"] or paths
         for path in paths:
             read = partial(entrant_at, path) if len(paths) == 1 else partial(_clash, paths)
-            finds.append(Find(local_name(path), _shown(path), read))
+            finds.append(FoundBot(local_name(path), _shown(path), read))
     holders = {find.name.casefold(): find.origin for find in finds}
     for plugin in plugins():
         holder = holders.setdefault(plugin.name.casefold(), plugin.origin)
         read = partial(_plugin, *plugin) if holder == plugin.origin else partial(_taken, holder)
-        finds.append(Find(plugin.name, plugin.origin, read, holder != plugin.origin))
+        finds.append(FoundBot(plugin.name, plugin.origin, read, holder != plugin.origin))
     return finds
 
 

@@ -15,14 +15,14 @@ from tourney.entrants.entrant import Entrant, write_files
 from tourney.entrants.plugins import plugin_paths
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import scratch
-from tourney.hosting.hosted import HostedPlayer
-from tourney.hosting.house import house_player
 from tourney.hosting.orders import Order
-from tourney.hosting.player import Player
+from tourney.hosting.players.base import Player
+from tourney.hosting.players.hosted import HostedPlayer
+from tourney.hosting.players.house import house_player
 from tourney.hosting.process import BotProcess
 from tourney.hosting.protocol import Forfeit
-from tourney.records.log import LOGS
-from tourney.records.manifest import Confinement
+from tourney.runs.log import LOGS
+from tourney.runs.manifest import Confinement
 from tourney.settings import Limits
 
 CONFINEMENTS = get_args(Confinement)
@@ -61,13 +61,13 @@ class Host:
             )
             return
         if isolation != "process" and sys.platform == "linux":
-            from tourney.hosting.forked import Zygote
+            from tourney.hosting.linux.forked import Zygote
 
             self._launcher = zygote = Zygote(self.private)
             self.weakness = "; ".join(zygote.lacks)
             self.confinement = "partial" if zygote.lacks else "sandbox"
         else:
-            from tourney.hosting.portable import Spawner
+            from tourney.hosting.portable.spawned import Spawner
 
             self._launcher = Spawner()
             self.weakness = (
@@ -99,7 +99,7 @@ class Host:
     def player(self, entrant: Entrant, limits: Limits) -> Player:
         """Its process starts when it is first needed. Close it when done."""
         if self._launcher is None:
-            from tourney.hosting.inprocess import LocalPlayer
+            from tourney.hosting.players.inprocess import LocalPlayer
 
             return LocalPlayer(entrant, self._stage(entrant))
         if self._isolation == "auto" and (own := house_player(entrant)):

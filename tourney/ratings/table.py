@@ -11,8 +11,8 @@ from tourney.errors import TourneyError
 from tourney.ratings.intervals import Score, more_rounds, z_for_verdicts
 from tourney.ratings.skill import fit
 from tourney.ratings.tally import Tally
-from tourney.records.log import Log, open_log
-from tourney.records.manifest import LeftOut
+from tourney.runs.log import Log, open_log
+from tourney.runs.manifest import LeftOut
 from tourney.text import listed
 
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from itertools import permutations
 
 from tourney.errors import TourneyError
-from tourney.records.evidence import Evidence
-from tourney.records.record import Record
+from tourney.runs.evidence import Evidence
+from tourney.runs.record import Record
 
 
 def half_points(rank: int, other_rank: int) -> int:
@@ -59,9 +59,9 @@ class Tally:
             self.wins[winner, seats.index(winner)] += 1
         for fault in record.faults:
             self.faults[seats[fault.seat], fault.kind] += 1
-        for bot, conduct in zip(seats, evidence.seats if evidence else (), strict=False):
-            self.microseconds[bot] += sum(conduct.times)
-            self.moves[bot] += len(conduct.times)
+        for bot, seat_evidence in zip(seats, evidence.seats if evidence else (), strict=False):
+            self.microseconds[bot] += sum(seat_evidence.times)
+            self.moves[bot] += len(seat_evidence.times)
 
     def _check(self, record: Record) -> None:
         players = len(record.seats)

@@ -14,12 +14,12 @@ from tourney.entrants.entrant import Entrant
 from tourney.games import GAMES, PLAYERS
 from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
-from tourney.hosting.player import Player
+from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
 from tourney.ratings.tally import half_points
-from tourney.records.evidence import Conduct
-from tourney.records.log import LOGS
-from tourney.records.record import FaultKind, Record, line_of
+from tourney.runs.evidence import SeatEvidence
+from tourney.runs.log import LOGS
+from tourney.runs.record import FaultKind, Record, line_of
 from tourney.settings import Config, Limits, Settings
 from tourney.text import command
 from tourney.workflows.field import check_params, configured, plays_only
@@ -133,7 +133,7 @@ class Examiner:
                 self.checkup.problems.append(
                     Problem("load", fault.reason, self._command(), fault.traceback)
                 )
-                self.checkup.output = player.take_conduct().printed()
+                self.checkup.output = player.take_evidence().printed()
                 return None
         check_params(self.entrant, greeting)
         if not any(self._tables(greeting)):
@@ -154,22 +154,27 @@ class Examiner:
 
     def _try(self, settings: Settings, trial: Trial) -> Problem | None:
         records, thinking, self._failed_game = [], 0.0, None
-        for record, seat, conduct in self._play(settings, range(1, (self.rounds or ROUNDS) + 1)):
+        for record, seat, seat_evidence in self._play(
+            settings, range(1, (self.rounds or ROUNDS) + 1)
+        ):
             records.append(record)
-            thinking += sum(conduct.times) / 1e6
+            thinking += sum(seat_evidence.times) / 1e6
             trial.games += 1
-            trial.slowest = max(trial.slowest, max(conduct.times, default=0) / 1e6)
+            trial.slowest = max(trial.slowest, max(seat_evidence.times, default=0) / 1e6)
             trial.score += (_score(record, seat) - trial.score) / trial.games
             if not self.checkup.output or (
-                conduct.reason and conduct.output and not self.checkup.problems
+                seat_evidence.reason and seat_evidence.output and not self.checkup.problems
             ):
-                self.checkup.output = conduct.printed()
-            if conduct.reason:
+                self.checkup.output = seat_evidence.printed()
+            if seat_evidence.reason:
                 fault = record.fault_of(seat)
                 again = self._command(settings, "--rounds", trial.games)
                 self._failed_game = record
                 return Problem(
-                    fault.kind if fault else "finish", conduct.reason, again, conduct.traceback
+                    fault.kind if fault else "finish",
+                    seat_evidence.reason,
+                    again,
+                    seat_evidence.traceback,
                 )
             if not self.rounds and thinking > _THINKING and trial.games % 2 == 0:
                 break
@@ -198,7 +203,7 @@ class Examiner:
     def _first_change(
         self, settings: Settings, records: list[Record], numbers: Sequence[int]
     ) -> str | None:
-        for record, _, conduct in self._play(settings, numbers):
+        for record, _, seat_evidence in self._play(settings, numbers):
             first = records[record.id - 1]
             for index, (then, now) in enumerate(zip(first.moves, record.moves, strict=False), 1):
                 if then != now:
@@ -207,12 +212,14 @@ class Examiner:
                         f" {now[1]!r} instead of {then[1]!r}"
                     )
             if record.faults:
-                return f"trial game {record.id} ended in a fault ({conduct.reason.rstrip('.')})"
+                return (
+                    f"trial game {record.id} ended in a fault ({seat_evidence.reason.rstrip('.')})"
+                )
         return None
 
     def _play(
         self, settings: Settings, numbers: Sequence[int]
-    ) -> Iterator[tuple[Record, int, Conduct]]:
+    ) -> Iterator[tuple[Record, int, SeatEvidence]]:
         """In one fresh process, taking each seat in turn."""
         with self.host.table([self.entrant], settings) as (player,):
             for number in numbers:

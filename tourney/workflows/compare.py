@@ -6,15 +6,15 @@ from statistics import fmean
 
 import msgspec
 
-from tourney.arena.batch import Terms, unwatched
+from tourney.arena.batch import BatchSetup, unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
 from tourney.ratings.sequential import ConfidenceSequence, Verdict
 from tourney.ratings.tally import half_points
-from tourney.records.evidence import Evidence
-from tourney.records.record import Record
+from tourney.runs.evidence import Evidence
+from tourney.runs.record import Record
 from tourney.settings import Config, Settings
 from tourney.workflows.field import admit, check_param_names, quick_house
 from tourney.workflows.tournament import random_seed
@@ -56,9 +56,9 @@ def compare(
     )
     result.faults = dict.fromkeys(result.bots, 0)
     sequence = ConfidenceSequence()
-    terms = Terms(settings, dict(zip(names, table, strict=True)), host.confinement)
+    setup = BatchSetup(settings, dict(zip(names, table, strict=True)), host.confinement)
     stretches = Schedule(names, settings, result.seed).stretches()
-    with open_pool(host, terms, config.jobs, config.cluster, unwatched) as pool:
+    with open_pool(host, setup, config.jobs, config.cluster, unwatched) as pool:
         for games in play_stretches(pool, stretches, {}, unwatched):
             records = [msgspec.json.decode(game.record, type=Record) for game in games]
             for _, of_round in groupby(records, lambda record: record.round):
@@ -84,5 +84,5 @@ def _note_faults(result: Comparison, record: Record, evidence: bytes) -> None:
         name = record.seats[fault.seat]
         result.faults[name] = result.faults.get(name, 0) + 1
         if name not in result.first_faults:
-            conduct = msgspec.json.decode(evidence, type=Evidence).seats[fault.seat]
-            result.first_faults[name] = conduct.reason
+            seat_evidence = msgspec.json.decode(evidence, type=Evidence).seats[fault.seat]
+            result.first_faults[name] = seat_evidence.reason

@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from tourney.arena.folder import archived
 from tourney.arena.referee import start_for
 from tourney.entrants.discovery import resolve, with_params
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.hosting.inprocess import LocalPlayer
-from tourney.hosting.player import Player
+from tourney.hosting.players.base import Player
+from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.protocol import Forfeit
-from tourney.records.frames import Story, story_of
-from tourney.records.log import Log
-from tourney.records.manifest import ARCHIVE
-from tourney.records.record import Fault, Record
-from tourney.records.replay import Replay
+from tourney.replay.frames import Story, story_of
+from tourney.replay.moves import Replay
+from tourney.runs.folder import archived
+from tourney.runs.log import Log
+from tourney.runs.manifest import ARCHIVE
+from tourney.runs.record import Fault, Record
 from tourney.settings import Config, Limits
 
 
@@ -135,8 +135,8 @@ def _ask(player: Player, record: Record, seat: int, move_time: float) -> Iterato
 
 
 def _heard(answer: Answer, player: Player) -> Answer:
-    conduct = player.take_conduct()
-    answer.seconds, answer.output = sum(conduct.times) / 1e6, conduct.printed()
+    seat_evidence = player.take_evidence()
+    answer.seconds, answer.output = sum(seat_evidence.times) / 1e6, seat_evidence.printed()
     return answer
 
 

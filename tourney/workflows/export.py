@@ -5,10 +5,10 @@ from pathlib import Path
 import msgspec
 
 from tourney.errors import TourneyError
-from tourney.records.evidence import Conduct, Evidence, Export
-from tourney.records.log import Log
-from tourney.records.manifest import MANIFEST
-from tourney.records.record import FORMAT, Record
+from tourney.runs.evidence import Evidence, Export, SeatEvidence
+from tourney.runs.log import Log
+from tourney.runs.manifest import MANIFEST
+from tourney.runs.record import FORMAT, Record
 from tourney.settings import Limits
 
 
@@ -21,7 +21,7 @@ def export_of(log: Log, record: Record) -> Export:
     evidence = log.evidence(record)
     if evidence:  # a traceback quotes code, and prints may give away a strategy
         evidence = Evidence(
-            record.id, [Conduct(seat.times, reason=seat.reason) for seat in evidence.seats]
+            record.id, [SeatEvidence(seat.times, reason=seat.reason) for seat in evidence.seats]
         )
     hashes = {
         entered.name: entered.hash for entered in manifest.entrants if entered.name in record.seats

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tourney.arena.runner import usable_cores
-from tourney.entrants.discovery import Find, find_all, with_params
+from tourney.entrants.discovery import FoundBot, find_all, with_params
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError, unknown
 from tourney.games import GAMES
 from tourney.hosting.host import Host, private_paths
 from tourney.hosting.protocol import Forfeit, Greeting
-from tourney.records.manifest import LeftOut
+from tourney.runs.manifest import LeftOut
 from tourney.settings import Config, Limits
 from tourney.text import listed
 
@@ -36,14 +36,14 @@ def greet(host: Host, entrant: Entrant, limits: Limits) -> Greeting | Forfeit:
 class Candidate:
     """A bot that was found, and either what it says of itself or why it does not load."""
 
-    find: Find
+    find: FoundBot
     entrant: Entrant | None = None
     greeting: Greeting | None = None
     problem: str = ""
 
 
-def examine(host: Host, finds: Sequence[Find], config: Config) -> list[Candidate]:
-    def examine_one(find: Find) -> Candidate:
+def examine(host: Host, finds: Sequence[FoundBot], config: Config) -> list[Candidate]:
+    def examine_one(find: FoundBot) -> Candidate:
         try:
             entrant = configured(find.read(), config)
         except TourneyError as error:

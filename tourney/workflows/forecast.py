@@ -13,7 +13,7 @@ from tourney.entrants.entrant import Entrant
 from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
 from tourney.hosting.protocol import Forfeit
-from tourney.records.record import line_of
+from tourney.runs.record import line_of
 from tourney.workflows.tournament import Plan
 
 _GAMES = 8  # at each trial table,

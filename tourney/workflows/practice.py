@@ -12,10 +12,10 @@ from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
 from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
-from tourney.hosting.player import Player
-from tourney.records.log import Log
-from tourney.records.manifest import PERSON, Size
-from tourney.records.record import line_of
+from tourney.hosting.players.base import Player
+from tourney.runs.log import Log
+from tourney.runs.manifest import PERSON, ScheduleSize
+from tourney.runs.record import line_of
 from tourney.settings import Config, Settings
 from tourney.text import counted
 from tourney.workflows.field import admit, check_param_names, quick_house
@@ -48,7 +48,7 @@ def practise(host: Host, config: Config, bots: list[Entrant], person: Player, se
         record, evidence = play_game(
             settings, Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat), players
         )
-    manifest = manifest_for(settings, seed, Size(1, 1, 1), bots, host.confinement)
+    manifest = manifest_for(settings, seed, ScheduleSize(1, 1, 1), bots, host.confinement)
     plan = Plan(msgspec.structs.replace(manifest, kind="practice"), bots, [])
     with create(plan, config.out) as folder:
         folder.append([Played(1, line_of(record), line_of(evidence))])

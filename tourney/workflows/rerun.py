@@ -4,14 +4,14 @@ from itertools import chain
 
 import msgspec
 
-from tourney.arena.batch import Progress, Terms
-from tourney.arena.folder import archived
+from tourney.arena.batch import BatchSetup, Progress
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.records.log import Log
-from tourney.records.record import Fault, Record
-from tourney.records.replay import Discrepancy
+from tourney.replay.moves import Discrepancy
+from tourney.runs.folder import archived
+from tourney.runs.log import Log
+from tourney.runs.record import Fault, Record
 from tourney.settings import Config
 from tourney.text import counted, listed
 from tourney.workflows.tournament import schedule_of
@@ -34,14 +34,14 @@ def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress
     manifest = log.manifest
     assert manifest
     entrants = {entered.name: archived(log.path, entered) for entered in manifest.entrants}
-    terms = Terms(
+    setup = BatchSetup(
         msgspec.structs.replace(manifest.settings, isolation=config.isolation),
         entrants,
         host.confinement,
     )
     doubtful: list[int] = []
     disturbed = set()  # batches whose processes were restarted at other points than in the run
-    with open_pool(host, terms, config.jobs, None, progress) as pool:
+    with open_pool(host, setup, config.jobs, None, progress) as pool:
         games = chain.from_iterable(
             play_stretches(pool, schedule_of(manifest).stretches(), {}, progress)
         )

@@ -18,7 +18,7 @@ from tourney.entrants.intake import Arrival, arrivals
 from tourney.entrants.sources import entrant_at
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.records.record import line_of
+from tourney.runs.record import line_of
 from tourney.settings import Config
 from tourney.text import counted
 from tourney.workflows.check import Examiner

@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tourney import __version__
-from tourney.arena.batch import Progress, Terms, unwatched
-from tourney.arena.folder import RunFolder, archived, check_free, create_run, write_whole, writing
+from tourney.arena.batch import BatchSetup, Progress, unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.discovery import resolve_all
@@ -25,17 +24,18 @@ from tourney.hosting.host import CONFINEMENTS, Host
 from tourney.hosting.protocol import PROTOCOL
 from tourney.ratings.table import Standings, standings_of, tally_of
 from tourney.ratings.tally import Tally
-from tourney.records.log import LOGS, Log
-from tourney.records.manifest import (
+from tourney.runs.folder import RunFolder, archived, check_free, create_run, write_whole, writing
+from tourney.runs.log import LOGS, Log
+from tourney.runs.manifest import (
     STANDINGS_FILE,
     Confinement,
-    Entered,
+    EntrantInfo,
     LeftOut,
     Manifest,
-    Size,
+    ScheduleSize,
     commitment_to,
 )
-from tourney.records.record import FORMAT, indented
+from tourney.runs.record import FORMAT, indented
 from tourney.settings import Config, Settings, configure
 from tourney.workflows.field import assemble, open_host
 
@@ -61,9 +61,9 @@ class Plan:
     def schedule(self) -> Schedule:
         return schedule_of(self.manifest)
 
-    def terms(self, run: Path | str = "") -> Terms:
+    def setup(self, run: Path | str = "") -> BatchSetup:
         entrants = {entrant.name: entrant for entrant in self.entrants}
-        return Terms(self.manifest.settings, entrants, self.manifest.confinement, str(run))
+        return BatchSetup(self.manifest.settings, entrants, self.manifest.confinement, str(run))
 
 
 class Outcome(NamedTuple):
@@ -83,7 +83,11 @@ def schedule_of(manifest: Manifest) -> Schedule:
 
 
 def manifest_for(
-    settings: Settings, seed: str, size: Size, entrants: list[Entrant], confinement: Confinement
+    settings: Settings,
+    seed: str,
+    size: ScheduleSize,
+    entrants: list[Entrant],
+    confinement: Confinement,
 ) -> Manifest:
     return Manifest(
         format=FORMAT,
@@ -102,7 +106,7 @@ def manifest_for(
         },
         confinement=confinement,
         entrants=tuple(
-            Entered(bot.name, bot.hash, bot.origin, bot.entry, bot.params) for bot in entrants
+            EntrantInfo(bot.name, bot.hash, bot.origin, bot.entry, bot.params) for bot in entrants
         ),
         left_out=(),
     )
@@ -159,7 +163,7 @@ def resumed_plan(host: Host, folder: RunFolder, isolation: str | None) -> Plan:
 def check_cluster(host: Host, plan: Plan, config: Config) -> None:
     """So that a wrong address or worker leaves no empty run behind."""
     if config.cluster:
-        with open_pool(host, plan.terms(), config.jobs, config.cluster, unwatched):
+        with open_pool(host, plan.setup(), config.jobs, config.cluster, unwatched):
             pass
 
 
@@ -167,7 +171,7 @@ def play(host: Host, plan: Plan, folder: RunFolder, config: Config, progress: Pr
     """Play whatever the folder lacks."""
     done = folder.mend()
     progress(done)
-    with open_pool(host, plan.terms(folder.path), config.jobs, config.cluster, progress) as pool:
+    with open_pool(host, plan.setup(folder.path), config.jobs, config.cluster, progress) as pool:
         for games in play_stretches(pool, plan.schedule().stretches(done), folder, progress):
             folder.append(games)
     return conclude(folder)

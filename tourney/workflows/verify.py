@@ -9,14 +9,15 @@ from typing import Any
 import msgspec
 
 from tourney.arena.batch import Progress
-from tourney.arena.folder import archived
 from tourney.arena.schedule import Schedule
 from tourney.errors import TourneyError
-from tourney.hosting.hosted import STRIKES
+from tourney.hosting.players.hosted import STRIKES
 from tourney.ratings.table import new_tally, standings_of
-from tourney.records.evidence import Evidence
-from tourney.records.log import Log
-from tourney.records.manifest import (
+from tourney.replay.moves import Discrepancy, Replay
+from tourney.runs.evidence import Evidence
+from tourney.runs.folder import archived
+from tourney.runs.log import Log
+from tourney.runs.manifest import (
     ARCHIVE,
     MANIFEST,
     PERSON,
@@ -24,9 +25,8 @@ from tourney.records.manifest import (
     Manifest,
     commitment_to,
 )
-from tourney.records.parsing import read_document
-from tourney.records.record import Record
-from tourney.records.replay import Discrepancy, Replay
+from tourney.runs.parsing import read_document
+from tourney.runs.record import Record
 from tourney.text import counted, listed, shortened
 
 NOT_RERUN = "that the bots really chose these moves and made these faults"
@@ -97,18 +97,18 @@ def verify(log: Log, commitment: str | None, digest: str | None, progress: Progr
 
 def _check_evidence(log: Log, record: Record, evidence: Evidence) -> None:
     """Each decision that was put to a bot has a time, and each fault a reason."""
-    for seat, conduct in enumerate(evidence.seats):
+    for seat, seat_evidence in enumerate(evidence.seats):
         fault, name = record.fault_of(seat), record.seats[seat]
         if name == PERSON and name not in log.names:
             continue  # there is no clock on a person
         made = [mover for mover, _ in record.moves[: fault.move if fault else None]].count(seat)
-        if len(conduct.times) not in (made, made + bool(fault)):
+        if len(seat_evidence.times) not in (made, made + bool(fault)):
             raise Discrepancy(
                 f"{name} makes {counted(made, 'move')} in the record, but the times kept beside it"
-                f" show {counted(len(conduct.times), 'decision')}",
+                f" show {counted(len(seat_evidence.times), 'decision')}",
                 record.id,
             )
-        if fault and not conduct.reason:
+        if fault and not seat_evidence.reason:
             raise Discrepancy(
                 f"{name} forfeits, but no reason is kept beside the record",
                 record.id,

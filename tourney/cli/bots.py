@@ -1,0 +1,50 @@
+"""`tourney bots`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from tourney.cli import options as o
+
+
+def bots(
+    context: typer.Context,
+    game: Annotated[
+        str | None,
+        Option(
+            metavar="GAME",
+            help="Leave out the bots that do not play it.",
+            autocompletion=o.game_names,
+        ),
+    ] = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+    as_json: o.Json = False,
+) -> None:
+    """List the bots found, what they play, and why one does not load.
+
+    \b
+    Example:
+      tourney bots --game trashed
+    """
+    from tourney.entrants.discovery import find_all
+    from tourney.settings import configure, stated
+    from tourney.ui.terminal.bots import bot_document, show_bots
+    from tourney.ui.terminal.console import print_json
+    from tourney.workflows.field import examine, open_host
+
+    config = configure(stated(o.flags_of(context)))
+    with o.warned(open_host(config)) as host:
+        found = examine(host, find_all(), config)
+    if game:
+        found = [
+            bot
+            for bot in found
+            if not bot.greeting or config.game in (bot.greeting.games or [config.game])
+        ]
+    if as_json:
+        print_json({"bots": list(map(bot_document, found))})
+    else:
+        show_bots(found)

@@ -1,0 +1,65 @@
+"""`tourney check`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from tourney.cli import options as o
+
+
+def check(
+    context: typer.Context,
+    bot: o.Bot,
+    game: Annotated[
+        str | None,
+        Option(
+            metavar="GAME", help="Default: each that the bot claims.", autocompletion=o.game_names
+        ),
+    ] = None,
+    players: Annotated[
+        int | None, Option(metavar="N", help="Default: each table size that the bot claims.")
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="Trial games at each table. Default: 24, or fewer for a slow bot."
+        ),
+    ] = None,
+    seed: Annotated[
+        str | None, Option(metavar="TEXT", help="Fixes the trial deals. Default: trial.")
+    ] = None,
+    rule: o.Rule = None,
+    param: o.Param = None,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+    as_json: o.Json = False,
+) -> None:
+    """Try a bot out, and say what is wrong and how to mend it.
+
+    Exits with 1 if anything is.
+
+    \b
+    Examples:
+      tourney check ada
+      tourney check drafts/ada.py --game trashed --move-time 0.1
+    """
+    from tourney.entrants.discovery import resolve
+    from tourney.settings import configure, stated
+    from tourney.ui.terminal.check import show_checkup
+    from tourney.ui.terminal.console import print_json
+    from tourney.workflows.check import Examiner
+    from tourney.workflows.field import check_param_names, open_host
+
+    settings = stated(o.flags_of(context))
+    config, entrant = configure(settings), resolve(bot)
+    check_param_names(config, [entrant.name])
+    with o.warned(open_host(config, entrant)) as host:
+        checkup = Examiner(host, entrant, bot, config, settings).examine(keep=True)
+    if as_json:
+        print_json(checkup)
+    else:
+        show_checkup(checkup)
+    raise typer.Exit(not checkup.ok)

@@ -1,0 +1,65 @@
+"""`tourney compare`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tourney.cli import options as o
+
+
+def compare(
+    context: typer.Context,
+    first: o.Bot,
+    second: Annotated[
+        str,
+        Argument(metavar="BOT", help="The bot to measure it against.", autocompletion=o.bot_names),
+    ],
+    margin: Annotated[
+        float,
+        Option(
+            metavar="SHARE",
+            help="A score this near to 0.5 counts as equal. Default: 0.02.",
+            show_default=False,
+        ),
+    ] = 0.02,
+    max_rounds: Annotated[
+        int, Option(metavar="N", help="Give up after this many. Default: 5000.", show_default=False)
+    ] = 5000,
+    game: o.Game = None,
+    players: o.Players = None,
+    seed: o.Seed = None,
+    rule: o.Rule = None,
+    param: o.Param = None,
+    jobs: o.Jobs = None,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+    cluster: o.Cluster = None,
+    as_json: o.Json = False,
+) -> None:
+    """Play until it is clear which of two bots is better, if either.
+
+    \b
+    Examples:
+      tourney compare ada greedy
+      tourney compare bold=ada ada --param bold.tokens=3 --margin 0.01
+    """
+    from tourney.entrants.discovery import resolve, told_apart
+    from tourney.settings import MAX_ROUNDS, check_range, configure, stated
+    from tourney.ui.terminal.compare import Narrowing, show_comparison
+    from tourney.ui.terminal.console import print_json
+    from tourney.workflows import compare as comparing
+    from tourney.workflows.field import open_host
+
+    check_range("--margin", margin, 0, 0.49)
+    check_range("--max-rounds", max_rounds, 1, MAX_ROUNDS)
+    config = configure(stated(o.flags_of(context) | {"rounds": max_rounds}))
+    pair = told_apart([resolve(first), resolve(second)])
+    with o.warned(open_host(config, *pair)) as host:
+        result = comparing.compare(host, config, pair, margin, Narrowing())
+    if as_json:
+        print_json(result)
+    else:
+        show_comparison(result)

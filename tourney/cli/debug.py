@@ -1,0 +1,82 @@
+"""`tourney debug`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tourney.cli import options as o
+from tourney.errors import TourneyError
+
+
+def debug(
+    context: typer.Context,
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="[LOG] ID BOT",
+            help="A name from the log means that entrant as it played; a path means today's file.",
+        ),
+    ],
+    seat: Annotated[
+        int | None, Option(metavar="N", help="The seat to take. Default: the bot's own.")
+    ] = None,
+    pdb: Annotated[
+        bool, Option("--pdb", help="Run it unconfined under pdb, and stop at an exception.")
+    ] = False,
+    step: Annotated[
+        int | None,
+        Option(metavar="N", help="With --pdb: stop at its decision at this step of the replay."),
+    ] = None,
+    param: o.Param = None,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+    as_json: o.Json = False,
+) -> None:
+    """Put a logged game to a bot, and show where it differs or fails.
+
+    The limits are the run's, unless flags say otherwise.
+
+    \b
+    Examples:
+      tourney debug logs/final 4312 ada
+      tourney debug game-4312.json 4312 bots/ada.py --pdb --step 57
+    """
+    import msgspec
+
+    from tourney.settings import configure, stated
+    from tourney.ui.terminal.console import print_json, print_status
+    from tourney.ui.terminal.debug import show_answers
+    from tourney.workflows import debug as debugging
+    from tourney.workflows.field import check_param_names, open_host
+
+    if not 2 <= len(words) <= 3:
+        raise TourneyError(
+            "debug takes a log, a game's id and a bot: tourney debug logs/final 4312 ada"
+        )
+    if step is not None and not pdb:
+        raise TourneyError("--step says where the debugger stops, so it needs --pdb.")
+    log, record = o.game_at(words[0], words[1] if len(words) == 3 else None)
+    limits = msgspec.structs.asdict(log.limits) if log.limits else {}
+    config = configure(
+        stated(limits | o.flags_of(context) | ({"isolation": "none"} if pdb else {}))
+    )
+    entrant, as_played = debugging.entrant_for(log, words[-1], config)
+    check_param_names(config, [entrant.name])
+    o.check_seat(seat, len(record.seats))
+    place = debugging.seat_for(record, entrant.name, seat)
+    print_status(
+        f"Asking {f'{entrant.name} as it played' if as_played else entrant.origin},"
+        f" in seat {place} of game {record.id}."
+    )
+    with o.warned(open_host(config, entrant)) as host:
+        answers = debugging.interview(
+            host, config, entrant, log, record, place, debugging.Stop(step) if pdb else None
+        )
+    if as_json:
+        print_json({"id": record.id, "bot": entrant.name, "seat": place, "answers": answers})
+    else:
+        fault = record.fault_of(place)
+        show_answers(entrant.name, answers, fault.kind if fault else None)

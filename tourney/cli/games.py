@@ -1,0 +1,66 @@
+"""`tourney games`."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+
+from typer import Option
+
+from tourney.cli import options as o
+
+_SCREENFUL = 40
+
+
+def games(
+    run: o.Run = None,
+    bot: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Games that this bot played. Repeatable.")
+    ] = None,
+    opponent: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Against this one. Repeatable.")
+    ] = None,
+    winner: Annotated[
+        str | None, Option(metavar="NAME", help="Games that this bot won alone.")
+    ] = None,
+    fault: Annotated[
+        str | None,
+        Option(
+            metavar="KIND",
+            help="any, crash, illegal, timeout, memory or benched; with --bot, its own.",
+        ),
+    ] = None,
+    round: Annotated[int | None, Option(metavar="N", help="Games of this round.")] = None,
+    limit: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=0,
+            help=f"At most N; 0 for all. Default: {_SCREENFUL} on a terminal, else all.",
+        ),
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """List a run's games, by bot, opponent, winner or fault.
+
+    \b
+    Examples:
+      tourney games --bot ada --opponent greedy --winner greedy
+      tourney games logs/final --fault timeout
+    """
+    from tourney.runs.search import Wanted
+    from tourney.ui.terminal.console import print_json, print_status, warn
+    from tourney.ui.terminal.games import game_document, show_games
+
+    log = o.log_at(run)
+    found = Wanted(bot or [], opponent or [], winner, fault, round).among(log)
+    if limit is None and sys.stdout.isatty() and not as_json:
+        limit = _SCREENFUL
+    shown = islice(found, limit or None)
+    if as_json:
+        print_json({"games": list(map(game_document, shown))})
+    elif not show_games(shown, max(map(len, log.names or ["a longish name"]))):
+        print_status("No game matches.")
+    elif next(found, None):
+        print_status(f"These are the first {limit}. --limit 0 lists them all.", "dim")
+    if log.cut and not log.unfinished:
+        warn(log.cut)

@@ -1,0 +1,44 @@
+"""`tourney new`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tourney.cli import options as o
+
+
+def new(
+    context: typer.Context,
+    name: Annotated[str, Argument(metavar="NAME", help="Letters, digits, - and _.")],
+    game: o.Game = None,
+    template: Annotated[
+        str,
+        Option(
+            metavar="KIND",
+            help="file (the default), package, javascript or search.",
+            show_default=False,
+        ),
+    ] = "file",
+) -> None:
+    """Write a working bot to start from.
+
+    \b
+    Examples:
+      tourney new ada
+      tourney new ada --game trashed --template javascript
+    """
+    from tourney.settings import configure, stated
+    from tourney.text import command
+    from tourney.ui.terminal.console import print_result
+    from tourney.workflows.scaffold import new_bot, template_named
+
+    config, kind = configure(stated(o.flags_of(context))), template_named(template)
+    name = name.removesuffix(".py")
+    path = new_bot(name, config.game, kind)
+    print_result(f"Wrote {path}, a bot for {config.game}.")
+    if kind == "package":
+        print_result(
+            f"To have it found from any folder, install it beside tourney: pip install -e ./{path}"
+        )
+    print_result(f"Next: {command('check', name)}", "bold")

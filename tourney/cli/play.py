@@ -1,0 +1,58 @@
+"""`tourney play`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from tourney.cli import options as o
+
+
+def play(
+    context: typer.Context,
+    bots: o.Bots = None,
+    game: o.Game = None,
+    players: Annotated[
+        int | None,
+        Option(metavar="N", help="Seats at the table. House bots fill those that are left."),
+    ] = None,
+    seat: Annotated[
+        int, Option(metavar="N", help="Your seat. Default: 0, which starts.", show_default=False)
+    ] = 0,
+    seed: o.Seed = None,
+    rule: o.Rule = None,
+    param: o.Param = None,
+    out: o.Out = None,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+) -> None:
+    """Play a game yourself, against bots.
+
+    \b
+    Examples:
+      tourney play
+      tourney play ada search --game trashed
+    """
+    from tourney.entrants.discovery import resolve
+    from tourney.replay.frames import story_of
+    from tourney.settings import configure, stated
+    from tourney.text import command
+    from tourney.ui.terminal.console import print_result
+    from tourney.ui.terminal.person import Person
+    from tourney.ui.terminal.story import Narrator
+    from tourney.ui.terminal.transcript import show_ending
+    from tourney.workflows import practice
+    from tourney.workflows.field import open_host
+
+    named = list(map(resolve, bots or ()))
+    config = configure(
+        stated(({"players": min(4, len(named) + 1)} if named else {}) | o.flags_of(context))
+    )
+    o.check_seat(seat, config.players)
+    with o.warned(open_host(config, *named)) as host:
+        rivals = practice.opponents(host, config, named)
+        log = practice.practise(host, config, rivals, Person(practice.seating(rivals, seat)), seat)
+    show_ending(Narrator(story_of(log.find(1)), None, None))
+    print_result(f"To see it again, with every card: {command('replay', log.path)}")

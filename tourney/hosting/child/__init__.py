@@ -1,0 +1,1 @@
+"""The code that runs in a bot's own process, beside the bot."""

@@ -1,0 +1,1 @@
+"""Confined processes on Linux: the zygote that forks them, Landlock and seccomp."""

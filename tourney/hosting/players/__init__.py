@@ -1,0 +1,1 @@
+"""Whoever fills a seat, from the referee's side."""

@@ -1,0 +1,54 @@
+"""Tourney's own quick bots, which play inside the referee.
+
+They are part of the program that the organiser already trusts, and a process of their own would
+make their games four times slower. Under `--isolation sandbox` or `process` they get one anyway.
+"""
+
+import math
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from time import perf_counter_ns
+from typing import Any
+
+from tourney.bot import Bot
+from tourney.entrants.entrant import HOUSE, Entrant
+from tourney.entrants.plugins import SLOW, installed_entrant, plugins
+from tourney.hosting.child.loading import explained, greeting_of
+from tourney.hosting.interpreter import PACKAGE
+from tourney.hosting.players.base import Player
+from tourney.hosting.protocol import Greeting, Start
+
+
+@cache
+def _installed() -> dict[tuple[str, str], type[Bot]]:
+    quick = (bot for bot in plugins() if bot.origin == HOUSE and bot.name not in SLOW)
+    entrants = ((installed_entrant(*bot), bot.entry) for bot in quick)
+    return {(entrant.entry, entrant.hash): resolve_name(entry) for entrant, entry in entrants}
+
+
+def house_player(entrant: Entrant) -> Player | None:
+    """None unless its files equal those installed. It is then the installed code that runs."""
+    cls = _installed().get((entrant.entry, entrant.hash)) if entrant.is_house else None
+    return _HousePlayer(cls, entrant) if cls else None
+
+
+class _HousePlayer(Player):
+    def __init__(self, cls: type[Bot], entrant: Entrant) -> None:
+        super().__init__()
+        self.cls, self.params = cls, entrant.params
+
+    def greet(self) -> Greeting:
+        return greeting_of(self.cls)
+
+    def start(self, start: Start) -> None:
+        self.bot = self.cls._seated(int(start.seed, 16), self.params, PACKAGE, math.inf)
+
+    def act(self, view: Any) -> str:
+        began = perf_counter_ns()  # it never waits, and the CPU clock costs more than its move
+        try:
+            return self.bot.act(view)
+        except Exception as error:  # as from a --param that is no number
+            raise explained(error, Path(PACKAGE, "house")) from None
+        finally:
+            self.evidence.times.append((perf_counter_ns() - began) // 1000)

@@ -1,0 +1,1 @@
+"""Unconfined processes, by means that every system has."""

@@ -1,1 +1,0 @@
-"""The log: what is stored, how it is read, and how a record is played again."""

@@ -1,0 +1,1 @@
+"""From a record to its moves, its frames and its story in plain text."""

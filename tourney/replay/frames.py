@@ -1,0 +1,108 @@
+"""A record as the steps of a story: each event, with the game as it stood just after."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tourney.games import Event, Game
+from tourney.games.events import Note, event_of
+from tourney.games.forfeits import FORFEIT
+from tourney.replay.moves import Discrepancy, Move, Replay
+from tourney.runs.record import Fault, Record
+
+
+class Choice(NamedTuple):
+    """What was asked of a seat just before a step."""
+
+    seat: int
+    legal: tuple[str, ...]
+    action: str | None  # None if the seat forfeited instead
+    move: int = 0  # its number in the record; 0 for the only legal action (A3)
+    decision: int = 0  # how many the seat's bot had been asked by then; 0 if it was not asked
+
+
+@dataclass
+class Frame:
+    step: int  # from 1
+    note: Note
+    game: Game
+    choice: Choice | None = None
+    fault: Fault | None = None
+    forfeited: tuple[int, ...] = ()
+
+    def event(self, seat: int | None = None) -> Event | None:
+        """As `seat` saw it, if it did; with no seat, whole."""
+        return event_of(self.note, seat)
+
+
+@dataclass
+class Story:
+    record: Record
+    frames: list[Frame]
+    discrepancy: Discrepancy | None = None
+    """Why the frames stop short, or end otherwise than the record says."""
+
+
+class _Notes(list[Any]):
+    """A game's notes, watched. Games thus need no hook that would slow real play."""
+
+    def __init__(self, watch: Callable[[Note], None]) -> None:
+        self.watch = watch
+
+    def append(self, note: Note) -> None:
+        super().append(note)
+        self.watch(note)
+
+
+class _Telling(Replay):
+    """A replay that takes the forced steps one by one too, and keeps a frame for each event."""
+
+    def __init__(self, record: Record) -> None:
+        super().__init__(record)
+        self.frames: list[Frame] = []
+        self.asked = Counter[int]()
+        self.choice: Choice | None = None
+        self.game.notes = _Notes(self.add_frame)
+
+    def start(self) -> None:
+        self.game.begin()
+        self._take_forced_steps()
+
+    def play(self, move: Move) -> None:
+        self.asked[move.seat] += 1
+        decision = 0 if move.by_stand_in else self.asked[move.seat]
+        self.choice = Choice(move.seat, self.game.legal(), move.action, move.number, decision)
+        self.game.step(move.action)
+        self._take_forced_steps()
+
+    def _take_forced_steps(self) -> None:
+        while len(legal := self.game.legal()) == 1:
+            self.choice = Choice(self.game.actor or 0, legal, legal[0])
+            self.game.step(legal[0])
+
+    def forfeit(self, fault: Fault) -> None:
+        seat = fault.seat
+        if seat == self.game.actor and fault.kind != "benched":
+            self.choice = Choice(
+                seat, self.game.legal(), None, fault.move + 1, self.asked[seat] + 1
+            )
+        super().forfeit(fault)
+        self.add_frame((FORFEIT, seat), fault)
+
+    def add_frame(self, note: Note, fault: Fault | None = None) -> None:
+        forfeited = tuple(self.forfeits.stand_ins)
+        self.frames.append(
+            Frame(len(self.frames) + 1, note, self.game.copy(), self.choice, fault, forfeited)
+        )
+        self.choice = None
+
+
+def story_of(record: Record) -> Story:
+    """Raises Discrepancy only if the game cannot even be dealt."""
+    telling = _Telling(record)
+    try:
+        telling.check()
+    except Discrepancy as discrepancy:
+        return Story(record, telling.frames, discrepancy)
+    return Story(record, telling.frames)

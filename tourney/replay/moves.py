@@ -1,0 +1,163 @@
+"""Playing a record again, and holding it to the rules on the way."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tourney.errors import TourneyError
+from tourney.games import Game, set_table
+from tourney.games.forfeits import Forfeits
+from tourney.runs.record import Fault, Record
+from tourney.text import counted, shortened
+
+
+class Discrepancy(TourneyError):
+    """A place where a log contradicts the rules, or itself."""
+
+    def __init__(self, problem: str, id: int = 0, move: int = 0, rule: str = "") -> None:
+        self.problem, self.id, self.move, self.rule = problem, id, move, rule
+        place = f"Game {id}, move {move}: " if move else f"Game {id}: " if id else ""
+        super().__init__(f"{place}{problem}{f' (rule {rule})' if rule else ''}.")
+
+
+class Move(NamedTuple):
+    number: int  # from 1
+    seat: int
+    action: str
+    by_stand_in: bool
+
+
+class Replay:
+    """Iterating yields each move and fault of a record, with `game` as it stood just before it."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        try:
+            self.game = set_table(record.game, len(record.seats), record.deal, record.options)
+        except TourneyError as error:
+            raise Discrepancy(str(error).rstrip("."), record.id) from None
+        if self.game.options != record.options:
+            raise Discrepancy(f"its options should be all of {self.game.options}", record.id)
+        self.forfeits = Forfeits(self.game)
+
+    def __iter__(self) -> Iterator[Move | Fault]:
+        game, record, forfeits = self.game, self.record, self.forfeits
+        self.start()
+        faults = list(reversed(record.faults))
+        for made in range(len(record.moves) + 1):
+            while faults and faults[-1].move <= made:
+                fault = faults.pop()
+                self._check_fault(fault, made)
+                yield fault
+                self.forfeit(fault)
+            if made < len(record.moves):
+                seat, action = record.moves[made]
+                move = Move(made + 1, seat, action, seat in forfeits.stand_ins)
+                if seat != game.actor or action not in game.choices or forfeits.stand_ins:
+                    self._check_move(move)
+                yield move
+                self.play(move)
+        if faults:
+            raise self._wrong(
+                f"a fault is recorded after move {faults[-1].move}, past the last", 0, "A7"
+            )
+        self._check_end()
+
+    def check(self) -> None:
+        """Raises Discrepancy at the first thing that the rules do not allow."""
+        for _ in self:
+            pass
+
+    def start(self) -> None:
+        self.game.start()
+
+    def play(self, move: Move) -> None:
+        self.game.apply(move.action)
+
+    def forfeit(self, fault: Fault) -> None:
+        self.forfeits.add(fault.seat)
+
+    def _wrong(self, problem: str, move: int, rule: str = "") -> Discrepancy:
+        rule = rule or self.game.phase_rules[self.game.phase]
+        return Discrepancy(problem, self.record.id, move, rule)
+
+    def _who(self, seat: int | None) -> str:
+        known = seat is not None and 0 <= seat < len(self.record.seats)
+        return f"{self.record.seats[seat or 0]} (seat {seat})" if known else f"seat {seat}"
+
+    def _check_fault(self, fault: Fault, made: int) -> None:
+        who = self._who(fault.seat)
+        if fault.move < made or fault.seat in self.forfeits.stand_ins:
+            problem = f"the fault of {who} is repeated or out of order"
+        elif fault.seat >= self.game.players:
+            problem = f"a fault is given to {who}, which is not at the table"
+        elif made and (fault.seat != self.game.actor or self.forfeits.end_the_game()):
+            problem = f"a fault is given to {who}, who was not being asked"
+        elif made and fault.kind == "benched":
+            problem = f"{who} is benched in the middle of a game"
+        else:
+            return
+        raise self._wrong(problem, made + 1, "A7")
+
+    def _check_move(self, move: Move) -> None:
+        game, who, action = self.game, self._who(move.seat), repr(shortened(move.action, 40))
+        if self.forfeits.end_the_game():
+            raise self._wrong(
+                f"{who} plays {action} after a forfeit ended the game", move.number, "A7"
+            )
+        if game.actor is None:
+            raise self._wrong(f"{who} plays {action} after the game is over", move.number)
+        if move.seat != game.actor:
+            problem = f"{who} plays {action}, but {self._who(game.actor)} was to decide"
+            raise self._wrong(problem, move.number)
+        if move.action not in game.legal():
+            problem = f"{who} plays {action}, but the legal actions were: {', '.join(game.legal())}"
+            raise self._wrong(problem, move.number)
+        if move.by_stand_in and move.action != (due := self.forfeits.stand_in_move(move.seat)):
+            problem = f"the stand-in for {who} plays {action}, but its stream gives {due!r}"
+            raise self._wrong(problem, move.number, "A8")
+
+    def _check_end(self) -> None:
+        game, record, result = self.game, self.record, self.forfeits.result()
+        if game.actor is not None and not self.forfeits.end_the_game():
+            problem = (
+                f"the record ends after {counted(len(record.moves), 'move')},"
+                f" but {self._who(game.actor)} was still to decide"
+            )
+            raise self._wrong(problem, len(record.moves) + 1)
+        if record.scores != result.scores:
+            problem = (
+                f"the scores are given as {list(record.scores)},"
+                f" but should be {list(result.scores)}"
+            )
+            raise self._wrong(problem, 0, game.scoring_rule)
+        if record.ranks != result.ranks:
+            problem = (
+                f"the ranks are given as {list(record.ranks)}, but should be {list(result.ranks)}"
+            )
+            raise self._wrong(problem, 0, "A7" if record.faults else game.ranking_rule)
+
+
+class Decision(NamedTuple):
+    """A position from a log, and what was done in it."""
+
+    move: int
+    """The number of the move, from 1."""
+    bot: str
+    view: Any
+    action: str
+    game: Game
+    """A copy of the whole game at that point, hidden cards and all."""
+
+
+def decisions(record: Record) -> Iterator[Decision]:
+    """Each decision that a bot made in a record, with the view that it was given.
+
+    Raises TourneyError on reaching a move that breaks the rules.
+    """
+    replay = Replay(record)
+    for move in replay:
+        if isinstance(move, Move) and not move.by_stand_in:
+            view = replay.game.view(move.seat)
+            yield Decision(
+                move.number, record.seats[move.seat], view, move.action, replay.game.copy()
+            )

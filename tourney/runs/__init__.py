@@ -1,0 +1,1 @@
+"""A stored run: its schema and versions, and how it is written and read."""

@@ -1,0 +1,197 @@
+"""Writing a run's folder, so that being killed at any moment loses nothing that was finished."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count, takewhile
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from tourney.arena.batch import Played
+from tourney.entrants.entrant import Entrant, check_name, hash_of, write_files
+from tourney.entrants.sources import read_files
+from tourney.errors import TourneyError
+from tourney.runs.log import Log, read_manifest
+from tourney.runs.manifest import (
+    ARCHIVE,
+    EVIDENCE_FILE,
+    GAMES_FILE,
+    MANIFEST,
+    EntrantInfo,
+    Manifest,
+)
+from tourney.runs.record import indented, line_of
+from tourney.text import command
+
+_LOCK = ".lock"
+_SPOOL = "batches"
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    """Afterwards the file is either as it was or complete."""
+    draft = path.with_name(f".{path.name}.new")
+    with draft.open("wb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def check_free(path: Path) -> None:
+    if (path / MANIFEST).exists():
+        raise TourneyError(
+            f"{path} already holds a run. Choose another --out, or finish it:"
+            f" {command('run', '--resume', path)}"
+        )
+    if path.exists() and (not path.is_dir() or any(item.name != _LOCK for item in path.iterdir())):
+        raise TourneyError(f"{path} is in use, and tourney never overwrites. Choose another --out.")
+
+
+def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numbered: bool) -> Path:
+    """Make the folder. If `numbered`, a name that is taken becomes `NAME-2`, `NAME-3`..."""
+
+    def fill(folder: Path) -> None:
+        for entrant in entrants:
+            write_files(entrant.files, folder / ARCHIVE / entrant.name)
+        (folder / GAMES_FILE).touch()
+        write_whole(folder / MANIFEST, [indented(manifest)])
+
+    if path.is_dir() and not numbered:  # it may be the working folder or a mount, so it stays
+        with _locked(path):
+            check_free(path)
+            fill(path)
+        return path
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.mkdir(parents=True)
+        fill(draft)
+        for number in count(1):
+            place = path if number == 1 else path.with_name(f"{path.name}-{number}")
+            if not numbered:
+                check_free(place)
+            try:
+                return draft.rename(place)
+            except OSError:
+                if not place.exists():
+                    raise
+        raise AssertionError
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    lock = filelock.FileLock(path / _LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise TourneyError(
+            f"Another tourney is writing {path}. Wait for it, or stop it first."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator["RunFolder"]:
+    """Raises TourneyError if another process is writing that run."""
+    with _locked(path):
+        yield RunFolder(path)
+
+
+def archived(run: Path, entered: EntrantInfo) -> Entrant:
+    """An entrant as it played. Raises TourneyError if its copy is missing or changed."""
+    folder = run / ARCHIVE / check_name(entered.name)
+    if not folder.is_dir():
+        raise TourneyError(f"The run's copy of {entered.name} is missing: there is no {folder}.")
+    files = read_files(folder)
+    if hash_of(files) != entered.hash:
+        raise TourneyError(
+            f"{folder} is not the bot that played: its hash differs from the one in {MANIFEST}."
+        )
+    return Entrant(entered.name, entered.origin, entered.entry, entered.hash, files, entered.params)
+
+
+class RunFolder:
+    """A run that this process alone is writing. It is also the spool of finished batches."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = read_manifest(path)
+
+    def update(self, **changes: object) -> None:
+        self.manifest = msgspec.structs.replace(self.manifest, **changes)
+        write_whole(self.path / MANIFEST, [indented(self.manifest)])
+
+    def mend(self) -> int:
+        """Cut the files back to the last whole stretch, and return how many games that keeps."""
+        size, games = self.manifest.schedule, self.path / GAMES_FILE
+        kept = length = 0
+        as_written = games.exists()
+        with games.open("rb") if as_written else open(os.devnull, "rb") as raw:
+            for id, record in enumerate(Log(self.path), 1):
+                if record.id != id:
+                    raise TourneyError(
+                        f"{games} was edited: game {record.id} stands where game {id} is due."
+                    )
+                line = line_of(record)
+                as_written = as_written and raw.read(len(line)) == line
+                if id % size.games_per_stretch == 0 or id == size.games:
+                    kept, length = id, raw.tell()
+        if kept == size.games and self.manifest.digest:
+            return kept
+        if as_written:
+            os.truncate(games, length)
+        else:
+            write_whole(games, (line_of(record) for record in Log(self.path) if record.id <= kept))
+        self._cut_evidence(kept)
+        return kept
+
+    def _cut_evidence(self, kept: int) -> None:
+        with (self.path / EVIDENCE_FILE).open("a+b") as file:
+            file.seek(0)
+            ids = (
+                (line, re.match(rb'{"id":(\d+),', line)) for line in file if line.endswith(b"\n")
+            )
+            earlier = takewhile(lambda item: not item[1] or int(item[1][1]) <= kept, ids)
+            file.truncate(sum(len(line) for line, _ in earlier))
+
+    def append(self, games: list[Played]) -> None:
+        for name, lines in (
+            (EVIDENCE_FILE, (game.evidence for game in games)),
+            (GAMES_FILE, (game.record for game in games)),
+        ):
+            with (self.path / name).open("ab") as file:
+                file.writelines(lines)
+                file.flush()
+                os.fsync(file.fileno())
+
+    def tidy(self) -> None:
+        shutil.rmtree(self.path / _SPOOL, ignore_errors=True)
+        with suppress(OSError):
+            (self.path / _LOCK).unlink()
+
+    def _spooled(self, id: int) -> Path:
+        return self.path / _SPOOL / f"{id}.msgpack"
+
+    def __contains__(self, id: int) -> bool:
+        try:
+            return bool(self[id])
+        except (FileNotFoundError, msgspec.DecodeError):  # a torn one is played again
+            return False
+
+    def __getitem__(self, id: int) -> list[Played]:
+        return msgspec.msgpack.decode(self._spooled(id).read_bytes(), type=list[Played])
+
+    def __setitem__(self, id: int, games: list[Played]) -> None:
+        self._spooled(id).parent.mkdir(exist_ok=True)
+        self._spooled(id).write_bytes(msgspec.msgpack.encode(games))
+
+    def __delitem__(self, id: int) -> None:
+        self._spooled(id).unlink()

@@ -1,0 +1,226 @@
+"""A log as users hand it over: a run's folder, an export, or a file of records."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from hashlib import sha256
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tourney.errors import TourneyError, unknown
+from tourney.games import GAMES, PLAYERS
+from tourney.runs.evidence import Evidence, Export
+from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
+from tourney.runs.parsing import read_document, typed
+from tourney.runs.reader import Reader
+from tourney.runs.record import FORMAT, Record
+from tourney.settings import Limits
+from tourney.text import counted, listed, shortened
+
+LOGS = Path("logs")
+
+
+class Log:
+    """The records of a log. Iterate over it for all of them, or `find` one by its id.
+
+    Nothing is held in memory. What cannot be read raises TourneyError when it is reached.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        """The run's folder, or the file."""
+        self.manifest: Manifest | None = None
+        self.export: Export | None = None
+        self.digest: str | None = None
+        """Once read to its end: the SHA-256 of its records, as tourney writes them."""
+        self.cut: str | None = None
+        """Once read to its end: where the log breaks off, if it does."""
+        if path.is_dir():
+            if (path / MANIFEST).exists():
+                self.manifest = read_manifest(path)
+            path = _stored(path / GAMES_FILE)
+            if not path.exists():
+                raise TourneyError(f"{self.path} is not a run: it holds no {GAMES_FILE}.")
+        self._reader = Reader(path, Record, self._record_in, _check_record)
+
+    def __iter__(self) -> Iterator[Record]:
+        digest, last = sha256(), None
+        for last, line in self._whole_rounds() if self.unfinished else self._reader:
+            digest.update(line)
+            yield last
+        self.digest = digest.hexdigest()
+        if self._reader.cut:
+            after = f"after game {last.id}" if last else "before any whole game"
+            self.cut = f"{self._reader.path} is cut off at {self._reader.cut}, {after}."
+        if last is None and self.manifest is None:
+            raise TourneyError(self.cut or f"{self.path} holds no games, so it is no tourney log.")
+
+    def _whole_rounds(self) -> Iterator[tuple[Record, bytes]]:
+        """A run that was killed in the middle of a write can end with part of a round."""
+        assert self.manifest
+        held: list[tuple[Record, bytes]] = []
+        for _, games in groupby(self._reader, lambda item: item[0].round):
+            yield from held
+            held = list(games)
+        if not held or held[-1][0].id % self.manifest.schedule.games_per_round == 0:
+            yield from held
+
+    def find(self, id: int) -> Record:
+        """The record with that id. Raises TourneyError if there is none."""
+        last = self.manifest.schedule.games if self.manifest else None
+        if last and not 1 <= id <= last:
+            raise TourneyError(f"{self.path} has no game {id}: its ids run from 1 to {last}.")
+        record = self._reader.find(id)
+        if record is not None:
+            return record
+        if self._reader.cut:
+            why = f"it is cut off at {self._reader.cut}"
+        elif self.unfinished:
+            why = "the run is not finished"
+        else:
+            why = "`tourney games` lists those that it has"
+        raise TourneyError(f"{self.path} has no game {id}: {why}.")
+
+    def between(self, first: int, stop: int) -> Iterator[Record]:
+        return self._reader.between(first, stop)
+
+    @property
+    def unfinished(self) -> bool:
+        return self.manifest is not None and self.manifest.digest is None
+
+    @property
+    def names(self) -> list[str]:
+        """The bots of a tournament's folder. Other logs do not list theirs."""
+        if self.manifest and self.manifest.kind == "tournament":
+            return [entered.name for entered in self.manifest.entrants]
+        return []
+
+    def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
+        for entry in self.manifest.left_out if self.manifest else ():
+            if entry.bot == name:
+                return TourneyError(f"{name} was left out of this run. {entry.reason}")
+        return unknown("bot in this log", name, names)
+
+    @property
+    def limits(self) -> Limits | None:
+        if self.manifest:
+            return Limits.of(self.manifest.settings)
+        return self.export.limits if self.export else None
+
+    def evidence(self, record: Record) -> Evidence | None:
+        reader = self._evidence_reader()
+        found = self.export.evidence if self.export else None
+        with suppress(TourneyError):  # the game stands without it
+            found = reader.find(record.id) if reader else found
+        return _fitting(found, record)
+
+    def with_evidence(self) -> Iterator[tuple[Record, Evidence | None]]:
+        """Each record with its evidence, as long as the two files are in the same order."""
+        reader = self._evidence_reader()
+        if reader is None:
+            yield from ((record, self.evidence(record)) for record in self)
+            return
+        stream = self._readable(reader)
+        ahead = next(stream, None)
+        for record in self:
+            while ahead and ahead.id < record.id:
+                ahead = next(stream, None)
+            yield record, _fitting(ahead, record)
+
+    def _readable(self, reader: Reader[Evidence]) -> Iterator[Evidence]:
+        with suppress(TourneyError):  # the games stand without it
+            yield from (evidence for evidence, _ in reader)
+
+    def _evidence_reader(self) -> Reader[Evidence] | None:
+        path = _stored(self.path / EVIDENCE_FILE)
+        if not self.path.is_dir() or not path.exists():
+            return None
+        return Reader(
+            path, Evidence, lambda value: typed(value, Evidence, "evidence"), lambda _: None
+        )
+
+    def _record_in(self, value: Any) -> Record:
+        if isinstance(value, dict) and value.get("kind") == "export":
+            typed(value.get("record"), Record, "a game's record")
+            self.export = typed(value, Export, "an export")
+            record = self.export.record
+        else:
+            record = typed(value, Record, "a game's record")
+        return msgspec.structs.replace(record, options=dict(sorted(record.options.items())))
+
+    def __repr__(self) -> str:
+        return f"<Log {self.path}>"
+
+
+def _fitting(evidence: Evidence | None, record: Record) -> Evidence | None:
+    fits = evidence and evidence.id == record.id and len(evidence.seats) == len(record.seats)
+    return evidence if fits else None
+
+
+def _check_record(record: Record) -> None:
+    """Refuse what no part of tourney could use. Whether the game is honest is for `verify`."""
+    if record.format != FORMAT:
+        typed({"format": record.format}, Record, "a game's record")
+    if record.game not in GAMES:
+        name = shortened(record.game, 40)
+        raise TourneyError(
+            f"game {record.id} is of the unknown game {name!r}, not {listed(GAMES, 'or')}"
+        )
+    known = GAMES[record.game].rules_version
+    if not 1 <= record.rules <= known:
+        raise TourneyError(
+            f"game {record.id} follows version {record.rules} of the rules, and this tourney knows"
+            f" version {known}. A newer one may read it"
+        )
+    seats = len(record.seats)
+    if seats not in PLAYERS or not seats == len(record.scores) == len(record.ranks):
+        raise TourneyError(
+            f"game {record.id} has {counted(seats, 'seat')}, {counted(len(record.scores), 'score')}"
+            f" and {counted(len(record.ranks), 'rank')}; it needs {listed(PLAYERS, 'or')} of each"
+        )
+
+
+def _stored(path: Path) -> Path:
+    zipped = path.with_name(path.name + ".gz")
+    return zipped if not path.exists() and zipped.exists() else path
+
+
+def read_manifest(folder: Path) -> Manifest:
+    return read_document(folder / MANIFEST, Manifest, "a run's manifest")
+
+
+def open_log(path: str | os.PathLike[str] | None = None) -> Log:
+    """A run's folder, an export or a file of records; by default the newest run under `logs/`.
+
+    Raises TourneyError if there is none.
+    """
+    if path is None:
+        return Log(newest_run())
+    place = Path(path)
+    if not place.exists() and (LOGS / place).is_dir():
+        place = LOGS / place
+    if not place.exists():
+        raise TourneyError(
+            f"There is no {place}. Give a run's folder, an export or a file of records."
+        )
+    part_of_run = place.name.removesuffix(".gz") in (MANIFEST, GAMES_FILE, STANDINGS_FILE)
+    if place.is_file() and part_of_run and (place.parent / MANIFEST).exists():
+        place = place.parent
+    return Log(place)
+
+
+def newest_run() -> Path:
+    runs = []
+    for path in LOGS.glob(f"*/{MANIFEST}"):
+        with suppress(TourneyError, OSError):
+            manifest = read_manifest(path.parent)
+            if manifest.kind == "tournament":
+                runs.append((manifest.started, path.parent))
+    if not runs:
+        raise TourneyError(
+            f"There is no tournament under {LOGS}/. Name a log, or type `tourney run`."
+        )
+    return max(runs)[1]

@@ -1,0 +1,104 @@
+"""Strict JSON: what two programs could read in two ways is refused."""
+
+import json
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+import msgspec
+
+from tourney.errors import TourneyError
+from tourney.runs.record import FORMAT
+from tourney.text import decode, shortened
+
+MAX_CHARACTERS = 4 << 20  # of one JSON document
+MAX_DEPTH = 16
+TOO_LARGE = f"it is larger than {MAX_CHARACTERS >> 20} MB, the limit for one JSON document"
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
+
+T = TypeVar("T")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result = {}
+    for key, value in pairs:
+        if key in result:
+            raise TourneyError(f"the key {shortened(key, 40)!r} is repeated")
+        result[key] = value
+    return result
+
+
+def _no_constant(word: str) -> NoReturn:
+    raise TourneyError(f"{word} is not JSON")
+
+
+def _integer(digits: str) -> int:
+    if len(digits) > 20:
+        raise TourneyError("a number has more than 20 digits")
+    return int(digits)
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object, parse_constant=_no_constant, parse_int=_integer
+)
+
+
+def scan(text: str, start: int) -> tuple[Any, int]:
+    """The JSON value at `start`, and where it ends. Raises JSONDecodeError or TourneyError."""
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise TourneyError(TOO_DEEP) from None
+    if end - start > MAX_CHARACTERS:
+        raise TourneyError(TOO_LARGE)
+    if _deeper_than(value, MAX_DEPTH):
+        raise TourneyError(TOO_DEEP)
+    try:
+        msgspec.json.encode(value)
+    except UnicodeError:
+        raise TourneyError("it holds an escape that is no Unicode character") from None
+    return value, end
+
+
+def _deeper_than(value: Any, depth: int) -> bool:
+    level = [value]
+    for _ in range(depth + 1):
+        level = [item for item in level if isinstance(item, dict | list)]
+        if not level:
+            return False
+        level = [
+            part for item in level for part in (item.values() if isinstance(item, dict) else item)
+        ]
+    return True
+
+
+def typed(value: Any, kind: type[T], what: str) -> T:
+    """`value` as a `kind`, which the message calls `what`."""
+    version = value.get("format") if isinstance(value, dict) else None
+    if type(version) is int and version > FORMAT:
+        raise TourneyError(
+            f"it is in format {version}, newer than this tourney's format {FORMAT}. Upgrade tourney"
+        )
+    if version is not None and version != FORMAT:
+        raise TourneyError(f"there is no format {shortened(repr(version), 40)}")
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise TourneyError(f"it is not {what}: {shortened(str(error), 200)}") from None
+
+
+def read_document(path: Path, kind: type[T], what: str) -> T:
+    """The one JSON document in a file."""
+    with path.open("rb") as file:
+        data = file.read(4 * MAX_CHARACTERS + 1)
+    try:
+        if len(data) > 4 * MAX_CHARACTERS:
+            raise TourneyError(TOO_LARGE)
+        text = decode(data).strip().removesuffix("\x1a").rstrip()
+        value, end = scan(text, 0)
+        if end < len(text):
+            raise TourneyError("there is more after its JSON document")
+        return typed(value, kind, what)
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise TourneyError(f"Cannot read {path}: it is not valid JSON ({error}).") from None
+    except TourneyError as error:
+        raise TourneyError(f"Cannot read {path}: {str(error).rstrip('.')}.") from None

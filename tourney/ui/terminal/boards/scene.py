@@ -1,0 +1,55 @@
+"""What a board is drawn from, and the parts that all boards share."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from rich.text import Text
+
+from tourney.games import Event
+from tourney.ui.terminal.console import abridged, glyph, styled
+from tourney.ui.terminal.story import SEAT_STYLES
+
+
+class Scene(NamedTuple):
+    view: Any
+    names: Sequence[str]
+    width: int
+    height: int
+    whole: Any = None  # the game itself, if everything may be seen
+    forfeited: Sequence[int] = ()
+    event: Event | None = None  # the latest, to draw the eye to
+
+    def nameplate(self, seat: int, active: bool, note: str) -> Text:
+        """A line across the board, with the seat's name at one end and a note at the other."""
+        note = f" {'forfeited, ' * (seat in self.forfeited)}{note}"
+        name = styled(abridged(self.names[seat], self.width - len(note) - 7), SEAT_STYLES[seat])
+        line = Text.assemble(
+            (glyph("▶", ">") if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
+        )
+        rule = glyph("─", "-") * (self.width - line.cell_len - len(note))
+        return line.append(rule, "dim").append(note)
+
+
+def spaced(blocks: list[list[Text]], height: int) -> list[Text]:
+    """The blocks one under another, with a blank line between them where there is room."""
+    room, gaps = height - sum(map(len, blocks)), len(blocks) - 1
+    lines = list(blocks[0])
+    for number, block in enumerate(blocks[1:], 1):
+        if room >= gaps or (room > 0 and number == gaps):
+            lines.append(Text())
+        lines += block
+    return lines
+
+
+def boxed(inside: Text, style: str, foot: str = "", side: str = "") -> list[Text]:
+    """Three lines: a card or a die, with a label in its lower edge."""
+    corners, flat, side = glyph("╭╮╰╯", "..''"), glyph("─", "-"), side or glyph("│", "|")
+    return [
+        Text(corners[0] + flat * inside.cell_len + corners[1], style),
+        Text.assemble((side, style), inside, (side, style)),
+        Text(corners[2] + foot.center(inside.cell_len, flat) + corners[3], style),
+    ]
+
+
+def side_by_side(blocks: Sequence[Sequence[Text]], gap: str = "") -> list[Text]:
+    return [Text(gap).join(parts) for parts in zip(*blocks, strict=True)]

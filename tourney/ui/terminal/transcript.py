@@ -1,0 +1,94 @@
+"""A replay for a pipe: the story as lines of text, or its events as JSON."""
+
+from typing import Any
+
+import msgspec
+from rich.text import Text
+
+from tourney.replay.frames import Frame
+from tourney.ui.terminal.boards import board_at
+from tourney.ui.terminal.console import console, print_result, quote
+from tourney.ui.terminal.story import Narrator
+
+
+def _until(narrator: Narrator, step: int | None) -> list[Frame]:
+    return [frame for frame in narrator.frames() if step is None or frame.step <= step]
+
+
+def show_transcript(narrator: Narrator, step: int | None) -> None:
+    """With a `step`, it stops there and shows the board."""
+    story, frames = narrator.story, _until(narrator, step)
+    print_result(narrator.title(), "bold")
+    print_result(
+        "Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(narrator.names))
+    )
+    if story.record.options:
+        print_result(
+            "Options: " + " ".join(f"{key}={value}" for key, value in story.record.options.items())
+        )
+    if narrator.seat is not None:
+        print_result(f"As seat {narrator.seat}, {narrator.names[narrator.seat]}, saw it.")
+    print_result()
+    for frame in frames:
+        _show_step(narrator, frame)
+    print_result()
+    if frames and step is not None and step < len(story.frames):
+        console().print(board_at(frames[-1], narrator, 64, 16), width=64)
+    elif story.discrepancy:
+        print_result(f"The record goes wrong here. {story.discrepancy}", "bold red")
+    else:
+        show_ending(narrator)
+
+
+def show_ending(narrator: Narrator) -> None:
+    console().print(narrator.scoresheet())
+    print_result()
+    for line in narrator.outcome():
+        print_result(line, "bold")
+
+
+def _show_step(narrator: Narrator, frame: Frame) -> None:
+    step, choice = frame.note[0], narrator.choice(frame)
+    if step.kind in ("turn", "hand") and frame.step > 1:
+        print_result()
+    line = Text.assemble((f"{frame.step:4} {step.rule:<4}", "dim"), narrator.sentence(frame))
+    if choice and choice.move and (decision := narrator.decision(frame)):
+        line.append(f"  [{decision.plain}]", "dim")
+    console().print(line, soft_wrap=True)
+    if printed := narrator.printed(frame):
+        quote("     It printed: " + printed.rstrip("\n").replace("\n", "\n       "))
+    for text in filter(None, (narrator.fault_reason(frame), narrator.fault_details(frame))):
+        quote("     " + text.rstrip("\n").replace("\n", "\n     "), "red")
+
+
+def events_document(narrator: Narrator, step: int | None) -> dict[str, Any]:
+    record, discrepancy = narrator.story.record, narrator.story.discrepancy
+    shown = ("id", "round", "game", "options", "seats", "scores", "ranks", "faults")
+    return {name: getattr(record, name) for name in shown} | {
+        "seat": narrator.seat,
+        "events": [_event(narrator, frame) for frame in _until(narrator, step)],
+        "discrepancy": discrepancy and str(discrepancy),
+    }
+
+
+def _event(narrator: Narrator, frame: Frame) -> dict[str, Any]:
+    event = {
+        "step": frame.step,
+        **msgspec.to_builtins(frame.event(narrator.seat)),
+        "text": narrator.sentence(frame).plain,
+    }
+    if (choice := narrator.choice(frame)) and choice.move:
+        event["decision"] = {
+            "move": choice.move,
+            "seat": choice.seat,
+            "legal": choice.legal,
+            "action": choice.action,
+            "stand_in": not choice.decision,
+            "seconds": narrator.seconds(choice),
+        }
+    extras = {
+        "output": narrator.printed(frame),
+        "fault": frame.fault and frame.fault.kind,
+        "reason": narrator.fault_reason(frame),
+    }
+    return event | {key: value for key, value in extras.items() if value}
