@@ -22,7 +22,7 @@ from tourney.ratings.sequential import ConfidenceSequence
 from tourney.ratings.skill import fit
 from tourney.ratings.table import Verdicts
 from tourney.ratings.tally import Series, Tally
-from tourney.settings import Settings
+from tourney.settings import Contest
 
 RNG = np.random.default_rng(1)
 PHI = np.vectorize(NormalDist().cdf)
@@ -41,8 +41,8 @@ FIELDS = (  # bots, seats, and any more settings
 class League:
     def __init__(self, bots: int, players: int, rounds: int, **more: object) -> None:
         self.names = [f"{number:02}" for number in range(bots)]
-        self.settings = Settings(players=players, rounds=rounds, **more)
-        games = Schedule(self.names, self.settings, "simulation").games()
+        self.contest = Contest(players=players, rounds=rounds, **more)
+        games = Schedule(self.names, self.contest, "simulation").games()
         self.seats = np.array([list(map(int, seats)) for _, seats in games]).reshape(
             rounds, -1, players
         )
@@ -67,7 +67,7 @@ class League:
         return {name: odds[self.bot == int(name)].mean() for name in self.names}
 
     def tally(self, halves: np.ndarray) -> Tally:
-        tally, rounds = Tally(self.settings.against), len(self.seats)
+        tally, rounds = Tally(self.contest.against), len(self.seats)
         tally.rows = dict(enumerate(range(rounds)))
 
         def fill(series: Series, chosen: np.ndarray) -> None:
@@ -80,7 +80,7 @@ class League:
 
         for name in self.names:
             fill(tally.series[name], self.bot == int(name))
-            for host in self.settings.against if name not in self.settings.against else ():
+            for host in self.contest.against if name not in self.contest.against else ():
                 for one, other in ((name, host), (host, name)):
                     fill(
                         tally.duels[one, other], (self.bot == int(one)) & (self.rival == int(other))

@@ -11,7 +11,7 @@ from helpers import DATA, GAMES, ROGUES, TOURNEY
 
 import tourney
 from tourney.cli import app
-from tourney.settings import Config
+from tourney.settings import Contest, Limits
 
 MEMBERS = {
     "Bot": "act finish time_left rng params directory games players",
@@ -97,7 +97,7 @@ def test_help_is_grouped_by_user_and_its_defaults_are_the_real_ones(here):
     assert here("--version").stdout == f"tourney {tourney.__version__}\n"
     commands = typer.main.get_command(app).commands
     assert all("Example" in command.help for command in commands.values())
-    defaults = msgspec.structs.asdict(Config())
+    defaults = msgspec.structs.asdict(Contest()) | msgspec.structs.asdict(Limits())
     stated = {p.name: re.search(r"Default: (\d+)\.", p.help) for p in commands["run"].params}
     assert {name: int(found[1]) for name, found in stated.items() if found} == {
         name: defaults[name]

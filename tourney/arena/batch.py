@@ -1,16 +1,15 @@
 """Playing one batch: the unit of work for a core or a cluster."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import msgspec
 
-from tourney.arena.referee import play_game
+from tourney.arena.referee import open_table
 from tourney.arena.schedule import Batch
 from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
-from tourney.runs.record import line_of
-from tourney.settings import Settings
+from tourney.runs.record import Played, line_of
+from tourney.settings import Contest, Limits
 from tourney.text import command
 
 Progress = Callable[[int], None]  # told of that many more games
@@ -23,7 +22,9 @@ def unwatched(games: int) -> None:
 class BatchSetup(msgspec.Struct, frozen=True):
     """All that is the same for every batch of a run."""
 
-    settings: Settings
+    contest: Contest
+    limits: Limits
+    isolation: str
     entrants: dict[str, Entrant]
     confinement: str
     """The least that will do."""
@@ -31,19 +32,12 @@ class BatchSetup(msgspec.Struct, frozen=True):
     """The run's folder, for the commands that reproduce faults."""
 
 
-class Played(NamedTuple):
-    """A game as its two lines in a run's files."""
-
-    id: int
-    record: bytes
-    evidence: bytes
-
-
 def play_batch(host: Host, setup: BatchSetup, batch: Batch, progress: Progress) -> list[Played]:
     played = []
-    with host.table([setup.entrants[name] for name in batch.seats], setup.settings) as players:
+    entrants = [setup.entrants[name] for name in batch.seats]
+    with open_table(host, setup.contest, setup.limits, entrants) as referee:
         for fixture in batch.fixtures:
-            record, evidence = play_game(setup.settings, fixture, batch.seats, players)
+            record, evidence = referee.play(fixture, batch.seats)
             for name, seat_evidence in zip(batch.seats, evidence.seats, strict=True):
                 if seat_evidence.reason:
                     host.check_disk()

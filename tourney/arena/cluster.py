@@ -12,11 +12,12 @@ from typing import Any
 import msgspec
 
 from tourney import __version__
-from tourney.arena.batch import BatchSetup, Played, Progress, play_batch, unwatched
+from tourney.arena.batch import BatchSetup, Progress, play_batch, unwatched
 from tourney.arena.schedule import Batch
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import Host, private_paths
 from tourney.hosting.interpreter import PACKAGE
+from tourney.runs.record import Played
 
 _PATIENCE = 5  # seconds, to reach the scheduler and again to find a worker
 
@@ -72,7 +73,7 @@ class Cluster:
             raise RunnerFailure(
                 f"The cluster has no workers. Start one: dask worker {self.address}"
             ) from None
-        needs = (release(), setup.settings.isolation, setup.confinement)
+        needs = (release(), setup.isolation, setup.confinement)
         for worker, problem in self._client.run(_vetting(), *needs, on_error="return").items():
             if problem:
                 raise RunnerFailure(f"The worker {worker} is refused: {str(problem).rstrip('.')}.")
@@ -139,6 +140,6 @@ def host_on_worker(wanted: str, isolation: str, confinement: str) -> Host:
 
 def play_on_worker(wanted: str, packed_setup: bytes, packed_batch: bytes) -> bytes:
     setup = msgspec.msgpack.decode(packed_setup, type=BatchSetup)
-    host = host_on_worker(wanted, setup.settings.isolation, setup.confinement)
+    host = host_on_worker(wanted, setup.isolation, setup.confinement)
     batch = msgspec.msgpack.decode(packed_batch, type=Batch)
     return msgspec.msgpack.encode(play_batch(host, setup, batch, unwatched))

@@ -1,76 +1,116 @@
 """One game: ask each seat in its turn, and write down what happens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from tourney.arena.benching import STRIKES, Strikes
 from tourney.arena.schedule import Fixture, Seating
+from tourney.entrants.entrant import Entrant
 from tourney.games import set_table
 from tourney.games.chance import bot_seed
+from tourney.games.contract import Result
 from tourney.games.forfeits import Forfeits
+from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Start
 from tourney.runs.evidence import Evidence
 from tourney.runs.record import FORMAT, Fault, Record
-from tourney.settings import Settings
+from tourney.settings import Contest, Limits
 
 
 def start_for(game: Any, seat: int, move_time: float) -> Start:
     return Start(game.name, seat, game.players, game.options, bot_seed(game.deal, seat), move_time)
 
 
-def play_game(
-    settings: Settings, fixture: Fixture, seats: Seating, players: Sequence[Player]
-) -> tuple[Record, Evidence]:
-    game = set_table(settings.game, len(seats), fixture.deal, settings.options).start()
-    forfeits = Forfeits(game)
-    moves: list[tuple[int, str]] = []
-    faults: list[Fault] = []
+class Referee:
+    """Plays one game after another between the same players, who are known by name."""
 
-    def forfeit(seat: int, fault: Forfeit) -> None:
-        forfeits.add(seat)
-        faults.append(Fault(seat, fault.kind, len(moves)))
-        players[seat].note(fault)
+    def __init__(self, contest: Contest, move_time: float, players: Mapping[str, Player]) -> None:
+        self.contest, self.move_time, self.players = contest, move_time, players
+        self._strikes = {name: Strikes() for name in players}
 
-    for place, player in enumerate(players):
-        try:
-            player.start(start_for(game, place, settings.move_time))
-        except Forfeit as fault:
-            forfeit(place, fault)
+    def play(self, fixture: Fixture, seats: Seating) -> tuple[Record, Evidence]:
+        game = set_table(self.contest.game, len(seats), fixture.deal, self.contest.options).start()
+        players = [self.players[name] for name in seats]
+        forfeits = Forfeits(game)
+        moves: list[tuple[int, str]] = []
+        faults: list[Fault] = []
 
-    while (seat := game.actor) is not None:
-        if faults and forfeits.end_the_game():
-            break
-        if seat in forfeits.stand_ins:
-            action = forfeits.stand_in_move(seat)
-        else:
+        def forfeit(seat: int, fault: Forfeit) -> None:
+            forfeits.add(seat)
+            faults.append(Fault(seat, fault.kind, len(moves)))
+            players[seat].note(fault)
+
+        loaded = set()
+        for place, player in enumerate(players):
             try:
-                action = players[seat].act(game.view(seat))
+                self._load(seats[place])
+                loaded.add(place)
+                player.start(start_for(game, place, self.move_time))
             except Forfeit as fault:
-                forfeit(seat, fault)
-                continue
-        moves.append((seat, action))
-        game.apply(action)
+                forfeit(place, fault)
 
-    result = forfeits.result()
-    for place, player in enumerate(players):
-        if place not in forfeits.stand_ins:
+        while (seat := game.actor) is not None:
+            if faults and forfeits.end_the_game():
+                break
+            if seat in forfeits.stand_ins:
+                action = forfeits.stand_in_move(seat)
+            else:
+                try:
+                    action = players[seat].act(game.view(seat))
+                except Forfeit as fault:
+                    forfeit(seat, fault)
+                    continue
+            moves.append((seat, action))
+            game.apply(action)
+
+        result = forfeits.result()
+        _show_the_end(players, forfeits, result)
+
+        record = Record(
+            FORMAT,
+            fixture.id,
+            fixture.round,
+            game.name,
+            game.rules_version,
+            game.options,
+            fixture.deal,
+            seats,
+            tuple(moves),
+            result.scores,
+            result.ranks,
+            tuple(faults),
+        )
+        for place, name in enumerate(seats):
+            suffered = record.fault_of(place)
+            self._strikes[name].after_game(suffered.kind if suffered else None, place not in loaded)
+        return record, Evidence(fixture.id, [player.take_evidence() for player in players])
+
+    def _load(self, name: str) -> None:
+        if self._strikes[name].benched:
+            raise Forfeit("benched", f"It timed out or failed to start {STRIKES} times in a row.")
+        self.players[name].greet()
+
+
+def _show_the_end(players: Sequence[Player], forfeits: Forfeits, result: Result) -> None:
+    for seat, player in enumerate(players):
+        if seat not in forfeits.stand_ins:
             try:
-                player.finish(forfeits.last_view(place, result))
+                player.finish(forfeits.last_view(seat, result))
             except Forfeit as fault:  # the game is over, so it costs nothing
                 player.note(fault, "In finish(): ")
 
-    record = Record(
-        FORMAT,
-        fixture.id,
-        fixture.round,
-        game.name,
-        game.rules_version,
-        game.options,
-        fixture.deal,
-        seats,
-        tuple(moves),
-        result.scores,
-        result.ranks,
-        tuple(faults),
-    )
-    return record, Evidence(fixture.id, [player.take_evidence() for player in players])
+
+@contextmanager
+def open_table(
+    host: Host,
+    contest: Contest,
+    limits: Limits,
+    entrants: Sequence[Entrant],
+    others: Mapping[str, Player] | None = None,
+) -> Iterator[Referee]:
+    """A referee for one batch. `others` are players that need no hosting, such as a person."""
+    with host.table(entrants, limits) as players:
+        hosted = {entrant.name: player for entrant, player in zip(entrants, players, strict=True)}
+        yield Referee(contest, limits.move_time, {**hosted, **(others or {})})

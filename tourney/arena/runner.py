@@ -7,9 +7,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from typing import Protocol
 
-from tourney.arena.batch import BatchSetup, Played, Progress, play_batch
+from tourney.arena.batch import BatchSetup, Progress, play_batch
 from tourney.arena.schedule import Batch
 from tourney.hosting.host import Host
+from tourney.runs.record import Played
 
 
 class Pool(Protocol):

@@ -11,7 +11,7 @@ import msgspec
 from tourney.errors import TourneyError
 from tourney.games.chance import Stream, round_deal
 from tourney.runs.manifest import ScheduleSize
-from tourney.settings import Settings
+from tourney.settings import Contest
 from tourney.text import counted
 
 BATCH_ROUNDS = 50
@@ -40,11 +40,11 @@ class Batch(msgspec.Struct, frozen=True):
 class Schedule:
     """Raises TourneyError if the entrants cannot fill a table."""
 
-    def __init__(self, names: Iterable[str], settings: Settings, seed: str) -> None:
-        self.settings, self.seed = settings, seed
-        self.against = sorted(settings.against)
+    def __init__(self, names: Iterable[str], contest: Contest, seed: str) -> None:
+        self.contest, self.seed = contest, seed
+        self.against = sorted(contest.against)
         self.entries = sorted(set(names) - set(self.against))
-        players = settings.players
+        players = contest.players
         self._check()
         if self.against:
             per_entry = comb(len(self.against), players - 1)
@@ -53,27 +53,27 @@ class Schedule:
             crowd = per_entry * players
         else:
             everyone = comb(len(self.entries), players)
-            self.tables = min(settings.tables or everyone, everyone)
+            self.tables = min(contest.tables or everyone, everyone)
             self._sampled = self.tables < everyone
             crowd = self.tables * players
         # A seating recurs less often at a big table.
         longest = max(BATCH_ROUNDS, 20 * factorial(players - 1))
         per_round = self.tables * players
         self.size = ScheduleSize(
-            per_round * settings.rounds, per_round, max(1, min(longest, _STRETCH_GAMES // crowd))
+            per_round * contest.rounds, per_round, max(1, min(longest, _STRETCH_GAMES // crowd))
         )
 
     def _check(self) -> None:
-        players = self.settings.players
+        players = self.contest.players
         if not self.against:
             if len(self.entries) < players:
                 raise TourneyError(
                     f"{counted(len(self.entries), 'bot')} cannot fill {players} seats."
                 )
-            tables = self.settings.tables
-            if tables and tables * players * self.settings.rounds < len(self.entries):
+            tables = self.contest.tables
+            if tables and tables * players * self.contest.rounds < len(self.entries):
                 raise TourneyError("Some bots would never play. Raise --tables or --rounds.")
-        elif self.settings.tables:
+        elif self.contest.tables:
             raise TourneyError("--tables and --against are two different schedules. Choose one.")
         elif not self.entries:
             raise TourneyError(
@@ -108,8 +108,8 @@ class Schedule:
             yield [Batch(*batch) for batch in fixtures.items()]
 
     def _tables_by_round(self) -> Iterator[Iterable[Seating]]:
-        players, sampler = self.settings.players, _Sampler(self.entries, self.settings.players)
-        for number in range(1, self.settings.rounds + 1):
+        players, sampler = self.contest.players, _Sampler(self.entries, self.contest.players)
+        for number in range(1, self.contest.rounds + 1):
             if self.against:
                 hosts = list(combinations(self.against, players - 1))
                 yield ((entry, *others) for entry in self.entries for others in hosts)

@@ -17,11 +17,12 @@ from typing import IO, Any, TypeVar, cast
 
 import msgspec
 
-from tourney.arena.batch import BatchSetup, Played, Progress, play_batch
+from tourney.arena.batch import BatchSetup, Progress, play_batch
 from tourney.arena.schedule import Batch
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import interpreter
 from tourney.hosting.host import Host
+from tourney.runs.record import Played
 
 T = TypeVar("T")
 Report = int | str | list[Played]  # more games played, a failure, or the whole batch
@@ -125,7 +126,7 @@ def main() -> None:
             untold, last_told = 0, time.monotonic()
 
     try:
-        host = Host(setup.settings.isolation, [Path(os.fsdecode(path)) for path in private])
+        host = Host(setup.isolation, [Path(os.fsdecode(path)) for path in private])
         host.require(setup.confinement)
         while True:
             _send(reports, play_batch(host, setup, inbox.get(), progress))

@@ -29,22 +29,18 @@ def bots(
     Example:
       tourney bots --game trashed
     """
-    from tourney.entrants.discovery import find_all
-    from tourney.settings import configure, stated
-    from tourney.ui.terminal.bots import bot_document, show_bots
+    from tourney.settings import configure
+    from tourney.ui.terminal.bots import show_bots
     from tourney.ui.terminal.console import print_json
-    from tourney.workflows.field import examine, open_host
+    from tourney.workflows.bots import describe_bots
+    from tourney.workflows.field import open_host
 
-    config = configure(stated(o.flags_of(context)))
+    config = configure(o.flags_of(context))
     with o.warned(open_host(config)) as host:
-        found = examine(host, find_all(), config)
+        found = describe_bots(host, config)
     if game:
-        found = [
-            bot
-            for bot in found
-            if not bot.greeting or config.game in (bot.greeting.games or [config.game])
-        ]
+        found = [bot for bot in found if bot.problem or config.contest.game in bot.games]
     if as_json:
-        print_json({"bots": list(map(bot_document, found))})
+        print_json({"bots": found})
     else:
         show_bots(found)

@@ -47,17 +47,16 @@ def check(
       tourney check drafts/ada.py --game trashed --move-time 0.1
     """
     from tourney.entrants.discovery import resolve
-    from tourney.settings import configure, stated
+    from tourney.settings import configure
     from tourney.ui.terminal.check import show_checkup
     from tourney.ui.terminal.console import print_json
     from tourney.workflows.check import Examiner
     from tourney.workflows.field import check_param_names, open_host
 
-    settings = stated(o.flags_of(context))
-    config, entrant = configure(settings), resolve(bot)
+    config, entrant = configure(o.flags_of(context)), resolve(bot)
     check_param_names(config, [entrant.name])
     with o.warned(open_host(config, entrant)) as host:
-        checkup = Examiner(host, entrant, bot, config, settings).examine(keep=True)
+        checkup = Examiner(host, entrant, bot, config).examine(keep=True)
     if as_json:
         print_json(checkup)
     else:

@@ -46,7 +46,7 @@ def debug(
     """
     import msgspec
 
-    from tourney.settings import configure, stated
+    from tourney.settings import configure
     from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.debug import show_answers
     from tourney.workflows import debug as debugging
@@ -60,9 +60,7 @@ def debug(
         raise TourneyError("--step says where the debugger stops, so it needs --pdb.")
     log, record = o.game_at(words[0], words[1] if len(words) == 3 else None)
     limits = msgspec.structs.asdict(log.limits) if log.limits else {}
-    config = configure(
-        stated(limits | o.flags_of(context) | ({"isolation": "none"} if pdb else {}))
-    )
+    config = configure(o.flags_of(context) | ({"isolation": "none"} if pdb else {}), limits)
     entrant, as_played = debugging.entrant_for(log, words[-1], config)
     check_param_names(config, [entrant.name])
     o.check_seat(seat, len(record.seats))
@@ -73,7 +71,7 @@ def debug(
     )
     with o.warned(open_host(config, entrant)) as host:
         answers = debugging.interview(
-            host, config, entrant, log, record, place, debugging.Stop(step) if pdb else None
+            host, config.limits, entrant, log, record, place, debugging.Stop(step) if pdb else None
         )
     if as_json:
         print_json({"id": record.id, "bot": entrant.name, "seat": place, "answers": answers})

@@ -28,15 +28,15 @@ def new(
       tourney new ada
       tourney new ada --game trashed --template javascript
     """
-    from tourney.settings import configure, stated
+    from tourney.settings import configure
     from tourney.text import command
     from tourney.ui.terminal.console import print_result
     from tourney.workflows.scaffold import new_bot, template_named
 
-    config, kind = configure(stated(o.flags_of(context))), template_named(template)
+    config, kind = configure(o.flags_of(context)), template_named(template)
     name = name.removesuffix(".py")
-    path = new_bot(name, config.game, kind)
-    print_result(f"Wrote {path}, a bot for {config.game}.")
+    path = new_bot(name, config.contest.game, kind)
+    print_result(f"Wrote {path}, a bot for {config.contest.game}.")
     if kind == "package":
         print_result(
             f"To have it found from any folder, install it beside tourney: pip install -e ./{path}"

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 def game_names() -> list[str]:
-    from tourney.games import GAMES
+    from tourney.games import all_games
 
-    return list(GAMES)
+    return [game.name for game in all_games()]
 
 
 def bot_names(incomplete: str) -> list[str]:
@@ -103,7 +103,7 @@ _SETTINGS = (
 
 def flags_of(context: typer.Context) -> dict[str, Any]:
     """The settings that were given on the command line, under the names of `Config`."""
-    from tourney.settings import parse_params, parse_rules
+    from tourney.settings.flags import parse_params, parse_rules
 
     given = context.params
     flags = {name: given.get(name) for name in _SETTINGS}

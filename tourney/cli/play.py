@@ -36,8 +36,9 @@ def play(
       tourney play ada search --game trashed
     """
     from tourney.entrants.discovery import resolve
+    from tourney.games import game_named
     from tourney.replay.frames import story_of
-    from tourney.settings import configure, stated
+    from tourney.settings import configure
     from tourney.text import command
     from tourney.ui.terminal.console import print_result
     from tourney.ui.terminal.person import Person
@@ -47,10 +48,11 @@ def play(
     from tourney.workflows.field import open_host
 
     named = list(map(resolve, bots or ()))
-    config = configure(
-        stated(({"players": min(4, len(named) + 1)} if named else {}) | o.flags_of(context))
-    )
-    o.check_seat(seat, config.players)
+    flags = o.flags_of(context)
+    seats = game_named(configure(flags).contest.game).seats
+    fitting = next((size for size in seats if size > len(named)), max(seats))
+    config = configure(({"players": fitting} if named else {}) | flags)
+    o.check_seat(seat, config.contest.players)
     with o.warned(open_host(config, *named)) as host:
         rivals = practice.opponents(host, config, named)
         log = practice.practise(host, config, rivals, Person(practice.seating(rivals, seat)), seat)

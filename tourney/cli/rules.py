@@ -20,13 +20,13 @@ def rules(
     Example:
       tourney rules trash-pandas
     """
-    from tourney.games import GAMES, game_named
+    from tourney.games import all_games, game_named
     from tourney.ui.terminal.console import print_json
     from tourney.ui.terminal.rules import describe, show_games, show_rules
 
     if as_json:
         print_json(
-            describe(game_named(game)) if game else {"games": list(map(describe, GAMES.values()))}
+            describe(game_named(game)) if game else {"games": list(map(describe, all_games()))}
         )
     elif game:
         show_rules(game_named(game))

@@ -13,7 +13,7 @@ from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.runs.folder import RunFolder, writing
 from tourney.runs.log import open_log
-from tourney.settings import Config, configure, stated
+from tourney.settings import ALL_KEYS, Config, configure
 from tourney.text import command
 from tourney.ui.terminal.console import print_json, print_result, print_status
 from tourney.ui.terminal.progress import progress_bar
@@ -25,7 +25,7 @@ from tourney.workflows.forecast import forecast
 
 
 def begin(flags: dict[str, Any], dry_run: bool, as_json: bool) -> None:
-    config = configure(stated(flags, for_the_run=True))
+    config = configure(flags, from_file=ALL_KEYS)
     named = resolve_all(config.bots)
     with warned(open_host(config, *named)) as host:
         plan = tournament.new_plan(host, config, named)
@@ -42,7 +42,9 @@ def resume(run: str, flags: dict[str, Any], as_json: bool) -> None:
     log = open_log(run)
     if log.manifest is None:
         raise TourneyError(f"{run} is not a run's folder, so it cannot be resumed.")
-    config = configure({"isolation": log.manifest.settings.isolation, "out": str(log.path)} | flags)
+    config = configure(
+        {"out": str(log.path)} | flags, {"isolation": log.manifest.settings.isolation}, ()
+    )
     with writing(log.path) as folder, warned(open_host(config)) as host:
         plan = tournament.resumed_plan(host, folder, flags.get("isolation"))
         announce(plan)
@@ -50,13 +52,13 @@ def resume(run: str, flags: dict[str, Any], as_json: bool) -> None:
 
 
 def _estimate(host: Host, plan: tournament.Plan, config: Config, as_json: bool) -> None:
-    cores = min(config.jobs or usable_cores(), usable_cores())
+    cores = min(config.machine.jobs or usable_cores(), usable_cores())
     estimate = forecast(host, plan, cores)
     warn_about(plan, estimate)
     if as_json:
         names = [entrant.name for entrant in plan.entrants]
         facts = {
-            "rounds": config.rounds,
+            "rounds": config.contest.rounds,
             "bots": names,
             "left_out": plan.manifest.left_out,
             "cores": cores,

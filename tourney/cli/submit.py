@@ -40,16 +40,15 @@ def submit(
       tourney submit "Ada Bot (1).py" --name ada
       tourney submit ~/Downloads/assignment-3.zip --replace
     """
-    from tourney.settings import configure, stated
+    from tourney.settings import configure
     from tourney.ui.terminal.console import print_json
     from tourney.ui.terminal.submit import show_receipt, show_receipts_total
     from tourney.workflows.field import open_host
     from tourney.workflows.submit import Clerk, gather
 
-    settings = stated(o.flags_of(context))
-    config, found, receipts = configure(settings), gather(sources, name), []
+    config, found, receipts = configure(o.flags_of(context)), gather(sources, name), []
     with o.warned(open_host(config)) as host:
-        for receipt in Clerk(host, config, settings, replace, dry_run).take(found):
+        for receipt in Clerk(host, config, replace, dry_run).take(found):
             receipts.append(receipt)
             if not as_json:
                 show_receipt(receipt)

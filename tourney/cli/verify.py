@@ -46,7 +46,7 @@ def verify(
         verifying.published_hash("--digest", digest),
     )
     opened = o.log_at(log)
-    config = configure(o.flags_of(context) | {"out": str(opened.path)})
+    config = configure(o.flags_of(context) | {"out": str(opened.path)}, from_file=())
     if rerun:
         rerunning.check_rerunnable(opened)
     total = opened.manifest.schedule.games if opened.manifest else None

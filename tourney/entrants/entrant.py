@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from tourney.errors import TourneyError, unknown
-from tourney.settings import parse_toml
+from tourney.settings.toml import parse_toml
 
 HOUSE = "house"
 GROUP = "tourney.bots"  # of entry points

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from tourney.entrants.entrant import GROUP, PROJECT, RECIPE, Entrant, Files, hash_of, name_for
 from tourney.errors import TourneyError
-from tourney.settings import parse_toml
+from tourney.settings.toml import parse_toml
 from tourney.text import decode, encoding_of, listed
 
 MAX_BYTES = 50 << 20

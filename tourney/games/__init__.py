@@ -5,38 +5,29 @@ from collections.abc import Mapping
 from random import SystemRandom
 from typing import Any
 
-from tourney.errors import TourneyError, unknown
+from tourney.errors import TourneyError
 from tourney.games.chance import random_deal
-from tourney.games.contract import PLAYERS, Game, View
+from tourney.games.contract import MAX_SEATS, Game, View
 from tourney.games.events import Event
-from tourney.games.grid import Trash, TrashCan, Trashed
-from tourney.games.pandas import TrashPandas
-from tourney.text import listed
+from tourney.games.registry import DEFAULT_GAME, all_games, game_named
 
-__all__ = ["GAMES", "PLAYERS", "Event", "Game", "View", "game_named", "new_game", "set_table"]
-
-_KINDS: tuple[type[Game], ...] = (TrashPandas, Trashed, TrashCan, Trash)
-GAMES = {game.name: game for game in _KINDS}
-
-
-def game_named(name: str) -> type[Game]:
-    """The game that `name` means, in any letter case and with any separator between its words."""
-    letters = re.sub(r"[\s_-]", "", name).lower()
-    for game in GAMES.values():
-        if game.name.replace("-", "") == letters:
-            return game
-    raise unknown("game", name, GAMES)
-
-
-def check_players(players: int) -> None:
-    if type(players) is not int or players not in PLAYERS:
-        raise TourneyError(f"A table seats {listed(PLAYERS, 'or')} players, not {players!r}.")
+__all__ = [
+    "DEFAULT_GAME",
+    "MAX_SEATS",
+    "Event",
+    "Game",
+    "View",
+    "all_games",
+    "game_named",
+    "new_game",
+    "set_table",
+]
 
 
 def set_table(name: str, players: int, deal: str, options: Mapping[str, Any]) -> Game:
     """A game before its first step."""
     game = game_named(name)
-    check_players(players)
+    game.check_players(players)
     if not isinstance(deal, str) or not re.fullmatch("[0-9a-f]{32}", deal):
         raise TourneyError(f"A deal is 32 lower-case hex digits, not {str(deal)[:80]!r}.")
     settled = game.settle_options(options)

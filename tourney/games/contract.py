@@ -11,8 +11,10 @@ import msgspec
 
 from tourney.errors import IllegalAction, TourneyError, unknown
 from tourney.games.events import Event, Note, Sight
+from tourney.text import listed
 
 PLAYERS = (2, 3, 4)
+MAX_SEATS = 8
 _SIGHTS = [Sight(seat) for seat in range(max(PLAYERS))]
 
 
@@ -62,6 +64,7 @@ class Game:
 
     name: ClassVar[str]
     title: ClassVar[str]
+    seats: ClassVar[tuple[int, ...]] = PLAYERS
     view_type: ClassVar[type[View]]
     actions: ClassVar[Mapping[str, tuple[Callable[[Any, Any], None], Any]]]
     """For each action there can be: the method that carries it out, and its argument."""
@@ -148,6 +151,11 @@ class Game:
     def offered_options(cls, chosen: Mapping[str, int]) -> Sequence[Option]:
         """The game's options. The range of one may depend on what is `chosen` for an earlier."""
         return ()
+
+    @classmethod
+    def check_players(cls, players: object) -> None:
+        if type(players) is not int or players not in cls.seats:
+            raise TourneyError(f"A table seats {listed(cls.seats, 'or')} players, not {players!r}.")
 
     @classmethod
     def option_names(cls) -> list[str]:

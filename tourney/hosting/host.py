@@ -15,6 +15,7 @@ from tourney.entrants.entrant import Entrant, write_files
 from tourney.entrants.plugins import plugin_paths
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import scratch
+from tourney.hosting.interpreter import own_packages
 from tourney.hosting.orders import Order
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.hosted import HostedPlayer
@@ -39,7 +40,9 @@ class Launcher(Protocol):
 
 def private_paths(*more: Path) -> list[Path]:
     """What no bot may read, even if it lies among the system's libraries."""
-    return [path.resolve() for path in (Path.cwd(), LOGS, BOTS, *plugin_paths(), *more)]
+    games = own_packages().values()  # a game's package may hold a bot too
+    entries = (path for path in plugin_paths() if path.resolve() not in games)
+    return [path.resolve() for path in (Path.cwd(), LOGS, BOTS, *entries, *more)]
 
 
 class Host:

@@ -6,19 +6,31 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from tourney.games.registry import registrations
+
 PACKAGE = Path(__file__).resolve().parent.parent
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 _NEEDED = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT")
 
-# The package is loaded by its path: its parent may be a checkout, with logs and entries in it.
+# Packages are found by their own paths: a parent may be a checkout, with logs and entries in it.
 _BOOT = """\
 import sys, importlib.util as u
 sys.path[:] = {path!r}
-spec = u.spec_from_file_location("tourney", {init!r})
-spec.loader.exec_module(sys.modules.setdefault("tourney", u.module_from_spec(spec)))
+class Packages:
+    def find_spec(name, *_, files={files!r}):
+        return u.spec_from_file_location(name, files[name]) if name in files else None
+sys.meta_path.insert(0, Packages)
+from tourney.games.registry import REGISTERED, Registration
+REGISTERED.update((name, Registration(*game)) for name, game in {games!r}.items())
 __import__({module!r}, fromlist=["main"]).main()
 """
+
+
+def own_packages() -> dict[str, Path]:
+    """Where tourney and the plugins that add games are installed."""
+    places = {game.package: game.location() for game in registrations().values()}
+    return {name: place for name, place in places.items() if place} | {"tourney": PACKAGE}
 
 
 def library_paths() -> list[str]:
@@ -54,7 +66,12 @@ def home_at(scratch: str) -> dict[str, str]:
 
 def python_running(module: str) -> list[str]:
     """The command that calls `main()` of one of tourney's modules."""
-    boot = _BOOT.format(path=library_paths(), init=str(PACKAGE / "__init__.py"), module=module)
+    files = {
+        name: str(place / "__init__.py" if place.is_dir() else place)
+        for name, place in own_packages().items()
+    }
+    games = {name: tuple(game) for name, game in registrations().items()}
+    boot = _BOOT.format(path=library_paths(), files=files, games=games, module=module)
     return [sys.executable, "-P", "-c", boot]
 
 

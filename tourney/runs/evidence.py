@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from tourney.games.registry import GamePlugin
 from tourney.runs.record import Count, Number, Record
 from tourney.settings import Limits
 
@@ -42,3 +43,4 @@ class Export(msgspec.Struct, forbid_unknown_fields=True):
     confinement: str
     evidence: Evidence | None
     record: Record
+    plugin: GamePlugin | None = None

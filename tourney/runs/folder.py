@@ -11,7 +11,6 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from tourney.arena.batch import Played
 from tourney.entrants.entrant import Entrant, check_name, hash_of, write_files
 from tourney.entrants.sources import read_files
 from tourney.errors import TourneyError
@@ -24,7 +23,7 @@ from tourney.runs.manifest import (
     EntrantInfo,
     Manifest,
 )
-from tourney.runs.record import indented, line_of
+from tourney.runs.record import Played, indented, line_of
 from tourney.text import command
 
 _LOCK = ".lock"

@@ -11,7 +11,8 @@ from typing import Any
 import msgspec
 
 from tourney.errors import TourneyError, unknown
-from tourney.games import GAMES, PLAYERS
+from tourney.games import Game, game_named
+from tourney.games.registry import GamePlugin, registrations
 from tourney.runs.evidence import Evidence, Export
 from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
 from tourney.runs.parsing import read_document, typed
@@ -107,7 +108,7 @@ class Log:
     @property
     def limits(self) -> Limits | None:
         if self.manifest:
-            return Limits.of(self.manifest.settings)
+            return self.manifest.settings.limits
         return self.export.limits if self.export else None
 
     def evidence(self, record: Record) -> Evidence | None:
@@ -147,6 +148,7 @@ class Log:
             typed(value.get("record"), Record, "a game's record")
             self.export = typed(value, Export, "an export")
             record = self.export.record
+            _installed(record.game, self.export.plugin)
         else:
             record = typed(value, Record, "a game's record")
         return msgspec.structs.replace(record, options=dict(sorted(record.options.items())))
@@ -164,22 +166,19 @@ def _check_record(record: Record) -> None:
     """Refuse what no part of tourney could use. Whether the game is honest is for `verify`."""
     if record.format != FORMAT:
         typed({"format": record.format}, Record, "a game's record")
-    if record.game not in GAMES:
-        name = shortened(record.game, 40)
-        raise TourneyError(
-            f"game {record.id} is of the unknown game {name!r}, not {listed(GAMES, 'or')}"
-        )
-    known = GAMES[record.game].rules_version
+    game = _installed(record.game)
+    known = game.rules_version
     if not 1 <= record.rules <= known:
         raise TourneyError(
             f"game {record.id} follows version {record.rules} of the rules, and this tourney knows"
             f" version {known}. A newer one may read it"
         )
     seats = len(record.seats)
-    if seats not in PLAYERS or not seats == len(record.scores) == len(record.ranks):
+    if seats not in game.seats or not seats == len(record.scores) == len(record.ranks):
         raise TourneyError(
             f"game {record.id} has {counted(seats, 'seat')}, {counted(len(record.scores), 'score')}"
-            f" and {counted(len(record.ranks), 'rank')}; it needs {listed(PLAYERS, 'or')} of each"
+            f" and {counted(len(record.ranks), 'rank')};"
+            f" it needs {listed(game.seats, 'or')} of each"
         )
 
 
@@ -189,7 +188,29 @@ def _stored(path: Path) -> Path:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    return read_document(folder / MANIFEST, Manifest, "a run's manifest")
+    manifest = read_document(folder / MANIFEST, Manifest, "a run's manifest")
+    try:
+        _installed(manifest.settings.game, manifest.plugin)
+        manifest.settings.check()
+    except TourneyError as error:
+        raise TourneyError(f"Cannot read {folder / MANIFEST}: {error}") from None
+    return manifest
+
+
+def _installed(name: str, plugin: GamePlugin | None = None) -> type[Game]:
+    """The game that a log names, which must be spelt exactly."""
+    if name in registrations():
+        return game_named(name)
+    if plugin:
+        raise TourneyError(
+            f"its game, {shortened(name, 40)}, is not installed. Install the plugin"
+            f" {shortened(plugin.name, 60)}, version {shortened(plugin.version, 40)},"
+            " beside tourney."
+        )
+    raise TourneyError(
+        f"it is of the unknown game {shortened(name, 40)!r}, not {listed(registrations(), 'or')}."
+        " If that game comes from a plugin, install the plugin beside tourney."
+    )
 
 
 def open_log(path: str | os.PathLike[str] | None = None) -> Log:

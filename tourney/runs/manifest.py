@@ -4,9 +4,11 @@ from hashlib import sha256
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import asdict
 
+from tourney.games.registry import GamePlugin
 from tourney.runs.record import Count, Name, Number
-from tourney.settings import Settings
+from tourney.settings import Contest, Limits, Machine
 
 MANIFEST = "run.json"
 GAMES_FILE = "games.jsonl"
@@ -16,6 +18,37 @@ ARCHIVE = "entrants"
 PERSON = "human"  # the seat of a practice game that is no entrant's
 
 Confinement = Literal["none", "process", "partial", "sandbox"]  # weakest first
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    """The contest, the limits and the isolation that was asked for, as a run stores them."""
+
+    move_time: float
+    startup_time: float
+    memory: int
+    game: str
+    options: dict[str, Any]
+    players: int
+    rounds: int
+    against: tuple[str, ...]
+    tables: int | None
+    isolation: str
+
+    @classmethod
+    def of(cls, contest: Contest, limits: Limits, machine: Machine) -> "Settings":
+        return cls(**asdict(contest), **asdict(limits), isolation=machine.isolation)
+
+    @property
+    def contest(self) -> Contest:
+        return Contest(**{name: getattr(self, name) for name in Contest.__struct_fields__})
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**{name: getattr(self, name) for name in Limits.__struct_fields__})
+
+    def check(self) -> None:
+        """Raises TourneyError for a value that is out of its range."""
+        Settings.of(self.contest, self.limits, Machine(isolation=self.isolation))
 
 
 class EntrantInfo(msgspec.Struct, frozen=True):
@@ -61,6 +94,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     confinement: Confinement
     entrants: tuple[EntrantInfo, ...]
     left_out: tuple[LeftOut, ...]
+    plugin: GamePlugin | None = None
     digest: str | None = None
     """Set once the run is finished."""
 

@@ -1,7 +1,7 @@
 """One game in the log."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
@@ -43,6 +43,14 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     def winner(self) -> str | None:
         """The bot that came first alone, if one did."""
         return self.seats[self.ranks.index(1)] if self.ranks.count(1) == 1 else None
+
+
+class Played(NamedTuple):
+    """A game as its two lines in a run's files."""
+
+    id: int
+    record: bytes
+    evidence: bytes
 
 
 _encode = msgspec.json.Encoder().encode

@@ -1,26 +1,23 @@
 """Trial games for one bot under tournament limits, and what they show to be wrong with it."""
 
-import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
-from tourney.arena.referee import play_game
-from tourney.arena.schedule import Fixture
+from tourney.arena.referee import open_table
+from tourney.arena.trials import sparring_partners, trial_games
 from tourney.entrants.entrant import Entrant
-from tourney.games import GAMES, PLAYERS
-from tourney.games.chance import round_deal
+from tourney.games import all_games, game_named
 from tourney.hosting.host import Host
-from tourney.hosting.players.base import Player
-from tourney.hosting.protocol import Forfeit, Greeting, Start
+from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.ratings.tally import half_points
 from tourney.runs.evidence import SeatEvidence
 from tourney.runs.log import LOGS
 from tourney.runs.record import FaultKind, Record, line_of
-from tourney.settings import Config, Limits, Settings
+from tourney.settings import Config, Contest, Limits
 from tourney.text import command
 from tourney.workflows.field import check_params, configured, plays_only
 
@@ -64,14 +61,6 @@ class Checkup(msgspec.Struct):
         return next((found for found in self.problems if found.kind not in _HARMLESS), None)
 
 
-class _Sparring(Player):
-    def start(self, start: Start) -> None:
-        self.rng = random.Random(start.seed)
-
-    def act(self, view: Any) -> str:
-        return str(self.rng.choice(view.legal))
-
-
 def _alike(problem: Problem, other: Problem) -> bool:
     """Two crashes are one mistake if they are on one line."""
     here, there = (re.findall(r"\([^(]*, line \d+\)", each.reason) for each in (problem, other))
@@ -85,24 +74,22 @@ def _score(record: Record, seat: int) -> float:
 
 
 class Examiner:
-    """`stated` holds the settings that the user gave. What they leave open is tried in full."""
+    """What the user's settings leave open is tried in full."""
 
-    def __init__(
-        self, host: Host, entrant: Entrant, bot: str, config: Config, stated: Mapping[str, Any]
-    ) -> None:
-        self.host, self.config, self.stated = host, config, stated
+    def __init__(self, host: Host, entrant: Entrant, bot: str, config: Config) -> None:
+        self.host, self.config, self.stated = host, config, config.given
         self.entrant, self.bot = configured(entrant, config), bot
         self.seed = config.seed or SEED
-        self.rounds = stated.get("rounds")
+        self.rounds = config.given.get("rounds")
         self._failed_game: Record | None = None
-        self.checkup = Checkup(entrant.name, entrant.hash, Limits.of(config))
+        self.checkup = Checkup(entrant.name, entrant.hash, config.limits)
 
     def examine(self, keep: bool = False) -> Checkup:
         """With `keep`, a game that ends in a fault is saved, for `debug` and `replay`."""
         checkup, greeting = self.checkup, self._greeting()
-        for settings in self._tables(greeting) if greeting else ():
-            checkup.trials.append(trial := Trial(settings.game, settings.players))
-            problem = self._try(settings, trial)
+        for contest in self._tables(greeting) if greeting else ():
+            checkup.trials.append(trial := Trial(contest.game, contest.players))
+            problem = self._try(contest, trial)
             trial.ok = problem is None
             if problem and not any(_alike(problem, other) for other in checkup.problems):
                 checkup.problems.append(problem)
@@ -126,7 +113,7 @@ class Examiner:
         return command("debug", path, record.id, self.bot, *self._flags(), *pdb)
 
     def _greeting(self) -> Greeting | None:
-        with self.host.table([self.entrant], self.config) as (player,):
+        with self.host.table([self.entrant], self.config.limits) as (player,):
             try:
                 greeting = player.greet()
             except Forfeit as fault:
@@ -139,23 +126,29 @@ class Examiner:
         if not any(self._tables(greeting)):
             reason = (
                 f"It {plays_only(greeting)},"
-                f" not {self.config.game} with {self.config.players} players."
+                f" not {self.config.contest.game} with {self.config.contest.players} players."
             )
-            self.checkup.problems.append(Problem("game", reason, self._command(self.config)))
+            self.checkup.problems.append(
+                Problem("game", reason, self._command(self.config.contest))
+            )
         return greeting
 
-    def _tables(self, greeting: Greeting) -> Iterator[Settings]:
-        base = Settings.of(self.config)
-        for game in [base.game] if "game" in self.stated or self.stated["options"] else GAMES:
-            for players in [base.players] if "players" in self.stated else PLAYERS:
-                if greeting.plays(game, players):
-                    options = base.options if game == base.game else GAMES[game].settle_options({})
-                    yield msgspec.structs.replace(base, game=game, players=players, options=options)
+    def _tables(self, greeting: Greeting) -> Iterator[Contest]:
+        base = self.config.contest
+        one_game = "game" in self.stated or self.stated.get("options")
+        for game in [game_named(base.game)] if one_game else all_games():
+            options = base.options if game.name == base.game else game.settle_options({})
+            for players in game.seats:
+                if greeting.plays(game.name, players) and self.stated.get("players") in (
+                    None,
+                    players,
+                ):
+                    yield Contest(game=game.name, players=players, options=options)
 
-    def _try(self, settings: Settings, trial: Trial) -> Problem | None:
+    def _try(self, contest: Contest, trial: Trial) -> Problem | None:
         records, thinking, self._failed_game = [], 0.0, None
         for record, seat, seat_evidence in self._play(
-            settings, range(1, (self.rounds or ROUNDS) + 1)
+            contest, range(1, (self.rounds or ROUNDS) + 1)
         ):
             records.append(record)
             thinking += sum(seat_evidence.times) / 1e6
@@ -168,7 +161,7 @@ class Examiner:
                 self.checkup.output = seat_evidence.printed()
             if seat_evidence.reason:
                 fault = record.fault_of(seat)
-                again = self._command(settings, "--rounds", trial.games)
+                again = self._command(contest, "--rounds", trial.games)
                 self._failed_game = record
                 return Problem(
                     fault.kind if fault else "finish",
@@ -178,16 +171,16 @@ class Examiner:
                 )
             if not self.rounds and thinking > _THINKING and trial.games % 2 == 0:
                 break
-        return self._repeat(settings, records)
+        return self._repeat(contest, records)
 
-    def _repeat(self, settings: Settings, records: list[Record]) -> Problem | None:
+    def _repeat(self, contest: Contest, records: list[Record]) -> Problem | None:
         """The same games backwards. If one differs, playing them forwards again tells why."""
         numbers = range(1, len(records) + 1)
-        backwards = self._first_change(settings, records, numbers[::-1])
+        backwards = self._first_change(contest, records, numbers[::-1])
         if backwards is None:
             return None
-        again = self._command(settings, "--rounds", len(records))
-        if forwards := self._first_change(settings, records, numbers):
+        again = self._command(contest, "--rounds", len(records))
+        if forwards := self._first_change(contest, records, numbers):
             reason = (
                 f"It played differently on the same seed: {forwards}. Take chance from self.rng,"
                 " and nothing from the clock, os.urandom, an unseeded generator or the order of a"
@@ -201,9 +194,9 @@ class Examiner:
         return Problem("state", reason, again)
 
     def _first_change(
-        self, settings: Settings, records: list[Record], numbers: Sequence[int]
+        self, contest: Contest, records: list[Record], numbers: Sequence[int]
     ) -> str | None:
-        for record, _, seat_evidence in self._play(settings, numbers):
+        for record, _, seat_evidence in self._play(contest, numbers):
             first = records[record.id - 1]
             for index, (then, now) in enumerate(zip(first.moves, record.moves, strict=False), 1):
                 if then != now:
@@ -218,29 +211,25 @@ class Examiner:
         return None
 
     def _play(
-        self, settings: Settings, numbers: Sequence[int]
+        self, contest: Contest, numbers: Sequence[int]
     ) -> Iterator[tuple[Record, int, SeatEvidence]]:
         """In one fresh process, taking each seat in turn."""
-        with self.host.table([self.entrant], settings) as (player,):
-            for number in numbers:
-                seat = (number - 1) % settings.players
-                places = range(settings.players)
-                players = [player if place == seat else _Sparring() for place in places]
-                names = tuple(
-                    self.entrant.name if place == seat else f"sparring-{place}" for place in places
-                )
-                record, evidence = play_game(
-                    settings, Fixture(number, number, round_deal(self.seed, number)), names, players
-                )
-                self.checkup.memory = max(self.checkup.memory, player.peak_memory >> 20)
+        name, partners = self.entrant.name, sparring_partners(contest.players - 1)
+        with open_table(
+            self.host, contest, self.config.limits, [self.entrant], partners
+        ) as referee:
+            for record, evidence in trial_games(referee, self.seed, numbers):
+                memory = referee.players[name].peak_memory >> 20
+                self.checkup.memory = max(self.checkup.memory, memory)
+                seat = record.seats.index(name)
                 yield record, seat, evidence.seats[seat]
 
-    def _command(self, table: Settings | None = None, *more: object) -> str:
+    def _command(self, table: Contest | None = None, *more: object) -> str:
         words: list[object] = ["check", self.bot]
         if table:
             words += ["--game", table.game, "--players", table.players, "--seed", self.seed, *more]
-            if table.game == self.config.game:
-                for key, value in self.stated["options"].items():
+            if table.game == self.config.contest.game:
+                for key, value in self.stated.get("options", {}).items():
                     words += ["--rule", f"{key}={value}"]
         return command(*words, *self._flags())
 

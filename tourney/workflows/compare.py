@@ -15,8 +15,8 @@ from tourney.ratings.sequential import ConfidenceSequence, Verdict
 from tourney.ratings.tally import half_points
 from tourney.runs.evidence import Evidence
 from tourney.runs.record import Record
-from tourney.settings import Config, Settings
-from tourney.workflows.field import admit, check_param_names, quick_house
+from tourney.settings import Config
+from tourney.workflows.field import admit, check_param_names, house_bots
 from tourney.workflows.tournament import random_seed
 
 
@@ -44,21 +44,30 @@ def compare(
     margin: float,
     watch: Callable[[Comparison], None],
 ) -> Comparison:
-    """Plays at most `config.rounds`. At a larger table, house bots fill the other seats."""
+    """Plays at most `config.contest.rounds`. At a larger table, house bots fill the other seats."""
     table = [admit(host, entrant, config) for entrant in pair]
-    if config.players > 2:
-        table += quick_house(host, config, table)[: config.players - 2]
+    if spare := config.contest.players - 2:
+        table += house_bots(host, config, table, spare)[:spare]
     names = [entrant.name for entrant in table]
     check_param_names(config, names)
-    settings = msgspec.structs.replace(Settings.of(config), against=(), tables=None)
     result = Comparison(
-        (names[0], names[1]), config.game, config.players, config.seed or random_seed(), margin
+        (names[0], names[1]),
+        config.contest.game,
+        config.contest.players,
+        config.seed or random_seed(),
+        margin,
     )
     result.faults = dict.fromkeys(result.bots, 0)
     sequence = ConfidenceSequence()
-    setup = BatchSetup(settings, dict(zip(names, table, strict=True)), host.confinement)
-    stretches = Schedule(names, settings, result.seed).stretches()
-    with open_pool(host, setup, config.jobs, config.cluster, unwatched) as pool:
+    setup = BatchSetup(
+        config.contest,
+        config.limits,
+        config.machine.isolation,
+        dict(zip(names, table, strict=True)),
+        host.confinement,
+    )
+    stretches = Schedule(names, config.contest, result.seed).stretches()
+    with open_pool(host, setup, config.machine.jobs, config.machine.cluster, unwatched) as pool:
         for games in play_stretches(pool, stretches, {}, unwatched):
             records = [msgspec.json.decode(game.record, type=Record) for game in games]
             for _, of_round in groupby(records, lambda record: record.round):

@@ -9,7 +9,6 @@ from tourney.runs.evidence import Evidence, Export, SeatEvidence
 from tourney.runs.log import Log
 from tourney.runs.manifest import MANIFEST
 from tourney.runs.record import FORMAT, Record
-from tourney.settings import Limits
 
 
 def export_of(log: Log, record: Record) -> Export:
@@ -26,7 +25,7 @@ def export_of(log: Log, record: Record) -> Export:
     hashes = {
         entered.name: entered.hash for entered in manifest.entrants if entered.name in record.seats
     }
-    limits = Limits.of(manifest.settings)
+    limits = manifest.settings.limits
     return Export(
         FORMAT,
         "export",
@@ -37,6 +36,7 @@ def export_of(log: Log, record: Record) -> Export:
         manifest.confinement,
         evidence,
         record,
+        manifest.plugin,
     )
 
 

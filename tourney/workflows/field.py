@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tourney.arena.runner import usable_cores
-from tourney.entrants.discovery import FoundBot, find_all, with_params
+from tourney.entrants.discovery import FoundBot, find_all, told_apart, with_params
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError, unknown
-from tourney.games import GAMES
+from tourney.games import all_games
 from tourney.hosting.host import Host, private_paths
 from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.runs.manifest import LeftOut
@@ -20,7 +20,9 @@ from tourney.text import listed
 
 def open_host(config: Config, *entrants: Entrant) -> Host:
     places = [config.out, *(entrant.origin for entrant in entrants)]
-    return Host(config.isolation, private_paths(*(Path(place) for place in places if place)))
+    return Host(
+        config.machine.isolation, private_paths(*(Path(place) for place in places if place))
+    )
 
 
 def greet(host: Host, entrant: Entrant, limits: Limits) -> Greeting | Forfeit:
@@ -32,32 +34,24 @@ def greet(host: Host, entrant: Entrant, limits: Limits) -> Greeting | Forfeit:
             return fault
 
 
-@dataclass
-class Candidate:
-    """A bot that was found, and either what it says of itself or why it does not load."""
+def load_all(
+    host: Host, found: Sequence[FoundBot], config: Config
+) -> list[tuple[Entrant | None, Greeting | str]]:
+    """Each bot if it can be read, and what it says of itself or else why it does not load."""
 
-    find: FoundBot
-    entrant: Entrant | None = None
-    greeting: Greeting | None = None
-    problem: str = ""
-
-
-def examine(host: Host, finds: Sequence[FoundBot], config: Config) -> list[Candidate]:
-    def examine_one(find: FoundBot) -> Candidate:
+    def load(bot: FoundBot) -> tuple[Entrant | None, Greeting | str]:
         try:
-            entrant = configured(find.read(), config)
+            entrant = configured(bot.read(), config)
         except TourneyError as error:
-            return Candidate(find, problem=str(error))
-        answer = greet(host, entrant, config)
-        if isinstance(answer, Forfeit):
-            return Candidate(find, entrant, problem=answer.reason)
-        return Candidate(find, entrant, answer)
+            return None, str(error)
+        answer = greet(host, entrant, config.limits)
+        return entrant, answer.reason if isinstance(answer, Forfeit) else answer
 
     if host.confinement == "none":
-        return list(map(examine_one, finds))
-    threads = ThreadPoolExecutor(config.jobs or usable_cores())
+        return list(map(load, found))
+    threads = ThreadPoolExecutor(config.machine.jobs or usable_cores())
     try:
-        return list(threads.map(examine_one, finds))
+        return list(threads.map(load, found))
     finally:
         threads.shutdown(wait=False, cancel_futures=True)  # on Ctrl-C, closing the host ends them
 
@@ -69,18 +63,23 @@ def configured(entrant: Entrant, config: Config) -> Entrant:
 def admit(host: Host, entrant: Entrant, config: Config) -> Entrant:
     """A bot that was named, with its params. Raises TourneyError if it cannot play."""
     entrant = configured(entrant, config)
-    answer = greet(host, entrant, config)
-    if isinstance(answer, Forfeit):
-        raise TourneyError(f"{entrant.name} does not load. {answer.reason}")
-    if not answer.plays(config.game, config.players):
+    answer = _greeting_of(host, entrant, config.limits)
+    if not answer.plays(config.contest.game, config.contest.players):
         raise TourneyError(f"{entrant.name} {plays_only(answer)}. Choose its --game and --players.")
     check_params(entrant, answer)
     return entrant
 
 
+def _greeting_of(host: Host, entrant: Entrant, limits: Limits) -> Greeting:
+    answer = greet(host, entrant, limits)
+    if isinstance(answer, Forfeit):
+        raise TourneyError(f"{entrant.name} does not load. {answer.reason}")
+    return answer
+
+
 def plays_only(greeting: Greeting) -> str:
     seats = f", at tables of {listed(greeting.players, 'or')}" if greeting.players else ""
-    return f"plays only {listed(greeting.games or GAMES)}{seats}"
+    return f"plays only {listed(greeting.games or (game.name for game in all_games()))}{seats}"
 
 
 def check_params(entrant: Entrant, greeting: Greeting) -> None:
@@ -95,14 +94,25 @@ def check_param_names(config: Config, names: Sequence[str]) -> None:
             raise unknown("bot in --param", name, names)
 
 
-def quick_house(host: Host, config: Config, taken: Sequence[Entrant]) -> list[Entrant]:
-    """The house bots that join unasked, strongest first."""
+def house_bots(
+    host: Host, config: Config, taken: Sequence[Entrant], least: int = 0
+) -> list[Entrant]:
+    """The quick house bots that play this game, strongest first.
+
+    If those are fewer than `least`, `search` joins them, and then copies of `random`.
+    """
     names = {entrant.name.casefold() for entrant in taken}
-    entrants = []
-    for find in sorted(find_all(), key=lambda find: find.name != "greedy"):
-        if find.is_house and not find.is_slow and not find.shadowed and find.name not in names:
-            entrants.append(admit(host, find.read(), config))
-    return entrants
+    house = {bot.name: bot for bot in find_all() if bot.is_house and not bot.shadowed}
+    entrants: list[Entrant] = []
+    for bot in sorted(house.values(), key=lambda bot: (bot.is_slow, bot.name != "greedy")):
+        if bot.name not in names and (len(entrants) < least or not bot.is_slow):
+            entrant = configured(bot.read(), config)
+            greeting = _greeting_of(host, entrant, config.limits)
+            if greeting.plays(config.contest.game, config.contest.players):
+                check_params(entrant, greeting)
+                entrants.append(entrant)
+    copies = [house["random"].read()] * (least - len(entrants)) if "random" in house else []
+    return told_apart([*taken, *entrants, *copies])[len(taken) :]
 
 
 @dataclass
@@ -133,9 +143,10 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
         finds = [
             find for find in find_all() if not find.is_house and find.name.casefold() not in hosts
         ]
-        _enter_found(result, examine(host, finds, config), config)
-    if config.house or len(result.entries) < (1 if against else config.players):
-        result.entries += quick_house(host, config, result.entrants)
+        _enter_found(result, host, finds, config)
+    missing = (1 if against else config.contest.players) - len(result.entries)
+    if config.house or missing > 0:
+        result.entries += house_bots(host, config, result.entrants, 0 if against else missing)
     names = [entrant.name for entrant in result.entrants]
     check_param_names(config, names + [entry.bot for entry in result.left_out])
     for name in config.filed_params.keys() - names:
@@ -143,18 +154,19 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
     return result
 
 
-def _enter_found(result: Field, candidates: list[Candidate], config: Config) -> None:
+def _enter_found(result: Field, host: Host, found: list[FoundBot], config: Config) -> None:
     elsewhere = []
-    for candidate in candidates:
-        if candidate.entrant is None or candidate.greeting is None:
-            result.left_out.append(LeftOut(candidate.find.name, candidate.problem))
-        elif candidate.greeting.plays(config.game, config.players):
-            check_params(candidate.entrant, candidate.greeting)
-            result.entries.append(candidate.entrant)
+    for bot, (entrant, greeting) in zip(found, load_all(host, found, config), strict=True):
+        if entrant is None or isinstance(greeting, str):
+            result.left_out.append(LeftOut(bot.name, str(greeting)))
+        elif greeting.plays(config.contest.game, config.contest.players):
+            check_params(entrant, greeting)
+            result.entries.append(entrant)
         else:
-            elsewhere.append(candidate.find.name)
+            elsewhere.append(bot.name)
     if elsewhere:
         result.notices.append(
-            f"Not entered, as not made for {config.game} with {config.players} players:"
+            f"Not entered, as not made for {config.contest.game}"
+            f" with {config.contest.players} players:"
             f" {listed(elsewhere)}."
         )

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from tourney.arena.referee import play_game
-from tourney.arena.schedule import Fixture
+from tourney.arena.referee import open_table
+from tourney.arena.trials import trial_games
 from tourney.entrants.entrant import Entrant
-from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
 from tourney.hosting.protocol import Forfeit
 from tourney.runs.record import line_of
@@ -59,28 +58,26 @@ def _going_round(entrants: list[Entrant], first: int, count: int) -> list[Entran
 
 
 def _trial(host: Host, plan: Plan, entrants: list[Entrant]) -> _Trial:
-    settings, seats = plan.manifest.settings, tuple(entrant.name for entrant in entrants)
+    settings = plan.manifest.settings
     costs, sizes = [], []
     began = time.perf_counter()
-    with host.table(entrants, settings) as players:
-        for player in players:
+    with open_table(host, settings.contest, settings.limits, entrants) as referee:
+        for player in referee.players.values():
             try:
                 player.greet()
             except Forfeit:
                 continue
         start = time.perf_counter() - began
-        for number in range(1, _GAMES + 1):
-            # CPU time, as a bot that sleeps is soon benched. The deals are not the run's own.
-            before = time.process_time()
-            record, evidence = play_game(
-                settings, Fixture(number, number, round_deal("forecast", number)), seats, players
-            )
+        # CPU time, as a bot that sleeps is soon benched. The deals are not the run's own.
+        before = time.process_time()
+        for record, evidence in trial_games(referee, "forecast", range(1, _GAMES + 1)):
             thinking = (
                 0
                 if host.confinement == "none"
                 else sum(sum(seat.times) for seat in evidence.seats) / 1e6
             )
             costs.append(time.process_time() - before + thinking)
+            before = time.process_time()
             sizes.append(len(line_of(record)) + len(line_of(evidence)))
             if time.perf_counter() > began + start + _SECONDS:
                 break

@@ -1,11 +1,8 @@
 """A person against bots: one game, logged as practice."""
 
-from itertools import cycle, islice
-
 import msgspec
 
-from tourney.arena.batch import Played
-from tourney.arena.referee import play_game
+from tourney.arena.referee import open_table
 from tourney.arena.schedule import Fixture
 from tourney.entrants.discovery import told_apart
 from tourney.entrants.entrant import Entrant
@@ -14,23 +11,24 @@ from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.runs.log import Log
-from tourney.runs.manifest import PERSON, ScheduleSize
-from tourney.runs.record import line_of
-from tourney.settings import Config, Settings
+from tourney.runs.manifest import PERSON, ScheduleSize, Settings
+from tourney.runs.record import Played, line_of
+from tourney.settings import Config
 from tourney.text import counted
-from tourney.workflows.field import admit, check_param_names, quick_house
+from tourney.workflows.field import admit, check_param_names, house_bots
 from tourney.workflows.tournament import Plan, conclude, create, manifest_for, random_seed
 
 
 def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]:
     """Those named, and house bots for the seats that are left."""
-    if len(named) >= config.players:
+    if len(named) >= config.contest.players:
         raise TourneyError(
-            f"{counted(len(named), 'bot')} and you do not fit {config.players} seats."
+            f"{counted(len(named), 'bot')} and you do not fit {config.contest.players} seats."
         )
     person = Entrant(PERSON, "", "", "")
     bots = [admit(host, entrant, config) for entrant in told_apart([person, *named])[1:]]
-    bots += islice(cycle(quick_house(host, config, bots)), config.players - 1 - len(bots))
+    spare = config.contest.players - 1 - len(bots)
+    bots += house_bots(host, config, bots, spare)[:spare]
     check_param_names(config, [bot.name for bot in bots])
     return bots
 
@@ -41,13 +39,11 @@ def seating(bots: list[Entrant], seat: int) -> tuple[str, ...]:
 
 
 def practise(host: Host, config: Config, bots: list[Entrant], person: Player, seat: int) -> Log:
-    settings = msgspec.structs.replace(Settings.of(config), rounds=1, against=(), tables=None)
+    contest = msgspec.structs.replace(config.contest, rounds=1)
+    settings = Settings.of(contest, config.limits, config.machine)
     seed = config.seed or random_seed()
-    with host.table(bots, settings) as players:
-        players.insert(seat, person)
-        record, evidence = play_game(
-            settings, Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat), players
-        )
+    with open_table(host, contest, config.limits, bots, {PERSON: person}) as referee:
+        record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat))
     manifest = manifest_for(settings, seed, ScheduleSize(1, 1, 1), bots, host.confinement)
     plan = Plan(msgspec.structs.replace(manifest, kind="practice"), bots, [])
     with create(plan, config.out) as folder:

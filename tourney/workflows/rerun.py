@@ -35,13 +35,15 @@ def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress
     assert manifest
     entrants = {entered.name: archived(log.path, entered) for entered in manifest.entrants}
     setup = BatchSetup(
-        msgspec.structs.replace(manifest.settings, isolation=config.isolation),
+        manifest.settings.contest,
+        manifest.settings.limits,
+        config.machine.isolation,
         entrants,
         host.confinement,
     )
     doubtful: list[int] = []
     disturbed = set()  # batches whose processes were restarted at other points than in the run
-    with open_pool(host, setup, config.jobs, None, progress) as pool:
+    with open_pool(host, setup, config.machine.jobs, None, progress) as pool:
         games = chain.from_iterable(
             play_stretches(pool, schedule_of(manifest).stretches(), {}, progress)
         )

@@ -8,7 +8,7 @@ from string import Template
 from tourney.entrants.discovery import check_fileable, find_all
 from tourney.entrants.entrant import write_files
 from tourney.errors import TourneyError, unknown
-from tourney.games import GAMES
+from tourney.games import game_named
 
 # For each template: where each file goes, and what it is made from.
 _TEMPLATES = {
@@ -57,7 +57,7 @@ def new_bot(name: str, game: str, template: str) -> Path:
 def _words(name: str, game: str) -> dict[str, str]:
     parts = re.findall("[A-Za-z0-9]+", name)
     cls = "".join(part[0].upper() + part[1:] for part in parts)
-    view = GAMES[game].view_type.__name__
+    view = game_named(game).view_type.__name__
     if not cls[:1].isalpha() or cls in (
         "Bot",
         "Game",
@@ -75,7 +75,7 @@ def _words(name: str, game: str) -> dict[str, str]:
         "cls": cls,
         "module": module,
         "game": game,
-        "title": GAMES[game].title,
+        "title": game_named(game).title,
         "view": view,
     }
 

@@ -3,12 +3,12 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
@@ -59,11 +59,8 @@ def gather(sources: Sequence[Path], name: str | None) -> list[Arrival]:
 
 
 class Clerk:
-    def __init__(
-        self, host: Host, config: Config, stated: Mapping[str, Any], replace: bool, dry_run: bool
-    ) -> None:
+    def __init__(self, host: Host, config: Config, replace: bool, dry_run: bool) -> None:
         self.host, self.config, self.replace, self.dry_run = host, config, replace, dry_run
-        self.stated = {key: value for key, value in stated.items() if key != "rounds"}
 
     def take(self, found: Sequence[Arrival]) -> Iterator[Receipt]:
         versions = {(entrant.name, entrant.hash) for _, entrant, _ in found if entrant}
@@ -93,7 +90,7 @@ class Clerk:
             raise TourneyError(
                 f"{old} is a different bot of that name. Give --replace, or another --name."
             )
-        checkup = Examiner(self.host, entrant, source, self.config, self.stated).examine()
+        checkup = Examiner(self.host, entrant, source, self.config).examine()
         reasons = " ".join(problem.reason for problem in checkup.problems[:1])
         if obstacle := checkup.obstacle():
             raise TourneyError(obstacle.reason)

@@ -19,7 +19,8 @@ from tourney.arena.schedule import Schedule
 from tourney.entrants.discovery import resolve_all
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
-from tourney.games import GAMES
+from tourney.games import game_named
+from tourney.games.registry import plugin_of
 from tourney.hosting.host import CONFINEMENTS, Host
 from tourney.hosting.protocol import PROTOCOL
 from tourney.ratings.table import Standings, standings_of, tally_of
@@ -33,10 +34,11 @@ from tourney.runs.manifest import (
     LeftOut,
     Manifest,
     ScheduleSize,
+    Settings,
     commitment_to,
 )
 from tourney.runs.record import FORMAT, indented
-from tourney.settings import Config, Settings, configure
+from tourney.settings import Config, configure
 from tourney.workflows.field import assemble, open_host
 
 MAX_GAMES_A_ROUND = 1_000_000
@@ -63,7 +65,15 @@ class Plan:
 
     def setup(self, run: Path | str = "") -> BatchSetup:
         entrants = {entrant.name: entrant for entrant in self.entrants}
-        return BatchSetup(self.manifest.settings, entrants, self.manifest.confinement, str(run))
+        settings = self.manifest.settings
+        return BatchSetup(
+            settings.contest,
+            settings.limits,
+            settings.isolation,
+            entrants,
+            self.manifest.confinement,
+            str(run),
+        )
 
 
 class Outcome(NamedTuple):
@@ -74,7 +84,7 @@ class Outcome(NamedTuple):
 
 def schedule_of(manifest: Manifest) -> Schedule:
     schedule = Schedule(
-        [entrant.name for entrant in manifest.entrants], manifest.settings, manifest.seed
+        [entrant.name for entrant in manifest.entrants], manifest.settings.contest, manifest.seed
     )
     schedule.size = msgspec.structs.replace(
         schedule.size, batch_rounds=manifest.schedule.batch_rounds
@@ -99,7 +109,7 @@ def manifest_for(
         schedule=size,
         versions={
             "tourney": __version__,
-            "rules": GAMES[settings.game].rules_version,
+            "rules": game_named(settings.game).rules_version,
             "protocol": PROTOCOL,
             "python": platform.python_version(),
             "trueskill": version("trueskill"),
@@ -109,17 +119,19 @@ def manifest_for(
             EntrantInfo(bot.name, bot.hash, bot.origin, bot.entry, bot.params) for bot in entrants
         ),
         left_out=(),
+        plugin=plugin_of(settings.game),
     )
 
 
 def new_plan(host: Host, config: Config, named: list[Entrant]) -> Plan:
     if config.out:
         check_free(Path(config.out))
-    field = assemble(host, config, named, resolve_all(config.against))
+    field = assemble(host, config, named, resolve_all(config.contest.against))
     against = tuple(sorted(entrant.name for entrant in field.against))
-    settings = msgspec.structs.replace(Settings.of(config), against=against)
+    contest = msgspec.structs.replace(config.contest, against=against)
+    settings = Settings.of(contest, config.limits, config.machine)
     seed = config.seed or random_seed()
-    size = Schedule([entrant.name for entrant in field.entrants], settings, seed).size
+    size = Schedule([entrant.name for entrant in field.entrants], contest, seed).size
     manifest = manifest_for(settings, seed, size, field.entrants, host.confinement)
     if _guessable(seed) and not all(entrant.is_house for entrant in field.entrants):
         field.notices.append(
@@ -162,8 +174,8 @@ def resumed_plan(host: Host, folder: RunFolder, isolation: str | None) -> Plan:
 
 def check_cluster(host: Host, plan: Plan, config: Config) -> None:
     """So that a wrong address or worker leaves no empty run behind."""
-    if config.cluster:
-        with open_pool(host, plan.setup(), config.jobs, config.cluster, unwatched):
+    if config.machine.cluster:
+        with open_pool(host, plan.setup(), config.machine.jobs, config.machine.cluster, unwatched):
             pass
 
 
@@ -171,7 +183,9 @@ def play(host: Host, plan: Plan, folder: RunFolder, config: Config, progress: Pr
     """Play whatever the folder lacks."""
     done = folder.mend()
     progress(done)
-    with open_pool(host, plan.setup(folder.path), config.jobs, config.cluster, progress) as pool:
+    with open_pool(
+        host, plan.setup(folder.path), config.machine.jobs, config.machine.cluster, progress
+    ) as pool:
         for games in play_stretches(pool, plan.schedule().stretches(done), folder, progress):
             folder.append(games)
     return conclude(folder)
@@ -203,7 +217,7 @@ def run(*bots: str | os.PathLike[str], **settings: Any) -> Log:
     }
     if type(plain.get("seed")) is int:
         plain["seed"] = str(plain["seed"])
-    config = configure(plain)
+    config = configure(plain, from_file=())
     named = resolve_all([os.fspath(bot) for bot in (*bots, *config.bots)])
     with open_host(config, *named) as host:
         plan = new_plan(host, config, named)

@@ -1,7 +1,7 @@
 """Checking a log without the bots: against the rules, itself, and what was published."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from math import isclose
 from typing import Any
@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 from tourney.arena.batch import Progress
+from tourney.arena.benching import STRIKES, Strikes
 from tourney.arena.schedule import Schedule
 from tourney.errors import TourneyError
-from tourney.hosting.players.hosted import STRIKES
 from tourney.ratings.table import new_tally, standings_of
 from tourney.replay.moves import Discrepancy, Replay
 from tourney.runs.evidence import Evidence
@@ -152,7 +152,9 @@ class _RunChecks:
         self.due = None
         if manifest.kind == "tournament":
             schedule = Schedule(
-                [entrant.name for entrant in manifest.entrants], manifest.settings, manifest.seed
+                [entrant.name for entrant in manifest.entrants],
+                manifest.settings.contest,
+                manifest.seed,
             )
             if schedule.size != manifest.schedule:
                 raise Discrepancy(
@@ -161,7 +163,9 @@ class _RunChecks:
             self.due = schedule.games()
         self.tally = new_tally(log)
         self.stretch = 0
-        self.strikes = Counter[tuple[tuple[str, ...], int]]()  # by seating and seat
+        self.strikes = defaultdict[tuple[tuple[str, ...], int], Strikes](
+            Strikes
+        )  # by seating and seat
 
     def check_place(self, record: Record) -> None:
         settings = self.manifest.settings
@@ -195,17 +199,18 @@ class _RunChecks:
         self.tally.add(record)
         stretch = self.manifest.schedule.stretch_of(record.round)
         if stretch != self.stretch:
-            self.stretch, self.strikes = stretch, Counter()
+            self.stretch = stretch
+            self.strikes.clear()
         for seat, name in enumerate(record.seats if record.faults or self.strikes else ()):
             fault, place = record.fault_of(seat), (record.seats, seat)
-            if fault and fault.kind == "benched" and self.strikes[place] < STRIKES:
+            if fault and fault.kind == "benched" and not self.strikes[place].benched:
                 raise Discrepancy(
                     f"{name} is benched without {STRIKES} strikes in a row before it", record.id, 1
                 )
-            if fault and (fault.kind == "timeout" or fault.move == 0):
-                self.strikes[place] += 1
-            else:
-                del self.strikes[place]
+            # A record does not say whether a fault before the first move was a failure to load.
+            self.strikes[place].after_game(
+                fault.kind if fault else None, bool(fault and not fault.move)
+            )
 
     def conclude(self) -> None:
         log, manifest, audit = self.log, self.manifest, self.audit

@@ -5,7 +5,7 @@ from typing import cast
 
 import msgspec
 
-from tourney.games import GAMES
+from tourney.games import game_named
 from tourney.games.chance import Stream, random_deal
 from tourney.games.grid.core import GridGame
 from tourney.games.grid.view import GridView
@@ -13,7 +13,7 @@ from tourney.games.piles import remaining
 
 
 def sample(view: GridView, rng: Random) -> GridGame:
-    kind = cast(type[GridGame], GAMES[view.game])
+    kind = cast(type[GridGame], game_named(view.game))
     seen = (*view.grids, view.discard, view.known_deck, [view.held])
     unseen = remaining(kind.pack(view.options), *seen)
     rng.shuffle(unseen)

@@ -11,15 +11,18 @@ from typing import Any, BinaryIO, NoReturn
 import msgspec
 
 from tourney.bot import Bot
-from tourney.games import GAMES
+from tourney.games import all_games
 from tourney.hosting.child.loading import explained, greeting_of, load, plain
 from tourney.hosting.protocol import MAX_OUTPUT, Act, Finish, Greeting, Hello, Reply, Start, illegal
 
 _encode = msgspec.json.Encoder().encode
-_DECODERS: dict[str, Callable[[bytes], Any]] = {
-    name: msgspec.json.Decoder(Hello | Start | Act[game.view_type] | Finish[game.view_type]).decode  # type: ignore[name-defined]
-    for name, game in GAMES.items()
-}
+
+
+def _decoder(view: Any) -> Callable[[bytes], Any]:
+    return msgspec.json.Decoder(Hello | Start | Act[view] | Finish[view]).decode
+
+
+_DECODERS = {game.name: _decoder(game.view_type) for game in all_games()}
 
 
 class Guest:

@@ -13,7 +13,7 @@ from types import ModuleType
 
 from tourney.bot import Bot
 from tourney.errors import TourneyError
-from tourney.games import View, check_players, game_named
+from tourney.games import View, all_games, game_named
 from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting
 from tourney.text import listed, shortened
 
@@ -77,8 +77,12 @@ def _only_class(module: ModuleType, place: str) -> type[Bot]:
 def greeting_of(cls: type[Bot]) -> Greeting:
     try:
         games = tuple(game_named(str(name)).name for name in _several(cls.games))
+        seats = {size for game in all_games() for size in game.seats}
         for players in _several(cls.players):
-            check_players(players)
+            if type(players) is not int or players not in seats:
+                raise TourneyError(
+                    f"A table seats {listed(sorted(seats), 'or')} players, not {players!r}."
+                )
     except TourneyError as error:
         raise Forfeit("crash", f"{cls.__name__}.games or .players is wrong. {error}") from None
     description = plain((cls.__doc__ or "").strip().partition("\n")[0], 200)

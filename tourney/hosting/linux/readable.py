@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tourney.hosting.interpreter import PACKAGE, library_paths
+from tourney.hosting.interpreter import library_paths, own_packages
 
 _SYSTEM = """
     /bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share
@@ -15,9 +15,9 @@ _SYSTEM = """
 
 
 def shared_paths() -> list[Path]:
-    """The system's programs and libraries, Python's, and tourney itself."""
+    """The system's programs and libraries, Python's, tourney itself and the games."""
     python = [
-        PACKAGE,
+        *own_packages().values(),
         Path(sys.executable),
         Path(sys.prefix, "pyvenv.cfg"),
         Path(sys.base_prefix, "lib"),

@@ -25,8 +25,6 @@ from tourney.hosting.protocol import (
 from tourney.settings import Limits
 from tourney.text import shortened
 
-STRIKES = 3
-
 _encode = msgspec.json.Encoder().encode
 _AN_ACTION = 'a reply such as {"action": "roll"}'
 _MAX_REMEMBERED = 500
@@ -42,8 +40,6 @@ class HostedPlayer(Player):
         self.entrant, self.limits, self._launch = entrant, limits, launch
         self.table: Sequence[HostedPlayer] = ()
         self._greeting: Greeting | None = None  # of the process that is running
-        self._strikes = 0
-        self._clean_game = False
         self._sees_the_end = True
         self._actions: dict[bytes, str] = {}  # the few replies that recur, already parsed
 
@@ -77,16 +73,7 @@ class HostedPlayer(Player):
         return greeting
 
     def start(self, start: Start) -> None:
-        if self._clean_game:
-            self._strikes = 0
-        if self._strikes >= STRIKES:
-            raise Forfeit("benched", f"It timed out or failed to start {STRIKES} times in a row.")
-        try:
-            self.greet()
-        except Forfeit:
-            self._strike()
-            raise
-        self._clean_game = True
+        self.greet()
         start.deadline = self.process.cpu + self.limits.move_time
         self._notify(start)
 
@@ -119,8 +106,7 @@ class HostedPlayer(Player):
             try:
                 self._notify(Finish(view, self.process.cpu + self.limits.move_time))
             finally:
-                # This costs no game, so it is no strike; but it must not waste time again.
-                self._strikes, self._clean_game = 0, True
+                # A fault here costs no game, so it must not waste time again.
                 self._sees_the_end = not self.process.fault
 
     def _notify(self, message: msgspec.Struct) -> None:
@@ -139,14 +125,8 @@ class HostedPlayer(Player):
             self._take_output()
 
     def _suffer(self, fault: Forfeit) -> None:
-        if fault.kind == "timeout":
-            self._strike()
         if isinstance(fault, Malformed) or fault.kind == "memory":
             self._end_process(fault)
-
-    def _strike(self) -> None:
-        self._strikes += 1
-        self._clean_game = False
 
     def _end_process(self, fault: Forfeit) -> None:
         self.process.stop(fault)

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from tourney import __version__
-from tourney.games import GAMES
+from tourney.games import game_named
 from tourney.ratings.table import Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.runs.manifest import Manifest
@@ -27,7 +27,7 @@ def is_a_report(path: Path) -> bool:
 
 
 def as_html(table: Standings, tally: Tally, manifest: Manifest | None) -> str:
-    title = f"{GAMES[table.game].title} tournament"
+    title = f"{game_named(table.game).title} tournament"
     sections = (
         _results(table, tally) if table.standings else [tag("p", "No games have been played.")]
     )

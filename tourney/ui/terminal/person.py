@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from tourney.errors import TourneyError
-from tourney.games import GAMES
+from tourney.games import game_named
 from tourney.hosting.players.base import Player
 from tourney.ui.terminal.boards import Scene, board
 from tourney.ui.terminal.console import console, print_result
@@ -39,7 +39,7 @@ class Person(Player):
             if typed in ("q", "quit", "exit"):
                 raise KeyboardInterrupt
             if typed in ("?", "help"):
-                rule = GAMES[view.game].phase_rules[view.phase]
+                rule = game_named(view.game).phase_rules[view.phase]
                 print_result(f"Rule {rule} {rule_text(rule)}", "dim")
             else:
                 print_result(f"That is not open. Choose from: {', '.join(view.legal)}.", "yellow")

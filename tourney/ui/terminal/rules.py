@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from tourney.games import GAMES, PLAYERS, Game
+from tourney.games import Game, all_games
 from tourney.text import listed
 from tourney.ui.terminal.console import Column, console, print_result, table_of
 
@@ -60,7 +60,7 @@ def describe(game: type[Game]) -> dict[str, Any]:
     return {
         "game": game.name,
         "title": game.title,
-        "players": PLAYERS,
+        "players": game.seats,
         "options": {option.name: option._asdict() for option in game.offered_options({})},
         "view": dict(view_fields(game.view_type)),
         "rules": rules_of(game),
@@ -72,10 +72,10 @@ def show_games() -> None:
         (
             game.name,
             game.title,
-            f"{min(PLAYERS)}-{max(PLAYERS)}",
+            f"{min(game.seats)}-{max(game.seats)}",
             " ".join(f"{k}={v}" for k, v in game.settle_options({}).items()),
         )
-        for game in GAMES.values()
+        for game in all_games()
     ]
     console().print(
         table_of([Column("game"), Column("title"), Column("players"), Column("options")], rows)
@@ -92,7 +92,7 @@ def show_rules(game: type[Game]) -> None:
     ]
     fields = [f"| `{name}` | {note} |" for name, note in view_fields(game.view_type)]
     page = [
-        f"# {game.title}, for {listed(PLAYERS, 'or')} players",
+        f"# {game.title}, for {listed(game.seats, 'or')} players",
         rules_of(game),
         "## Options",
         *(

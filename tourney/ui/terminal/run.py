@@ -1,6 +1,6 @@
 """What `run` prints before it plays."""
 
-from tourney.games import GAMES
+from tourney.games import game_named
 from tourney.text import counted, listed
 from tourney.ui.numbers import disk, duration
 from tourney.ui.terminal.console import print_result, print_status, warn
@@ -22,7 +22,7 @@ def plan_lines(plan: Plan) -> list[str]:
         f" {settings.memory:,} MB"
     )
     return [
-        f"{GAMES[settings.game].title}{options}: {listed(entries)}{against}",
+        f"{game_named(settings.game).title}{options}: {listed(entries)}{against}",
         f"{counted(settings.rounds, 'round')} x"
         f" {counted(size.games_per_round // settings.players, 'table')}"
         f" x {settings.players} seatings = {counted(size.games, 'game')}",

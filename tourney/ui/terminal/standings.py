@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from rich.text import Text
 
-from tourney.games import GAMES
+from tourney.games import game_named
 from tourney.ratings.table import Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.text import counted, listed
@@ -36,7 +36,8 @@ _COLUMNS = (
 
 def headline(table: Standings) -> str:
     text = (
-        f"{GAMES[table.game].title}, {table.players} players: {counted(table.rounds, 'round')},"
+        f"{game_named(table.game).title}, {table.players} players:"
+        f" {counted(table.rounds, 'round')},"
         f" {counted(table.games, 'game')}"
     )
     return (

@@ -9,7 +9,7 @@ import msgspec
 from rich.console import Group
 from rich.text import Text
 
-from tourney.games import GAMES, Event
+from tourney.games import Event, game_named
 from tourney.games.events import story_for
 from tourney.replay.frames import Choice, Frame, Story
 from tourney.runs.evidence import Evidence, SeatEvidence
@@ -59,7 +59,7 @@ class Narrator:
 
     def title(self) -> str:
         record = self.story.record
-        return f"{GAMES[record.game].title}, game {record.id}, round {record.round}"
+        return f"{game_named(record.game).title}, game {record.id}, round {record.round}"
 
     def sentence(self, frame: Frame) -> Text:
         event = frame.event(self.seat)

@@ -1,0 +1,130 @@
+"""The games that are installed: those of the entry-point group `tourney.games`."""
+
+import re
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+import msgspec
+
+from tourney.errors import TourneyError, unknown
+from tourney.games.contract import Game
+
+GROUP = "tourney.games"
+DEFAULT_GAME = "trash-pandas"
+_FIRST = (DEFAULT_GAME, "trashed", "trash-can", "trash")  # the order in which games are listed
+
+
+class Registration(NamedTuple):
+    """An entry point, and the distribution that declares it."""
+
+    target: str
+    distribution: str
+    version: str
+
+    @property
+    def package(self) -> str:
+        return re.split("[.:]", self.target)[0]
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.package == "tourney"
+
+    def location(self) -> Path | None:
+        """The folder of its package, or the file of its lone module."""
+        spec = find_spec(self.package) if self.package.isidentifier() else None
+        place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+        return Path(place).resolve() if place else None
+
+
+class GamePlugin(msgspec.Struct, frozen=True):
+    """What a run records of a game that is not one of tourney's own."""
+
+    name: str
+    version: str
+    hash: str
+
+
+# A confined process cannot look for entry points, so its parent fills this in.
+REGISTERED: dict[str, Registration] = {}
+
+
+def registrations() -> dict[str, Registration]:
+    if not REGISTERED:
+        from importlib.metadata import entry_points
+
+        found = [
+            (point.name, Registration(point.value, point.dist.name, point.dist.version))
+            for point in entry_points(group=GROUP)
+            if point.dist
+        ]
+        # Tourney's own come first, so that no plugin can take their names.
+        found.sort(
+            key=lambda item: (not item[1].is_built_in, (*_FIRST, item[0]).index(item[0]), item)
+        )
+        REGISTERED.update({name: dict(reversed(found))[name] for name, _ in found})
+    return REGISTERED
+
+
+def game_named(name: str) -> type[Game]:
+    """The game that `name` means, in any letter case and with any separator between its words."""
+    if name in registrations():
+        return _load(name)
+    for registered in registrations():
+        if _letters(registered) == _letters(name):
+            return _load(registered)
+    raise unknown("game", name, registrations())
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+@cache
+def _load(name: str) -> type[Game]:
+    registration = registrations()[name]
+    try:
+        game: type[Game] = resolve_name(registration.target)
+    except Exception as error:  # whatever a plugin's import raises is the plugin's mistake
+        raise TourneyError(
+            f"The game {name}, from {registration.distribution}, does not load."
+            f" {type(error).__name__}: {error}"
+        ) from None
+    return game
+
+
+def all_games() -> list[type[Game]]:
+    """Those that load. One broken plugin must not stop the other games."""
+    return [_load(name) for name in registrations() if name not in broken_games()]
+
+
+@cache
+def broken_games() -> dict[str, str]:
+    """For each game that does not load, the reason."""
+    reasons = {}
+    for name in registrations():
+        try:
+            _load(name)
+        except TourneyError as error:
+            reasons[name] = str(error)
+    return reasons
+
+
+def plugin_of(name: str) -> GamePlugin | None:
+    """None for a built-in game. The hash is over the Python files of the plugin's package."""
+    registration = registrations()[name]
+    root = None if registration.is_built_in else registration.location()
+    if root is None:
+        return None
+    paths = {
+        path.relative_to(root.parent).as_posix(): path for path in [*root.rglob("*.py")] or [root]
+    }
+    listing = "".join(
+        f"{sha256(paths[name].read_bytes()).hexdigest()}  {name}\n" for name in sorted(paths)
+    )
+    return GamePlugin(
+        registration.distribution, registration.version, sha256(listing.encode()).hexdigest()
+    )

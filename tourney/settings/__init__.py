@@ -1,0 +1,16 @@
+"""The contest, the limits and this machine's choices, resolved once for each command."""
+
+from tourney.settings.config import ALL_KEYS, MACHINE_KEYS, Config, configure
+from tourney.settings.parts import MAX_ROUNDS, Contest, Limits, Machine, check_range
+
+__all__ = [
+    "ALL_KEYS",
+    "MACHINE_KEYS",
+    "MAX_ROUNDS",
+    "Config",
+    "Contest",
+    "Limits",
+    "Machine",
+    "check_range",
+    "configure",
+]

@@ -1,0 +1,143 @@
+"""From flags, a log and `tourney.toml` to one command's settings."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tourney.errors import TourneyError, unknown
+from tourney.games import DEFAULT_GAME, game_named
+from tourney.settings.parts import Contest, Limits, Machine
+from tourney.settings.toml import parse_toml
+
+FILE = Path("tourney.toml")
+
+
+class Config(msgspec.Struct, frozen=True, kw_only=True):
+    """All the settings of one command."""
+
+    contest: Contest
+    limits: Limits
+    machine: Machine
+    given: dict[str, Any]
+    """The settings that somebody chose, as against those that were left at their defaults."""
+    bots: tuple[str, ...] = ()
+    house: bool = False
+    seed: str | None = None
+    out: str | None = None
+    params: dict[str, dict[str, Any]] = {}
+    # The file's params are for the whole contest, so they may name a bot that is not playing now.
+    filed_params: dict[str, dict[str, Any]] = {}
+
+    def __post_init__(self) -> None:
+        if self.seed == "":
+            raise TourneyError(
+                "The seed is empty. Give some text, or leave it out for a random one."
+            )
+        try:
+            msgspec.json.encode([self.seed, self.params, self.filed_params])
+        except (TypeError, UnicodeError) as error:
+            raise TourneyError(
+                f"The seed and params must be plain text and numbers: {error}"
+            ) from None
+
+
+_PARTS: dict[str, Any] = {"contest": Contest, "limits": Limits, "machine": Machine}
+_TYPES = {
+    field.name: field.type
+    for struct in (*_PARTS.values(), Config)
+    for field in msgspec.structs.fields(struct)
+    if field.name not in (*_PARTS, "given")
+}
+# The keys of the file are the flags' names.
+_RENAMED = {"options": "rule", "filed_params": "param"}
+_FILE_KEYS = {
+    _RENAMED.get(name, name).replace("_", "-"): name for name in _TYPES if name != "params"
+}
+
+# How much of the file a command takes. No trial game may show a bot the contest's deals.
+ALL_KEYS = tuple(_TYPES)
+MACHINE_KEYS = ("isolation", "jobs")
+TRIAL_KEYS = (
+    "game",
+    "options",
+    "players",
+    "filed_params",
+    *Limits.__struct_fields__,
+    *MACHINE_KEYS,
+)
+
+
+def configure(
+    flags: Mapping[str, Any],
+    logged: Mapping[str, Any] | None = None,
+    from_file: Collection[str] = TRIAL_KEYS,
+) -> Config:
+    """Flags win over what a log recorded, that over `tourney.toml`, and that over the defaults."""
+    filed = _read_file() if from_file else {}
+    given: dict[str, Any] = {}
+    for layer in ({name: filed[name] for name in filed if name in from_file}, logged, flags):
+        given = _overlaid(given, layer or {})
+    return _config_of(given)
+
+
+def _overlaid(under: dict[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """A game's options add up, unless those underneath are another game's."""
+    merged = under | dict(over)
+    if under.get("options"):
+        same_game = _game_in(under) is _game_in(merged)
+        merged["options"] = (under["options"] if same_game else {}) | over.get("options", {})
+    return merged
+
+
+def _game_in(values: Mapping[str, Any]) -> Any:
+    return game_named(str(values.get("game", DEFAULT_GAME)))
+
+
+def _config_of(given: dict[str, Any]) -> Config:
+    """With the game's name and every option spelt out."""
+    for name in given:
+        if name not in _TYPES:
+            raise unknown("setting", name, (name for name in _TYPES if name != "filed_params"))
+    game = _game_in(given)
+    values = {"players": min(game.seats), **given, "game": game.name, "given": given}
+    for part, struct in _PARTS.items():
+        values[part] = {key: values.pop(key) for key in struct.__struct_fields__ if key in values}
+    try:
+        config = msgspec.convert(values, Config)
+    except msgspec.ValidationError as error:
+        # One of our own checks says more without the path that msgspec adds.
+        ours = isinstance(error.__cause__, TourneyError)
+        raise TourneyError(str(error.__cause__ if ours else error)) from None
+    options = game.settle_options(config.contest.options)
+    return msgspec.structs.replace(
+        config, contest=msgspec.structs.replace(config.contest, options=options)
+    )
+
+
+def _read_file() -> dict[str, Any]:
+    if not FILE.exists():
+        return {}
+    values = {}
+    try:
+        for key, value in parse_toml(FILE.read_bytes()).items():
+            name = _FILE_KEYS.get(key.replace("_", "-"))
+            if name is None:
+                raise unknown("key", key, sorted(_FILE_KEYS))
+            values[name] = _filed_value(key, value, _TYPES[name])
+        _config_of(values)
+    except TourneyError as error:
+        raise TourneyError(f"{FILE}: {str(error).removeprefix('--')}") from None
+    return values
+
+
+def _filed_value(key: str, value: Any, kind: Any) -> Any:
+    if key == "seed" and type(value) is int:
+        return str(value)
+    if kind == tuple[str, ...] and isinstance(value, str):
+        return (value,)
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise TourneyError(f"The value of {key} is wrong. {error}.") from None

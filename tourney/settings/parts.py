@@ -1,0 +1,77 @@
+"""The three kinds of setting, with their defaults and ranges."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from tourney.errors import TourneyError, unknown
+from tourney.games import DEFAULT_GAME, Game, all_games, game_named
+from tourney.text import listed
+
+ISOLATIONS = ("auto", "sandbox", "process", "none")
+MAX_ROUNDS = 10_000_000
+MAX_JOBS = 1024
+
+
+class Contest(msgspec.Struct, frozen=True, kw_only=True):
+    """What is played, and on what schedule."""
+
+    game: str = DEFAULT_GAME
+    options: dict[str, Any] = {}
+    players: int = 2
+    rounds: int = 100
+    against: tuple[str, ...] = ()
+    tables: int | None = None
+
+    def __post_init__(self) -> None:
+        game = game_named(self.game)
+        game.check_players(self.players)
+        check_range("--rounds", self.rounds, 1, MAX_ROUNDS)
+        if self.tables is not None:
+            check_range("--tables", self.tables, 1, 100_000)
+        _check_options(game, self.options)
+
+
+class Limits(msgspec.Struct, frozen=True, kw_only=True):
+    """What a bot may use: CPU seconds for a move and for starting up, and megabytes."""
+
+    move_time: float = 1.0
+    startup_time: float = 20.0
+    memory: int = 1024
+
+    def __post_init__(self) -> None:
+        check_range("--move-time", self.move_time, 0.001, 86_400)
+        check_range("--startup-time", self.startup_time, 0.001, 86_400)
+        check_range("--memory", self.memory, 32, 1 << 24)
+
+
+class Machine(msgspec.Struct, frozen=True, kw_only=True):
+    """This machine's own choices. They change no game, and a log has no say in them."""
+
+    isolation: str = "auto"
+    jobs: int | None = None
+    cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.isolation not in ISOLATIONS:
+            raise unknown("isolation", self.isolation, ISOLATIONS)
+        if self.jobs is not None:
+            check_range("--jobs", self.jobs, 1, MAX_JOBS)
+
+
+def check_range(flag: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise TourneyError(f"{flag} takes a number from {least:,} to {most:,}, not {value}.")
+
+
+def _check_options(game: type[Game], options: Mapping[str, Any]) -> None:
+    """An option of another game most likely means that --game was forgotten."""
+    for name in options.keys() - game.option_names():
+        homes = [other.name for other in all_games() if name in other.option_names()]
+        if homes:
+            raise TourneyError(
+                f"{name} is an option of {listed(homes)}, not of {game.name}. Choose the --game."
+                f" The options of {game.name} are: {', '.join(game.option_names()) or 'none'}."
+            )
+    game.settle_options(options)
