@@ -15,3 +15,4 @@ class Order(msgspec.Struct):
     home: str
     entry: str
     command: list[str] | None
+    environment: dict[str, str] = {}

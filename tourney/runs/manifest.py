@@ -14,6 +14,7 @@ MANIFEST = "run.json"
 GAMES_FILE = "games.jsonl"
 EVIDENCE_FILE = "evidence.jsonl"
 STANDINGS_FILE = "standings.json"
+LEDGER_FILE = "submissions.jsonl"
 ARCHIVE = "entrants"
 PERSON = "human"  # the seat of a practice game that is no entrant's
 

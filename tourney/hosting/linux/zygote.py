@@ -85,7 +85,7 @@ def _become_bot(pipes: list[int], confinement: Confinement) -> NoReturn:
             line += os.read(0, 1 << 16) or sys.exit()
         order = msgspec.json.decode(line, type=Order)
         os.chdir(order.home)
-        os.environ.update(home_at(order.home))
+        os.environ.update(home_at(order.home) | order.environment)
         tempfile.tempdir = None
         sys.dont_write_bytecode = True
         program = Path(order.command[0]) if order.command else None

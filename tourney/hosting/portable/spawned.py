@@ -44,6 +44,7 @@ class Spawner:
             order.entry,
         ]
         environment = interpreter.scrubbed_environment() | interpreter.home_at(order.home)
+        environment |= order.environment
         try:
             child = interpreter.start(
                 order.command or python, cwd=order.home, env=environment, **_PIPES
