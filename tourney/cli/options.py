@@ -25,23 +25,40 @@ def bot_names(incomplete: str) -> list[str]:
     return [find.name for find in find_all() if find.name.startswith(incomplete)]
 
 
-BOT_HELP = "A name, a .py file, a folder or module:Class. NAME=BOT gives it another name."
+# Titles in `--help`, for `rich_help_panel`. A flag with none is a common one, and comes first.
+SCHEDULE = "Who plays whom"
+LIMITS = "Limits for each bot"
+MACHINE = "Where the games are played"
+MORE = "Less common options"
+PANELS = (SCHEDULE, LIMITS, MACHINE, MORE)
+
+BOT_HELP = (
+    "A bot's name, its .py file, its folder, or module:Class."
+    " Write NAME=BOT to enter it under another name."
+)
 
 Bot = Annotated[str, Argument(metavar="BOT", help=BOT_HELP, autocompletion=bot_names)]
 Bots = Annotated[
     list[str] | None, Argument(metavar="[BOT]...", help=BOT_HELP, autocompletion=bot_names)
 ]
 Run = Annotated[
-    str | None, Argument(metavar="[RUN]", help="A run's folder. Default: the newest under logs/.")
+    str | None,
+    Argument(metavar="[RUN]", help="The folder of a run. Default: the newest one in logs/."),
 ]
 LogPath = Annotated[
     str | None,
     Argument(
         metavar="[LOG]",
-        help="A run's folder, an export or a file of records. Default: the newest run.",
+        help="The folder of a run, an exported game, or a file of games. Default: the newest run.",
     ),
 ]
-Id = Annotated[str | None, Argument(metavar="[ID]", help="The game's id. A lone number is an ID.")]
+Id = Annotated[
+    str | None,
+    Argument(
+        metavar="[ID]",
+        help="The game's number, as `tourney games` lists it. You can give it without a LOG.",
+    ),
+]
 
 Game = Annotated[
     str | None,
@@ -49,51 +66,104 @@ Game = Annotated[
         "--game",
         metavar="GAME",
         autocompletion=game_names,
-        help="trash-pandas (the default), trashed, trash-can or trash.",
+        help="The game to play: trash-pandas (the default), trashed, trash-can or trash.",
     ),
 ]
 Players = Annotated[
-    int | None, Option("--players", metavar="N", help="Seats at a table, 2 to 4. Default: 2.")
+    int | None,
+    Option("--players", metavar="N", help="The number of players in a game, 2 to 4. Default: 2."),
 ]
 Seed = Annotated[
-    str | None, Option("--seed", metavar="TEXT", help="Fixes every deal. Default: 128 random bits.")
-]
-Rule = Annotated[
-    list[str] | None,
-    Option("--rule", metavar="KEY=VALUE", help="An option of the game. Repeatable."),
-]
-Param = Annotated[
-    list[str] | None,
-    Option("--param", metavar="NAME.KEY=VALUE", help="A setting of the bot NAME. Repeatable."),
-]
-Jobs = Annotated[
-    int | None,
-    Option("--jobs", metavar="N", help="Games played at once. Default: the usable cores."),
+    str | None,
+    Option(
+        "--seed",
+        metavar="TEXT",
+        help="Any text. The same seed gives the same cards and dice. Default: a random seed.",
+    ),
 ]
 Out = Annotated[
     str | None,
-    Option("--out", metavar="DIR", help="A new folder for the log. Default: one under logs/."),
+    Option("--out", metavar="DIR", help="A new folder to save the run in. Default: one in logs/."),
 ]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+
+Rule = Annotated[
+    list[str] | None,
+    Option(
+        "--rule",
+        metavar="KEY=VALUE",
+        help="Change one of the game's options, which `tourney rules GAME` lists."
+        " You can repeat this flag.",
+        rich_help_panel=MORE,
+    ),
+]
+Param = Annotated[
+    list[str] | None,
+    Option(
+        "--param",
+        metavar="NAME.KEY=VALUE",
+        help="Change a setting of the bot NAME, as in search.worlds=30. You can repeat this flag.",
+        rich_help_panel=MORE,
+    ),
+]
+
 MoveTime = Annotated[
     float | None,
-    Option("--move-time", metavar="SECONDS", help="A bot's CPU time for a move. Default: 1."),
+    Option(
+        "--move-time",
+        metavar="SECONDS",
+        help="The CPU time that a bot may use for one move. Default: 1.",
+        rich_help_panel=LIMITS,
+    ),
 ]
 StartupTime = Annotated[
     float | None,
-    Option("--startup-time", metavar="SECONDS", help="A bot's time to load. Default: 20."),
+    Option(
+        "--startup-time",
+        metavar="SECONDS",
+        help="The time that a bot may take to load. Default: 20.",
+        rich_help_panel=LIMITS,
+    ),
 ]
 Memory = Annotated[
-    int | None, Option("--memory", metavar="MB", help="A bot's memory. Default: 1024.")
+    int | None,
+    Option(
+        "--memory",
+        metavar="MB",
+        help="The memory that a bot may use, in megabytes. Default: 1024.",
+        rich_help_panel=LIMITS,
+    ),
+]
+
+Jobs = Annotated[
+    int | None,
+    Option(
+        "--jobs",
+        metavar="N",
+        help="How many games to play at the same time. Default: one for each core.",
+        rich_help_panel=MACHINE,
+    ),
 ]
 Isolation = Annotated[
     str | None,
-    Option("--isolation", metavar="MODE", help="auto (the default), sandbox, process or none."),
+    Option(
+        "--isolation",
+        metavar="MODE",
+        help="How bots are kept apart from your computer. `sandbox` shuts them off from your files"
+        " and the network, and needs Linux. `process` applies only the limits. `none` runs them"
+        " inside tourney, with no limits. Default: `auto`, the safest that works here.",
+        rich_help_panel=MACHINE,
+    ),
 ]
 Cluster = Annotated[
     str | None,
-    Option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster with this scheduler."),
+    Option(
+        "--cluster",
+        metavar="ADDRESS",
+        help="Play on a Dask cluster. Give the address that `dask scheduler` printed.",
+        rich_help_panel=MACHINE,
+    ),
 ]
-Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 _SETTINGS = (
     "game", "rounds", "players", "seed", "house", "against", "tables", "jobs", "out",

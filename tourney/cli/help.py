@@ -1,0 +1,37 @@
+"""The layout of `--help`, in plain text: loading Rich would take longer than all the rest."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from typer.core import TyperCommand
+
+from tourney.cli.options import PANELS
+
+
+class Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """As each argument spells itself: Typer cannot know that a first one may be left out."""
+        arguments = (param for param in self.params if param.param_type_name == "argument")
+        return ["[OPTIONS]", *(str(argument.metavar) for argument in arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Typer itself shows `rich_help_panel` only through Rich."""
+        sections: dict[str, list[tuple[str, str]]] = {
+            title: [] for title in ("Arguments", "Options", *PANELS)
+        }
+        params: list[Any] = self.get_params(ctx)
+        for param in params:
+            if param.param_type_name == "argument":
+                sections["Arguments"].append((param.metavar, param.help or ""))
+            elif row := param.get_help_record(ctx):
+                sections.setdefault(param.rich_help_panel or "Options", []).append(row)
+        write_sections(formatter, sections)
+
+
+def write_sections(formatter: Any, sections: Mapping[str, Sequence[tuple[str, str]]]) -> None:
+    """Lists of names and what they mean, each under its title, and all aligned alike."""
+    width = max(len(name) for rows in sections.values() for name, _ in rows)
+    for title, rows in sections.items():
+        if rows:
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), meaning) for name, meaning in rows])
