@@ -24,6 +24,19 @@ def decode(data: bytes) -> str:
     return data.decode(encoding_of(data[:4]))
 
 
+def safe(text: str) -> str:
+    """One line, with control codes and other invisible characters spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def safe_lines(text: str) -> list[str]:
+    return [
+        safe(line) for line in text.replace("\r\n", "\n").expandtabs(4).rstrip("\n").split("\n")
+    ]
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
@@ -37,6 +50,17 @@ def listed(items: Iterable[object], joiner: str = "and") -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.01:
+        return f"{1000 * seconds:.2f} ms" if seconds >= 1e-5 else "<0.01 ms"
+    if seconds < 1:
+        return f"{1000 * seconds:.0f} ms"
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.3g} s"
 
 
 def command(*words: object) -> str:

@@ -13,20 +13,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from tourney.text import safe as safe
+from tourney.text import safe_lines as safe_lines
+
 _PIPED_WIDTH = 240  # nothing that a script reads should be wrapped or cut
-
-
-def safe(text: str) -> str:
-    """One line, with control codes and other invisible characters spelt out."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
-def safe_lines(text: str) -> list[str]:
-    return [
-        safe(line) for line in text.replace("\r\n", "\n").expandtabs(4).rstrip("\n").split("\n")
-    ]
 
 
 def abridged(name: str, width: int) -> str:

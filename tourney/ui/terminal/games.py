@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from tourney.runs.record import Record
-from tourney.ui.terminal.console import print_result, safe
+from tourney.text import safe
+from tourney.ui.terminal.console import print_result
 
 
 def game_document(record: Record) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tourney.ui.numbers import duration
+from tourney.text import duration
 from tourney.ui.terminal.console import console, print_status
 
 _PIPED_EVERY = 10  # seconds between lines, where there is no terminal to draw a bar on
