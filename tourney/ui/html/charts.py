@@ -1,4 +1,4 @@
-"""The page's charts, as inline SVG."""
+"""Where things go on the charts. `templates/charts.html` draws them."""
 
 from collections.abc import Iterator
 from math import ceil, floor, log10
@@ -6,17 +6,12 @@ from typing import NamedTuple
 
 from tourney.ratings.table import Standings
 from tourney.ratings.tally import Tally
-from tourney.text import shortened
-from tourney.ui.html.markup import Html, tag
-from tourney.ui.terminal.console import safe
 
-_WIDTH = 960
-_ROW = 24
 _COLOURS = ("#2166ac", "#d6604d", "#1b9e77", "#e6ab02", "#7570b3", "#e7298a", "#66a61e", "#a6761d")
 _POINTS = 200  # on one line, however many rounds there were
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
     low: float
     high: float
     start: float
@@ -37,54 +32,40 @@ class _Axis(NamedTuple):
         ]
 
 
-def _axis(values: list[float], start: float, end: float) -> _Axis:
+def _axis(values: list[float], start: float, end: float) -> Axis:
     margin = 0.04 * (max(values) - min(values)) or 1
-    return _Axis(min(values) - margin, max(values) + margin, start, end)
+    return Axis(min(values) - margin, max(values) + margin, start, end)
 
 
-def _svg(height: float, label: str, parts: list[Html]) -> Html:
-    return tag("svg", *parts, viewBox=f"0 0 {_WIDTH} {height}", role="img", aria_label=label)
+class Bars(NamedTuple):
+    title: str
+    unit: str
+    axis: Axis
+    bars: list[tuple[float, float, float]]  # each bot's low end, estimate and high end
 
 
-def _name(bot: str) -> str:
-    return shortened(safe(bot), 22)
-
-
-def ratings(table: Standings) -> Html:
+def ratings(table: Standings) -> list[Bars]:
     rows = table.standings
-    bottom = 30 + _ROW * len(rows)
     skills = [(row.mu - 2 * row.sigma, row.mu, row.mu + 2 * row.sigma) for row in rows]
     scores = [(100 * row.interval[0], 100 * row.score, 100 * row.interval[1]) for row in rows]
-    parts = []
-    for index, row in enumerate(rows):
-        y = 42 + _ROW * index
-        if index % 2 == 0:
-            parts.append(tag("rect", x=0, y=y - 12, width=_WIDTH, height=_ROW, class_="band"))
-        parts.append(tag("text", _name(row.bot), x=170, y=y + 4, text_anchor="end"))
-    for title, bars, left, unit in (("TrueSkill", skills, 190, ""), ("Score", scores, 590, "%")):
-        axis = _axis([value for bar in bars for value in bar], left, left + 350)
-        parts.append(tag("text", title, x=left + 175, y=16, text_anchor="middle", class_="title"))
-        for tick in axis.ticks():
-            parts.append(
-                tag("line", x1=axis.at(tick), x2=axis.at(tick), y1=30, y2=bottom, class_="grid")
-            )
-            parts.append(
-                tag(
-                    "text",
-                    f"{tick:g}{unit}",
-                    x=axis.at(tick),
-                    y=bottom + 16,
-                    text_anchor="middle",
-                    class_="tick",
-                )
-            )
-        for index, (low, middle, high) in enumerate(bars):
-            y = 42 + _ROW * index
-            line = tag("line", x1=axis.at(low), x2=axis.at(high), y1=y, y2=y, class_="bar")
-            parts.append(
-                tag("g", line, tag("circle", cx=axis.at(middle), cy=y, r=3.5, class_="dot"))
-            )
-    return _svg(bottom + 26, "Each bot's rating and score, with their intervals", parts)
+    return [
+        Bars(title, unit, _axis([value for bar in bars for value in bar], left, left + 350), bars)
+        for title, unit, bars, left in (("TrueSkill", "", skills, 190), ("Score", "%", scores, 590))
+    ]
+
+
+class Line(NamedTuple):
+    bot: str
+    points: str
+    colour: str = "#9994"
+    label_y: float = 0  # only the leaders have a label
+
+
+class Progress(NamedTuple):
+    across: Axis
+    up: Axis
+    lines: list[Line]
+    height: float
 
 
 def _running_score(tally: Tally, bot: str) -> Iterator[tuple[int, float]]:
@@ -97,37 +78,17 @@ def _running_score(tally: Tally, bot: str) -> Iterator[tuple[int, float]]:
             yield number, 50 * halves / opponents
 
 
-def progress(table: Standings, tally: Tally) -> Html:
-    lines = {row.bot: list(_running_score(tally, row.bot)) for row in table.standings}
-    across = _Axis(0, max(tally.rows), 50, 770)
-    up = _axis([score for line in lines.values() for _, score in line], 340, 10)
-    parts = []
-    for tick in up.ticks():
-        parts.append(tag("line", x1=50, x2=770, y1=up.at(tick), y2=up.at(tick), class_="grid"))
-        parts.append(
-            tag("text", f"{tick:g}%", x=42, y=up.at(tick) + 4, text_anchor="end", class_="tick")
-        )
-    for tick in filter(float.is_integer, across.ticks()):
-        parts.append(
-            tag(
-                "text",
-                f"{tick:,.0f}",
-                x=across.at(tick),
-                y=360,
-                text_anchor="middle",
-                class_="tick",
-            )
-        )
-    drawn, label_y = [], 0.0
-    for index, (bot, line) in enumerate(lines.items()):
-        colour = _COLOURS[index] if index < len(_COLOURS) else "#9994"
-        points = " ".join(
-            f"{across.at(number)},{up.at(score)}" for number, score in [*line, line[-1]]
-        )
-        drawn.append(tag("polyline", tag("title", bot), points=points, stroke=colour))
+def progress(table: Standings, tally: Tally) -> Progress:
+    scores = {row.bot: list(_running_score(tally, row.bot)) for row in table.standings}
+    across = Axis(0, max(tally.rows), 50, 770)
+    up = _axis([score for line in scores.values() for _, score in line], 340, 10)
+    lines, label_y = [], 0.0
+    for index, (bot, line) in enumerate(scores.items()):
+        # The last point is doubled, so that a line of one point shows as a dot.
+        points = " ".join(f"{across.at(x)},{up.at(y)}" for x, y in [*line, line[-1]])
         if index < len(_COLOURS):
             label_y = max(up.at(line[-1][1]) + 4, label_y + 15)
-            parts.append(tag("text", _name(bot), x=778, y=label_y, style=f"fill:{colour}"))
-    return _svg(
-        max(370, label_y + 10), "Each bot's score over the rounds", [*reversed(drawn), *parts]
-    )
+            lines.append(Line(bot, points, _COLOURS[index], label_y))
+        else:
+            lines.append(Line(bot, points))
+    return Progress(across, up, lines, max(370, label_y + 10))

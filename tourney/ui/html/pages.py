@@ -1,0 +1,56 @@
+"""Filling in a template, in which every value stays text, and writing the page."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tourney import __version__
+from tourney.errors import TourneyError
+from tourney.text import counted, listed, shortened
+from tourney.ui.numbers import duration, percent, span
+from tourney.ui.terminal.console import safe, safe_lines
+
+_SIGNATURE = b'<meta name="generator" content="tourney'
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else safe(str(value)),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    for helper in (counted, duration, listed, percent, shortened, span):
+        templates.filters[helper.__name__] = helper
+    templates.filters["number"] = "{:,}".format
+    templates.filters["lines"] = lambda text: Markup("\n").join(safe_lines(text))
+    return templates
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values, version=__version__)
+
+
+def is_a_report(path: Path) -> bool:
+    """Such a file holds nothing that the log does not, so it may be written over."""
+    with path.open("rb") as file:
+        head = file.read(200)
+    return not head or _SIGNATURE in head
+
+
+def check_writable(path: Path) -> None:
+    if path.exists() and not (path.is_file() and is_a_report(path)):
+        raise TourneyError(f"{path} exists and is not one of tourney's pages. Choose another name.")
+
+
+def write_page(path: Path, page: str) -> None:
+    """Raises TourneyError rather than replace a file that tourney did not write."""
+    check_writable(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, "utf-8", newline="\n")
