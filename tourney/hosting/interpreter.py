@@ -11,7 +11,13 @@ from tourney.games.registry import registrations
 PACKAGE = Path(__file__).resolve().parent.parent
 
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
-_NEEDED = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT")
+_NEEDED = (
+    "PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH",
+    "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE", "SYSTEMDRIVE", "SYSTEMROOT", "WINDIR",
+)  # fmt: skip
+# Under the names of POSIX and of Windows, so that a bot finds the same on both.
+_USER = ("LOGNAME", "USER", "USERNAME")
+_HOME = ("HOME", "TMPDIR", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP", "USERPROFILE")
 
 # Packages are found by their own paths: a parent may be a checkout, with logs and entries in it.
 _BOOT = """\
@@ -37,18 +43,19 @@ def library_paths() -> list[str]:
     """The parts of `sys.path` that hold Python's own and installed libraries."""
     import msgspec
 
-    homes = (
-        Path(sys.base_prefix, "lib"),
-        Path(sys.base_prefix, "lib64"),
-        Path(sys.base_prefix, "DLLs"),
-    )
-    beside = (Path(os.__file__).parent, Path(msgspec.__file__).parent.parent)
+    # Homebrew's prefix is a link, and its `sys.path` is not, so only real paths can be compared.
+    homes = [
+        Path(prefix, name).resolve()
+        for prefix in (sys.base_prefix, sys.base_exec_prefix)
+        for name in ("lib", "lib64", "DLLs")
+    ]
+    beside = [Path(os.__file__).parent.resolve(), Path(msgspec.__file__).parent.parent.resolve()]
     return [
         str(path)
         for path in map(Path, filter(None, sys.path))
         if path.name in ("site-packages", "dist-packages")
-        or path in beside
-        or any(map(path.is_relative_to, homes))
+        or (real := path.resolve()) in beside
+        or any(map(real.is_relative_to, homes))
     ]
 
 
@@ -56,12 +63,13 @@ def scrubbed_environment() -> dict[str, str]:
     return (
         {name: os.environ[name] for name in _NEEDED if name in os.environ}
         | {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
+        | dict.fromkeys(_USER, "bot")
         | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LANG": "C.UTF-8", "TZ": "UTC"}
     )
 
 
 def home_at(scratch: str) -> dict[str, str]:
-    return dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), scratch)
+    return dict.fromkeys(_HOME, scratch)
 
 
 def python_running(module: str) -> list[str]:

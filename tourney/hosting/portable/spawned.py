@@ -8,11 +8,10 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, cast
 
-import psutil
-
 from tourney.errors import RunnerFailure
 from tourney.hosting import interpreter
 from tourney.hosting.orders import Order
+from tourney.hosting.portable.family import Family
 from tourney.hosting.portable.keeper import kill_family
 from tourney.hosting.process import TICK, BotProcess, Usage
 from tourney.hosting.protocol import MAX_REPLY, Forfeit
@@ -44,7 +43,8 @@ class Spawner:
             order.entry,
         ]
         environment = interpreter.scrubbed_environment() | interpreter.home_at(order.home)
-        environment |= order.environment
+        # The sandbox keeps a bot's own folder free of `__pycache__`, and so must this.
+        environment |= {"PYTHONDONTWRITEBYTECODE": "1"} | order.environment
         try:
             child = interpreter.start(
                 order.command or python, cwd=order.home, env=environment, **_PIPES
@@ -85,8 +85,8 @@ class SpawnedProcess(BotProcess):
         self._stdin, self._stdout, self._stderr = cast(
             list[IO[bytes]], [child.stdin, child.stdout, child.stderr]
         )
-        self._about = psutil.Process(child.pid)
-        self._last_clock = 0.0
+        self._family = Family(child.pid)
+        self._has_replied = False
         self._messages: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._listener = threading.Thread(target=self._listen, daemon=True)
@@ -99,9 +99,7 @@ class SpawnedProcess(BotProcess):
             raise RunnerFailure(
                 f"A bot's process could not be set up: {self.stop(None).traceback.strip()}"
             )
-        with suppress(psutil.Error):
-            # A virtual environment's python.exe only launches the real one.
-            self._about = (self._about.children() or [self._about])[0]
+        self._family.search()
         self.cpu = self.clock()
 
     def _converse(self) -> None:
@@ -129,6 +127,9 @@ class SpawnedProcess(BotProcess):
                 self.tick()
                 continue
             if line.endswith(b"\n"):
+                if not self._has_replied:  # by now a launcher has started the real program
+                    self._has_replied = True
+                    self._family.search()
                 self.settle()
                 return line
             if len(line) > MAX_REPLY:
@@ -138,15 +139,10 @@ class SpawnedProcess(BotProcess):
             raise self.stop(None)
 
     def clock(self) -> float:
-        with suppress(psutil.Error):
-            self._last_clock = sum(self._about.cpu_times()[:4])  # with children that have ended
-        return self._last_clock
+        return self._family.clock()
 
     def usage(self) -> Usage:
-        try:
-            return Usage(self._about.memory_info().rss, self._about.num_threads(), {})
-        except psutil.Error:
-            return Usage(0, 0, {})
+        return self._family.usage()
 
     def end(self) -> int:
         kill_family(self._child.pid)

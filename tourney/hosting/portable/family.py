@@ -1,0 +1,52 @@
+"""Measuring a process together with all that it has started.
+
+The program that a command names is often only a launcher for the real one, as is the python.exe of
+a virtual environment on Windows.
+"""
+
+import time
+from contextlib import suppress
+
+import psutil
+
+from tourney.hosting.process import Usage
+
+_SEARCH_EVERY = 0.25  # seconds; a search reads the whole table of processes
+
+
+class Family:
+    def __init__(self, pid: int) -> None:
+        self._head = psutil.Process(pid)
+        self._members = [self._head]
+        self._next_search = 0.0
+        self._spent: dict[psutil.Process, float] = {}  # those that have ended too
+        self._clock = 0.0
+
+    def search(self) -> None:
+        self._next_search = time.monotonic() + _SEARCH_EVERY
+        with suppress(psutil.Error):
+            self._members = [self._head, *self._head.children(recursive=True)]
+
+    def clock(self) -> float:
+        """CPU seconds. Only Linux adds those of a child that has ended to its parent's."""
+        with_children = 0.0
+        for member in self._living():
+            with suppress(psutil.Error):
+                times = member.cpu_times()
+                self._spent[member] = max(self._spent.get(member, 0.0), times.user + times.system)
+                with_children += sum(times[:4])
+        self._clock = max(self._clock, with_children, sum(self._spent.values()))
+        return self._clock
+
+    def usage(self) -> Usage:
+        memory = threads = 0
+        for member in self._living():
+            with suppress(psutil.Error):
+                memory += member.memory_info().rss
+                threads += member.num_threads()
+        return Usage(memory, threads, {})
+
+    def _living(self) -> list[psutil.Process]:
+        if time.monotonic() >= self._next_search:
+            self.search()
+        return self._members
