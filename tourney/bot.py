@@ -1,6 +1,5 @@
 """The contract that a bot keeps."""
 
-import math
 import random
 import sys
 import time
@@ -8,7 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from types import FrameType
 from typing import Any, ClassVar, Self
+
+MOVE_TIME = 1.0  # CPU seconds for a move, unless a contest says otherwise
 
 
 class Bot(ABC):
@@ -27,7 +29,7 @@ class Bot(ABC):
     params: Mapping[str, Any] = {}
     """Its settings from `--param`, laid over any defaults that the class gives here."""
 
-    _deadline = math.inf
+    _deadline: float | None = None
 
     @abstractmethod
     def act(self, view: Any) -> str:
@@ -47,8 +49,16 @@ class Bot(ABC):
         return Path(sys.modules[type(self).__module__].__file__ or "").parent
 
     def time_left(self) -> float:
-        """The seconds of CPU time left for this move."""
-        return max(0.0, self._deadline - time.process_time())
+        """The seconds of CPU time left for this move.
+
+        Outside a run, as in a unit test, each call of `act` has one second.
+        """
+        now, deadline = time.process_time(), self._deadline
+        if deadline is None:
+            # No referee says when a move begins, so the deadline is kept with the call itself.
+            move = _call_of_act()
+            deadline = (move.f_locals if move else vars(self)).setdefault("<due>", now + MOVE_TIME)
+        return max(0.0, deadline - now)
 
     @classmethod
     def _seated(cls, seed: int, params: Mapping[str, Any], directory: Path, until: float) -> Self:
@@ -59,3 +69,14 @@ class Bot(ABC):
         bot._deadline = until
         cls.__init__(bot)
         return bot
+
+
+def _call_of_act() -> FrameType | None:
+    """The outermost one in progress, as a bot may ask other bots while it thinks."""
+    frame: FrameType | None = sys._getframe()
+    found = None
+    while frame:
+        if frame.f_code.co_name == "act":
+            found = frame
+        frame = frame.f_back
+    return found

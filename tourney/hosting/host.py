@@ -81,7 +81,12 @@ class Host:
         self._cleanup.callback(self._launcher.close)
         if isolation == "sandbox" and self.weakness:
             self.close()
-            raise TourneyError(f"--isolation sandbox cannot be had here: {self.weakness}.")
+            raise TourneyError(
+                f"The isolation is set to sandbox, which this machine lacks: {self.weakness}."
+                " To try bots that you trust, add --isolation auto, or take the line"
+                ' isolation = "sandbox" out of tourney.toml. To run strangers\' bots,'
+                " use Linux 6.2 or later."
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -108,6 +113,17 @@ class Host:
         if self._isolation == "auto" and (own := house_player(entrant)):
             return own
         return HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
+
+    def recorded_player(self, entrant: Entrant, limits: Limits, sent: list[bytes]) -> Player:
+        """A player that adds each message to `sent`, exactly as its process gets it."""
+        if self._launcher is None:
+            raise TourneyError(
+                "A bot that runs inside tourney is sent no messages."
+                " Leave out --pdb and --isolation none."
+            )
+        player = HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
+        player.sent = sent
+        return player
 
     @contextmanager
     def table(self, entrants: Sequence[Entrant], limits: Limits) -> Iterator[list[Player]]:

@@ -11,6 +11,7 @@ MAX_REPLY = 64 << 10  # bytes
 MAX_OUTPUT = 8 << 10  # bytes of a bot's prints that are kept for one game
 
 V = TypeVar("V")
+ParamType = Literal["bool", "int", "float", "str", "list", "dict"]
 
 
 class Forfeit(Exception):
@@ -22,11 +23,15 @@ class Forfeit(Exception):
 
 
 class Hello(msgspec.Struct, tag="hello"):
+    """The first message. Its reply is a Greeting."""
+
     protocol: int
     params: dict[str, Any]
 
 
 class Start(msgspec.Struct, tag="start"):
+    """A game begins. The reply is {}."""
+
     game: str
     seat: int
     players: int
@@ -37,17 +42,21 @@ class Start(msgspec.Struct, tag="start"):
 
 
 class Act(msgspec.Struct, Generic[V], tag="act", gc=False):
+    """A decision. The reply's action is one of the view's legal actions."""
+
     view: V
     deadline: float
 
 
 class Finish(msgspec.Struct, Generic[V], tag="finish", gc=False):
+    """The game is over. The reply is {}."""
+
     view: V
     deadline: float
 
 
 class Reply(msgspec.Struct, omit_defaults=True, gc=False):
-    """Any reply. A bot may own up to a fault instead of answering."""
+    """Any reply. A bot can report its own error instead of answering."""
 
     action: str | None = None
     fault: Literal["crash", "illegal", "memory"] | None = None
@@ -63,6 +72,9 @@ class Greeting(Reply, omit_defaults=True):
     players: tuple[int, ...] = ()
     description: str = ""
     params: tuple[str, ...] = ()  # the names of those that it takes, if it says
+    param_types: dict[str, ParamType] = {}  # of their defaults
+    bot_class: str = ""  # the Python class that plays
+    other_classes: tuple[str, ...] = ()  # those in the same file that could have
 
     def plays(self, game: str, players: int) -> bool:
         return game in (self.games or [game]) and players in (self.players or [players])
@@ -72,7 +84,7 @@ R = TypeVar("R", bound=Reply)
 
 
 def parse(line: bytes, kind: type[R], expected: str) -> R:
-    """Raises Forfeit if the line is malformed, or owns up to a fault."""
+    """Raises Forfeit if the line is malformed, or reports a fault."""
     try:
         reply = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=kind)
     except (ValueError, RecursionError, msgspec.DecodeError):
@@ -97,6 +109,20 @@ def malformed(line: bytes, expected: str) -> Malformed:
         f"It wrote the line {shown!r} where {expected} was due."
         " Standard output is for replies; print to standard error.",
     )
+
+
+def schema_for(view_type: type) -> dict[str, Any]:
+    """The JSON Schema of the messages that a bot gets. Its `$defs` describe the replies too."""
+    view: Any = view_type
+    (messages, *_), definitions = msgspec.json.schema_components(
+        [Hello | Start | Act[view] | Finish[view], Greeting, Reply]
+    )
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"A message to a bot, in protocol {PROTOCOL}",
+        "anyOf": messages["anyOf"],
+        "$defs": definitions,
+    }
 
 
 def illegal(answer: str, legal: tuple[str, ...]) -> Forfeit:

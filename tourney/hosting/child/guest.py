@@ -35,8 +35,9 @@ class Guest:
 
     def hello(self, params: dict[str, Any]) -> Greeting:
         _seed_everything(0)  # for chance taken at import
-        self.cls, self.params = load(self.directory, self.entry), params
-        return greeting_of(self.cls)
+        self.params = params
+        self.cls, others = load(self.directory, self.entry)
+        return greeting_of(self.cls, others)
 
     def start(self, start: Start) -> None:
         seed = int(start.seed, 16)

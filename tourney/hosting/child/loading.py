@@ -10,28 +10,43 @@ from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from tourney.bot import Bot
 from tourney.errors import TourneyError
 from tourney.games import View, all_games, game_named
-from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting
+from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting, ParamType
 from tourney.text import listed, shortened
 
+_PARAM_TYPES: dict[ParamType, Any] = {
+    "bool": bool,  # before int, which it also is
+    "int": int,
+    "float": float,
+    "str": str,
+    "list": list | tuple,
+    "dict": dict,
+}
 
-def load(directory: Path, entry: str) -> type[Bot]:
-    """Raises Forfeit if there is not exactly one usable class, and whatever the import raises."""
+
+def load(directory: Path, entry: str) -> tuple[type[Bot], list[str]]:
+    """The class that plays, and the names of those that were passed over for it.
+
+    Raises Forfeit if there is not exactly one usable class, and whatever the import raises.
+    """
     place, _, name = entry.partition(":")
     # A lone file named like a library must not hide that library.
     if not place.endswith(".py") or len(list(directory.iterdir())) > 1:
         sys.path.insert(0, str(directory))
     module = _run_file(directory / place) if place.endswith(".py") else import_module(place)
-    cls = _named_class(module, name, place) if name else _only_class(module, place)
+    found = [] if name else _classes_in(module)
+    cls = _named_class(module, name, place) if name else _only_class(found, place)
     if inspect.isabstract(cls):
         missing = listed(sorted(cls.__abstractmethods__))
         raise Forfeit(
             "crash", f"{cls.__name__} has no method {missing}. Add `def act(self, view):`."
         )
-    return cls
+    others = (other for other in found if other is not cls and not inspect.isabstract(other))
+    return cls, sorted(other.__name__ for other in others)
 
 
 def _run_file(path: Path) -> ModuleType:
@@ -51,13 +66,16 @@ def _named_class(module: ModuleType, name: str, place: str) -> type[Bot]:
     return cls
 
 
-def _only_class(module: ModuleType, place: str) -> type[Bot]:
+def _classes_in(module: ModuleType) -> list[type[Bot]]:
     bots = {
         item for item in vars(module).values() if isinstance(item, type) and issubclass(item, Bot)
     }
-    own = {cls for cls in bots if cls.__module__ == module.__name__} or {
+    return [cls for cls in bots if cls.__module__ == module.__name__] or [
         cls for cls in bots if not cls.__module__.startswith("tourney.")
-    }
+    ]
+
+
+def _only_class(own: list[type[Bot]], place: str) -> type[Bot]:
     leaves = [cls for cls in own if not any(cls in other.__mro__[1:] for other in own)]
     usable = [cls for cls in leaves if not inspect.isabstract(cls)] or leaves
     if not usable:
@@ -74,7 +92,7 @@ def _only_class(module: ModuleType, place: str) -> type[Bot]:
     return usable[0]
 
 
-def greeting_of(cls: type[Bot]) -> Greeting:
+def greeting_of(cls: type[Bot], others: Sequence[str] = ()) -> Greeting:
     try:
         games = tuple(game_named(str(name)).name for name in _several(cls.games))
         seats = {size for game in all_games() for size in game.seats}
@@ -92,7 +110,18 @@ def greeting_of(cls: type[Bot]) -> Greeting:
         players=tuple(_several(cls.players)),
         description=description,
         params=tuple(plain(str(key), 100) for key in cls.params),
+        param_types={
+            plain(str(key), 100): kind
+            for key, default in dict(cls.params).items()
+            if (kind := _type_of(default))
+        },
+        bot_class=plain(cls.__name__, 100),
+        other_classes=tuple(plain(name, 100) for name in others[:20]),
     )
+
+
+def _type_of(default: object) -> ParamType | None:
+    return next((name for name, kind in _PARAM_TYPES.items() if isinstance(default, kind)), None)
 
 
 def _several(value: Sequence[str] | Sequence[int] | int) -> list:  # type: ignore[type-arg]

@@ -34,7 +34,7 @@ class Player(ABC):
         """See the end of a game."""
 
     def close(self) -> None:  # noqa: B027
-        """Play no more."""
+        """End its process, if it has one. The next `greet` or `start` begins a new one."""
 
     def note(self, fault: Forfeit, context: str = "") -> None:
         self.evidence.reason, self.evidence.traceback = context + fault.reason, fault.traceback

@@ -39,6 +39,8 @@ class HostedPlayer(Player):
         super().__init__()
         self.entrant, self.limits, self._launch = entrant, limits, launch
         self.table: Sequence[HostedPlayer] = ()
+        self.sent: list[bytes] | None = None
+        """Set this to a list, and each message is added to it as it is sent."""
         self._greeting: Greeting | None = None  # of the process that is running
         self._sees_the_end = True
         self._actions: dict[bytes, str] = {}  # the few replies that recur, already parsed
@@ -80,7 +82,7 @@ class HostedPlayer(Player):
     def act(self, view: Any) -> str:
         process = self.process
         try:
-            line = process.exchange(_encode(Act(view, process.cpu + process.allowance)) + b"\n")
+            line = process.exchange(self._line(Act(view, process.cpu + process.allowance)))
             action = self._actions.get(line) or self._action_in(line)
         except Forfeit as fault:
             self._suffer(fault)
@@ -120,9 +122,15 @@ class HostedPlayer(Player):
 
     def _exchange(self, message: msgspec.Struct) -> bytes:
         try:
-            return self.process.exchange(_encode(message) + b"\n")
+            return self.process.exchange(self._line(message))
         finally:
             self._take_output()
+
+    def _line(self, message: msgspec.Struct) -> bytes:
+        line = _encode(message) + b"\n"
+        if self.sent is not None:
+            self.sent.append(line)
+        return line
 
     def _suffer(self, fault: Forfeit) -> None:
         if isinstance(fault, Malformed) or fault.kind == "memory":

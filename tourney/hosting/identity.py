@@ -1,0 +1,36 @@
+"""Saying which code plays under an entrant's name."""
+
+from pathlib import PurePosixPath
+
+from tourney.entrants.entrant import Entrant
+from tourney.hosting.protocol import Greeting
+from tourney.text import listed
+
+
+def what_plays(entrant: Entrant, greeting: Greeting) -> str:
+    """Such as `the class Ada in bots/ada.py`. It quotes the bot, so it is not safe to print."""
+    if entrant.is_house:
+        return "a house bot, which comes with tourney"
+    if command := entrant.command():
+        return f"the command `{' '.join(command)}` in {entrant.origin}"
+    file = _file_of(entrant)
+    return f"the class {greeting.bot_class} in {file}" if greeting.bot_class else file
+
+
+def other_classes_notice(entrant: Entrant, greeting: Greeting) -> str:
+    """How to choose another class, if the bot's file has more than the one that plays."""
+    if not greeting.other_classes:
+        return ""
+    return (
+        f"{entrant.name} plays as {what_plays(entrant, greeting)}. That file also has"
+        f" {listed(greeting.other_classes)}. To choose a class, name the bot as"
+        f" {entrant.origin}:{greeting.other_classes[0]}."
+    )
+
+
+def _file_of(entrant: Entrant) -> str:
+    place = entrant.entry.partition(":")[0]
+    if not place.endswith(".py"):
+        return f"{place} ({entrant.origin})"
+    origin = PurePosixPath(entrant.origin)
+    return str(origin if origin.suffix.lower() == ".py" else origin / place)
