@@ -106,11 +106,30 @@ def _resolve(bot: str) -> Entrant:
         raise TourneyError(f"Cannot enter {bot}. {error}") from None
 
 
+def other_meaning(bot: str) -> str | None:
+    """A warning, if a BOT argument is a bot's name and also another file or folder here."""
+    bot = bot if _exists(bot) else bot.partition("=")[2] or bot
+    find = _found_as(bot, find_all())
+    paths = [path for path in (bot, f"{bot}.py") if _exists(path)]
+    if not find or not paths or Path(paths[0]).resolve() == Path(find.origin).resolve():
+        return None
+    taken = "the house bot" if find.is_house else find.origin
+    kind = "folder" if Path(paths[0]).is_dir() else "file"
+    return (
+        f"{bot} means {taken}, and not the {kind} {paths[0]} here."
+        f" For that {kind}, write ./{paths[0]}"
+    )
+
+
+def _found_as(bot: str, finds: list[FoundBot]) -> FoundBot | None:
+    name = bot.casefold().replace(" ", "-")
+    return next((find for find in finds if find.name.casefold() == name), None)
+
+
 def _reader(bot: str) -> Callable[[], Entrant]:
     finds = find_all()
-    for find in finds:
-        if find.name.casefold() == bot.casefold().replace(" ", "-"):
-            return find.read
+    if find := _found_as(bot, finds):
+        return find.read
     if _exists(bot):
         return partial(entrant_at, Path(bot))
     place, _, cls = bot.rpartition(":")

@@ -17,7 +17,7 @@ COLUMNS = (
 _NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\d\s.,:/%eE+-]+$")
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     text = safe(text)
     return f"'{text}" if _NOT_TEXT.match(text) and not text.isalpha() else text
 
@@ -34,21 +34,21 @@ def as_csv(table: Standings, tally: Tally) -> bytes:
                 for name in ("rank", "mu", "sigma", "games", "wins", "faults")
             }
             | {
-                "bot": _text(row.bot),
+                "bot": as_text(row.bot),
                 "score": round(row.score, 6),
                 "interval_low": round(row.interval[0], 6),
                 "interval_high": round(row.interval[1], 6),
-                "ahead_of": _text(" ".join(row.ahead_of)),
+                "ahead_of": as_text(" ".join(row.ahead_of)),
                 "ms_per_move": "" if seconds is None else round(1000 * seconds, 3),
                 "status": "partial" if table.partial else "rated",
             }
         )
     for entry in table.left_out:
         writer.writerow(
-            {"bot": _text(entry.bot), "status": "left out", "reason": _text(entry.reason)}
+            {"bot": as_text(entry.bot), "status": "left out", "reason": as_text(entry.reason)}
         )
     for name in table.without:
-        writer.writerow({"bot": _text(name), "status": "disqualified"})
+        writer.writerow({"bot": as_text(name), "status": "disqualified"})
     text = file.getvalue()
     # Excel needs the mark to see UTF-8.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
