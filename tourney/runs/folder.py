@@ -19,6 +19,7 @@ from tourney.runs.manifest import (
     ARCHIVE,
     EVIDENCE_FILE,
     GAMES_FILE,
+    LEDGER_FILE,
     MANIFEST,
     EntrantInfo,
     Manifest,
@@ -50,12 +51,16 @@ def check_free(path: Path) -> None:
         raise TourneyError(f"{path} is in use, and tourney never overwrites. Choose another --out.")
 
 
-def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numbered: bool) -> Path:
+def create_run(
+    path: Path, manifest: Manifest, entrants: Iterable[Entrant], ledger: Path | None, numbered: bool
+) -> Path:
     """Make the folder. If `numbered`, a name that is taken becomes `NAME-2`, `NAME-3`..."""
 
     def fill(folder: Path) -> None:
         for entrant in entrants:
             write_files(entrant.files, folder / ARCHIVE / entrant.name)
+        if ledger and ledger.is_file():
+            shutil.copyfile(ledger, folder / LEDGER_FILE)
         (folder / GAMES_FILE).touch()
         write_whole(folder / MANIFEST, [indented(manifest)])
 

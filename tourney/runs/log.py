@@ -13,11 +13,13 @@ import msgspec
 from tourney.errors import TourneyError, unknown
 from tourney.games import Game, game_named
 from tourney.games.registry import GamePlugin, registrations
+from tourney.runs import merkle
 from tourney.runs.evidence import Evidence, Export
 from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
 from tourney.runs.parsing import read_document, typed
 from tourney.runs.reader import Reader
 from tourney.runs.record import FORMAT, Record
+from tourney.runs.seal import hashed, plan_of, seal_of
 from tourney.settings import Limits
 from tourney.text import counted, listed, shortened
 
@@ -37,6 +39,8 @@ class Log:
         self.export: Export | None = None
         self.digest: str | None = None
         """Once read to its end: the SHA-256 of its records, as tourney writes them."""
+        self.root: str | None = None
+        """Once read to its end: the Merkle root of its records."""
         self.cut: str | None = None
         """Once read to its end: where the log breaks off, if it does."""
         if path.is_dir():
@@ -48,11 +52,12 @@ class Log:
         self._reader = Reader(path, Record, self._record_in, _check_record)
 
     def __iter__(self) -> Iterator[Record]:
-        digest, last = sha256(), None
+        digest, tree, last = sha256(), merkle.Tree(), None
         for last, line in self._whole_rounds() if self.unfinished else self._reader:
             digest.update(line)
+            tree.add(merkle.leaf(line))
             yield last
-        self.digest = digest.hexdigest()
+        self.digest, self.root = digest.hexdigest(), tree.root()
         if self._reader.cut:
             after = f"after game {last.id}" if last else "before any whole game"
             self.cut = f"{self._reader.path} is cut off at {self._reader.cut}, {after}."
@@ -91,6 +96,18 @@ class Log:
     @property
     def unfinished(self) -> bool:
         return self.manifest is not None and self.manifest.digest is None
+
+    @property
+    def plan(self) -> str | None:
+        """The hash of all that was fixed before a run was played."""
+        return hashed(plan_of(self.manifest)) if self.manifest else None
+
+    @property
+    def seal(self) -> str | None:
+        """Once a finished run is read to its end: the hash of its plan and all its games."""
+        if self.manifest and not self.unfinished and self.digest and self.root:
+            return hashed(seal_of(self.manifest, self.digest, self.root))
+        return None
 
     @property
     def names(self) -> list[str]:

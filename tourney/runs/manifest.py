@@ -63,7 +63,7 @@ class EntrantInfo(msgspec.Struct, frozen=True):
 
 
 class LeftOut(msgspec.Struct, frozen=True):
-    """An entry that did not load."""
+    """An entry that does not play, and why."""
 
     bot: str
     reason: str
@@ -83,21 +83,58 @@ class ScheduleSize(msgspec.Struct, frozen=True):
         return (round - 1) // self.batch_rounds
 
 
+class Parent(msgspec.Struct, frozen=True, kw_only=True):
+    """The run that this one was made from with `--from`, and what changed since."""
+
+    run: str
+    """Where its folder was. This only helps to find it, and no hash covers it."""
+    seal: str
+    added: tuple[str, ...]
+    changed: tuple[str, ...]
+    removed: tuple[str, ...]
+    settings: dict[str, tuple[Any, Any]]
+    """For each setting that changed, its old and its new value."""
+    top: Number | None
+    same_deals: bool
+    late: tuple[str, ...]
+    """The bots that came or changed after these deals were first played, in any ancestor too."""
+    extended: bool
+    """Whether the number of rounds changed after results on these deals were seen."""
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format: int
     kind: Literal["tournament", "practice"]
     started: str
     seed: str
     commitment: str
+    beacon_source: str | None = None
+    beacon: str | None = None
     settings: Settings
     schedule: ScheduleSize
     versions: dict[str, str | int]
+    other_pythons: tuple[str, ...] = ()
+    """Those that played some of its games, apart from the one in `versions`."""
     confinement: Confinement
     entrants: tuple[EntrantInfo, ...]
     left_out: tuple[LeftOut, ...]
+    disqualified: tuple[LeftOut, ...] = ()
     plugin: GamePlugin | None = None
+    parent: Parent | None = None
+    plan: str | None = None
+    """Release 1.0.0 stored neither this nor the seal. `Log` works both out for any run."""
     digest: str | None = None
-    """Set once the run is finished."""
+    """Set once the run is finished, as the seal is."""
+    seal: str | None = None
+
+    @property
+    def deal_seed(self) -> str:
+        """What the deals are drawn from."""
+        return self.seed if self.beacon is None else f"{self.seed}/beacon/{self.beacon}"
+
+    @property
+    def awaits_beacon(self) -> bool:
+        return self.beacon_source is not None and self.beacon is None
 
 
 def commitment_to(seed: str) -> str:

@@ -16,7 +16,7 @@ from tourney import __version__
 from tourney.arena.batch import BatchSetup, Progress, unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
-from tourney.entrants.discovery import resolve_all
+from tourney.entrants.discovery import BOTS, resolve_all
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
 from tourney.games import game_named
@@ -28,6 +28,7 @@ from tourney.ratings.tally import Tally
 from tourney.runs.folder import RunFolder, archived, check_free, create_run, write_whole, writing
 from tourney.runs.log import LOGS, Log
 from tourney.runs.manifest import (
+    LEDGER_FILE,
     STANDINGS_FILE,
     Confinement,
     EntrantInfo,
@@ -152,7 +153,8 @@ def create(plan: Plan, out: str | None) -> AbstractContextManager[RunFolder]:
         raise TourneyError(f"One round would be over {MAX_GAMES_A_ROUND:,} games. {REMEDIES}")
     title = manifest.settings.game if manifest.kind == "tournament" else "practice"
     path = Path(out) if out else LOGS / f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
-    return writing(create_run(path, manifest, plan.entrants, numbered=not out))
+    ledger = BOTS / LEDGER_FILE if manifest.kind == "tournament" else None
+    return writing(create_run(path, manifest, plan.entrants, ledger, numbered=not out))
 
 
 def resumed_plan(host: Host, folder: RunFolder, isolation: str | None) -> Plan:
