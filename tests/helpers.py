@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 import tourney
+from tourney.games.chance import Stream
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -187,19 +188,9 @@ def alive(process):
         return False
 
 
-class Loaded:
-    """A stream of chance that gives these numbers."""
-
-    def __init__(self, *numbers):
-        self.numbers = list(numbers)
-
-    def below(self, n):
-        number = self.numbers.pop(0)
-        assert number < n
-        return number
-
-    def copy(self):
-        return Loaded(*self.numbers)
+def loaded(*numbers):
+    """A stream of chance that gives these numbers. One more would fail, as None is no number."""
+    return Stream("", "", (*numbers, None))
 
 
 def without_landlock():

@@ -11,9 +11,8 @@ import pytest
 from helpers import DATA, GAMES, PANDAS_PACK, positions
 
 import tourney
+from tourney.games import game_named
 from tourney.games.chance import Stream
-from tourney.games.events import story_for
-from tourney.ui.terminal.rules import rule_text
 
 every_game = pytest.mark.parametrize("name", GAMES)
 every_table = pytest.mark.parametrize("players", [2, 3, 4])
@@ -230,8 +229,8 @@ def test_a_view_is_frozen_and_survives_json(name):
 @every_game
 def test_every_event_names_a_rule_of_the_rulebook_and_has_words(name):
     events = {event for game in some_positions(name, 3) for event in game.view(0).events}
-    assert all(rule_text(rule) for rule in {event.rule for event in events})
-    assert all(story_for(event).endswith(".") for event in events)
+    assert all(game_named(name).rule_text(rule) for rule in {event.rule for event in events})
+    assert all(game_named(name).story_for(event).endswith(".") for event in events)
 
 
 @pytest.mark.parametrize("name", GAMES[1:])

@@ -4,7 +4,7 @@ import hashlib
 import struct
 
 import pytest
-from helpers import PANDAS_PACK, Loaded
+from helpers import PANDAS_PACK, loaded
 
 import tourney
 from tourney.games.pandas.cards import TOKENS
@@ -34,7 +34,7 @@ def table(*hands, rolls="", deck="blammo " * 9, down=(), up=(), discard="", thef
         (),
         None,
     )
-    game.rolls, game.thefts = Loaded(*map(TOKENS.index, rolls.split())), Loaded(*thefts)
+    game.rolls, game.thefts = loaded(*map(TOKENS.index, rolls.split())), loaded(*thefts)
     game.notes.clear()
     game.offer_again("start")
     if game.legal() == ("roll",):
@@ -317,7 +317,7 @@ def test_p12_six_tokens_earn_a_bonus_turn_with_a_limit_of_three():
     game = six_tokens_resolved("pie pie pie")
     view = game.view(0)
     assert (view.turn, view.bonus, view.tokens) == (0, True, (TOKENS[words("die/0/2", 1)[0] % 6],))
-    game.tokens, game.rolls = ("mask",), Loaded(0, 1)
+    game.tokens, game.rolls = ("mask",), loaded(0, 1)
     assert play(game, "roll, roll").view(0).phase == "resolve"
 
 

@@ -8,11 +8,22 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from tourney.entrants.entrant import GROUP, HOUSE, Entrant
+import msgspec
+
+from tourney.entrants.entrant import GROUP, HOUSE, Entrant, Files
 from tourney.entrants.sources import entrant_of, read_files
 from tourney.errors import TourneyError
+from tourney.games.registry import game_named, registrations
+from tourney.house.policies import copy_name
 
-SLOW = ("search",)  # house bots that play only when named
+SLOW = ("search", "champion")  # house bots that play only when named
+
+_HOUSE_MODULES = ("__init__", "greedy", "judge", "policies", "search", "styles")
+# Kept only with the runs that this bot plays in.
+_OWN_FILES = {
+    "tourney.house.champion:Champion": ("house/champion.py", "games/pandas/champion.bin"),
+}
+_HOUSE_OF_1_0_0 = "cb82dfd841d7bac6e3554450fad61b44c9f44b04272293fbdec586159fdab9d8"
 
 
 class Plugin(NamedTuple):
@@ -43,16 +54,37 @@ def is_house(entry: str) -> bool:
 def installed_entrant(name: str, origin: str, entry: str) -> Entrant:
     """With a copy of its whole package. A house bot too, so that a run outlives an upgrade."""
     if is_house(entry):
-        path: Path | None = Path(__file__).parent.parent / "house"
-        origin, entry = HOUSE, entry.removeprefix("tourney.")
-    else:
-        path = locate(entry)
+        return entrant_of(name, HOUSE, _house_files(entry), entry.removeprefix("tourney."))
+    path = locate(entry)
     if path is None:
         raise TourneyError(f"There is no module {entry.partition(':')[0]!r} here, or installed.")
     prefix = f"{path.name}/" if path.is_dir() else ""
     return entrant_of(
         name, origin, {prefix + key: data for key, data in read_files(path).items()}, entry
     )
+
+
+def _house_files(entry: str) -> Files:
+    """The house's modules, and the built-in games' policies. A plugin's stay in the plugin."""
+    package = Path(__file__).parent.parent
+    paths = {f"{name}.py": package / "house" / f"{name}.py" for name in _HOUSE_MODULES}
+    for name, game in registrations().items():
+        if game.is_built_in and (module := game_named(name).part("house")):
+            paths[f"{copy_name(name)}.py"] = Path(str(module.__file__))
+    for own in _OWN_FILES.get(entry, ()):
+        paths[Path(own).name] = package / own
+    return {f"house/{name}": path.read_bytes() for name, path in sorted(paths.items())}
+
+
+def as_on_python_3_11(entrant: Entrant) -> Entrant:
+    """Release 1.0.0's house bots play otherwise from Python 3.12. Today's play as they did on 3.11.
+
+    Any other entrant is returned as it is.
+    """
+    if entrant.hash != _HOUSE_OF_1_0_0 or not is_house(f"tourney.{entrant.entry}"):
+        return entrant
+    today = installed_entrant(entrant.name, HOUSE, f"tourney.{entrant.entry}")
+    return msgspec.structs.replace(today, params=entrant.params)
 
 
 def locate(entry: str) -> Path | None:

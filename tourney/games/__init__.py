@@ -7,8 +7,9 @@ from typing import Any
 
 from tourney.errors import TourneyError
 from tourney.games.chance import random_deal
-from tourney.games.contract import MAX_SEATS, Game, View
-from tourney.games.events import Event
+from tourney.games.contract import Game, View
+from tourney.games.engine import Engine
+from tourney.games.events import MAX_SEATS, Event
 from tourney.games.registry import DEFAULT_GAME, all_games, game_named
 
 __all__ = [
@@ -24,14 +25,14 @@ __all__ = [
 ]
 
 
-def set_table(name: str, players: int, deal: str, options: Mapping[str, Any]) -> Game:
+def set_table(name: str, players: int, deal: str, options: Mapping[str, Any]) -> Engine:
     """A game before its first step."""
     game = game_named(name)
     game.check_players(players)
     if not isinstance(deal, str) or not re.fullmatch("[0-9a-f]{32}", deal):
         raise TourneyError(f"A deal is 32 lower-case hex digits, not {str(deal)[:80]!r}.")
     settled = game.settle_options(options)
-    return game(players=players, deal=deal, options=settled, last_asked=[0] * players)
+    return game(players, deal, settled)
 
 
 def new_game(name: str, players: int = 2, deal: str | None = None, **options: int) -> Game:

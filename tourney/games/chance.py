@@ -5,20 +5,19 @@ from functools import cache
 from hashlib import sha256, shake_256
 from random import Random
 from struct import Struct
-from typing import Self, TypeVar
-
-import msgspec
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
-class Stream(msgspec.Struct, gc=False):
+class Stream:
     """The endless run of 32-bit words that a deal gives under one label."""
 
-    deal: str
-    label: str
-    words: tuple[int, ...] = ()
-    taken: int = 0
+    def __init__(self, deal: str, label: str, words: tuple[int, ...] = (), taken: int = 0) -> None:
+        self.deal = deal
+        self.label = label
+        self.words = words
+        self.taken = taken
 
     def below(self, n: int) -> int:
         index = self.taken
@@ -28,19 +27,25 @@ class Stream(msgspec.Struct, gc=False):
         return self.words[index] % n
 
     def shuffled(self, items: list[T]) -> list[T]:
-        first, self.taken = self.taken, self.taken + max(0, len(items) - 1)
+        index = self.taken
+        self.taken += max(0, len(items) - 1)
         self._read(self.taken)
-        for i, word in zip(range(len(items) - 1, 0, -1), self.words[first:], strict=True):
-            j = word % (i + 1)
+        words = self.words
+        for i in range(len(items) - 1, 0, -1):
+            j = words[index] % (i + 1)
             items[i], items[j] = items[j], items[i]
+            index += 1
         return items
 
     def _read(self, count: int) -> None:
         name = f"{self.deal}/{self.label}".encode()
         self.words = _words(count)(shake_256(name).digest(4 * count))
 
-    def copy(self) -> Self:
-        return type(self)(self.deal, self.label, self.words, self.taken)
+    def copy(self) -> "Stream":
+        return Stream(self.deal, self.label, self.words, self.taken)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stream, (self.deal, self.label, self.words, self.taken)
 
 
 @cache
@@ -58,4 +63,18 @@ def round_deal(seed: str, number: int) -> str:
 
 
 def random_deal(rng: Random) -> str:
-    return f"{rng.getrandbits(128):032x}"
+    return rng.getrandbits(128).to_bytes(16).hex()
+
+
+def shuffle(items: list[T], rng: Random) -> None:
+    """Exactly `rng.shuffle(items)`, without its two Python calls for each item."""
+    if type(rng) is not Random:  # a subclass may draw in its own way
+        rng.shuffle(items)
+        return
+    random_bits = rng.getrandbits
+    for i in range(len(items) - 1, 0, -1):
+        size = (i + 1).bit_length()
+        j = random_bits(size)
+        while j > i:
+            j = random_bits(size)
+        items[i], items[j] = items[j], items[i]

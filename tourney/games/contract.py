@@ -1,21 +1,21 @@
-"""The contract that every game keeps."""
+"""The contract that every game keeps. It is never compiled, so it keeps its docstrings."""
 
-from abc import abstractmethod
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
+from functools import cache
+from importlib import import_module
+from importlib.resources import files
 from random import Random
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import msgspec
 
-from tourney.errors import IllegalAction, TourneyError, unknown
-from tourney.games.events import Event, Note, Sight
+from tourney.errors import TourneyError, unknown
+from tourney.games import rulebook
+from tourney.games.events import Event, EventType, Note
 from tourney.text import listed
-
-PLAYERS = (2, 3, 4)
-MAX_SEATS = 8
-_SIGHTS = [Sight(seat) for seat in range(max(PLAYERS))]
 
 
 class Result(msgspec.Struct, frozen=True, gc=False):
@@ -41,111 +41,130 @@ class View(msgspec.Struct, frozen=True, gc=False):
     result: Result | None
     """The scores and ranks, once the game is over."""
 
-    @abstractmethod
+    _rules: ClassVar[type["Game"]]  # set by the game that names this as its `view_type`
+
     def sample(self, rng: Random) -> "Game":
         """A full game that agrees with this view, with all that is unseen drawn from `rng`."""
+        return self._rules.sample(self, rng).remember(self)
 
 
 class Option(NamedTuple):
+    """A whole-number setting of a game, which `--rule NAME=VALUE` changes."""
+
     name: str
     default: int
     least: int
     most: int
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Game:
-    """A game in progress.
+class Game(ABC):
+    """A game in progress. `new_game` and `view.sample` make one.
 
-    `actor`, `legal`, `apply`, `view`, `copy`, `scores` and `ranks` are public. A subclass writes
-    the abstract methods and `actions`, notes each step in `notes`, and ends each action with an
-    `ask`.
+    A bot may use `actor`, `players`, `legal`, `apply`, `view`, `copy`, `scores` and `ranks`. To
+    add a game of your own, subclass `Rules`.
     """
+
+    __slots__ = ()
 
     name: ClassVar[str]
     title: ClassVar[str]
-    seats: ClassVar[tuple[int, ...]] = PLAYERS
     view_type: ClassVar[type[View]]
-    actions: ClassVar[Mapping[str, tuple[Callable[[Any, Any], None], Any]]]
-    """For each action there can be: the method that carries it out, and its argument."""
-    sections: ClassVar[tuple[str, ...]]  # its headings in RULES.md
-    phase_rules: ClassVar[Mapping[str, str]]  # the rule that says what is legal in each phase
-    scoring_rule: ClassVar[str]
-    scoresheet_key: ClassVar[str]
-    ranking_rule: ClassVar[str]
-    tie_breaks: ClassVar[tuple[str, ...]]  # the words for each merit after the score
+    event_types: ClassVar[Sequence[EventType]] = ()
+    seats: ClassVar[Sequence[int]] = (2, 3, 4)  # the table sizes
     rules_version: ClassVar[int] = 1
+    # What replays and `verify` cite.
+    sections: ClassVar[Sequence[str]] = ()  # its headings in a rulebook that it shares
+    phase_rules: ClassVar[Mapping[str, str]] = {}  # the rule that says what is legal in each phase
+    scoring_rule: ClassVar[str] = ""
+    scoresheet_key: ClassVar[str] = ""
+    ranking_rule: ClassVar[str] = ""
+    tie_breaks: ClassVar[Sequence[str]] = ()  # the words for each merit after the score
 
-    players: int
-    deal: str
-    options: Any
+    players: int = 0
+    """How many seats there are."""
     actor: int | None = None
     """The seat that decides now, which is not always whose turn it is. `None` when over."""
-    phase: Any = "over"
-    choices: tuple[str, ...] = ()
-    notes: list[Note | Event] = field(default_factory=list)
-    last_asked: list[int] = field(default_factory=list)  # how many notes there were, for each seat
+    deal: str
+    options: dict[str, int]
+    phase: Any
+    choices: tuple[str, ...]
+    observer: Callable[[EventType, Note], None] | None
+    """Told of each event as it happens. A copy has no observer."""
 
-    def start(self) -> Self:
-        """Deal, and run on to the first decision."""
-        self.begin()
-        while len(self.choices) == 1:
-            self.step(self.choices[0])
-        return self
+    def __init_subclass__(cls) -> None:
+        if isinstance(view_type := vars(cls).get("view_type"), type):
+            view_type._rules = cls  # type: ignore[attr-defined]
 
+    # Playing
+
+    @abstractmethod
     def legal(self) -> tuple[str, ...]:
         """The actor's actions, in a stable order. Empty when the game is over."""
-        return self.choices
 
+    @abstractmethod
     def apply(self, action: str) -> None:
         """Take `action` for the actor, and run on to the next decision (A3).
 
         Raises IllegalAction, and changes nothing, if it is not one of `legal()`.
         """
-        if self.actor is None or action not in self.choices:
-            reason = (
-                f"choose from {', '.join(self.choices)}" if self.choices else "the game is over"
-            )
-            raise IllegalAction(f"{action!r} is not legal: {reason}")
-        self.last_asked[self.actor] = len(self.notes)
-        actions = self.actions
-        while True:  # `step`, spelt out: this is the engine's inner loop
-            carry_out, value = actions[action]
-            carry_out(self, value)
-            if len(self.choices) != 1:
-                return
-            action = self.choices[0]
 
     @abstractmethod
     def view(self, seat: int) -> Any:
         """What `seat` may know now."""
 
+    @abstractmethod
     def copy(self) -> Self:
         """An independent game with the same past and the same chance to come."""
-        game = type(self)(*_STATE_OF[type(self)](self))
-        game.notes = self.notes[:]
-        game.last_asked = self.last_asked[:]
-        return game
 
+    @abstractmethod
     def scores(self) -> tuple[int, ...]:
         """Each seat's score as the game stands."""
-        return tuple(merit[0] for merit in self.merits())
 
+    @abstractmethod
     def ranks(self) -> tuple[int, ...]:
         """Each seat's rank as the game stands: 1 plus the number of seats ahead of it (A6)."""
-        return ranked(self.merits())
+
+    @abstractmethod
+    def start(self) -> Self:
+        """Deal, and run on to the first decision."""
+
+    @abstractmethod
+    def remember(self, view: View) -> Self:
+        """Give a sampled game the recent past of the view that it came from."""
+
+    # The rules
 
     @abstractmethod
     def begin(self) -> None:
-        """Deal, and ask for the first action."""
+        """Deal, and `ask` for the first action."""
+
+    @abstractmethod
+    def step(self, action: str) -> None:
+        """Carry out one legal action, be it forced or chosen. Then `ask` for the next, or `end`."""
 
     @abstractmethod
     def merits(self) -> list[tuple[int, ...]]:
         """For each seat its score and then its tie-breaks. The greater tuple is ahead."""
 
+    @classmethod
     @abstractmethod
+    def sample(cls, view: Any, rng: Random) -> "Game":
+        """A game that would give this view, with all that is unseen drawn from `rng`."""
+
+    def points_by_source(self) -> dict[str, list[int]]:
+        """Where the points came from: for each heading, each seat's points."""
+        return {}
+
     def scoresheet(self) -> dict[str, list[str]]:
-        """Where the points came from: for each heading, a cell for each seat."""
+        """The same as it is shown at the end of a replay."""
+        return {
+            source: list(map(str, points)) for source, points in self.points_by_source().items()
+        }
+
+    @classmethod
+    def all_actions(cls, players: int, options: Mapping[str, int]) -> tuple[str, ...]:
+        """Every action that can ever be legal, in a fixed order. Empty if the game does not say."""
+        return ()
 
     @classmethod
     def offered_options(cls, chosen: Mapping[str, int]) -> Sequence[Option]:
@@ -178,32 +197,38 @@ class Game:
                 )
         return dict(sorted(settled.items()))
 
-    def step(self, action: str) -> None:
-        """Carry out one legal action, be it forced or chosen."""
-        carry_out, value = self.actions[action]
-        carry_out(self, value)
+    # The optional parts, which are files beside the rules
 
-    def ask(self, seat: int | None, phase: str, choices: tuple[str, ...]) -> None:
-        self.actor = seat
-        self.phase = phase
-        self.choices = choices
+    @classmethod
+    @cache
+    def part(cls, name: str) -> ModuleType | None:
+        """A module of the game's folder, such as `board` or `house`."""
+        if cls.resource(f"{name}.py") is None:
+            return None
+        return import_module(f".{name}", sys.modules[cls.__module__].__package__)
 
-    def events(self, seat: int) -> tuple[Event, ...]:
-        events: tuple[Event, ...] = ()
-        seen = _SIGHTS[seat]
-        for note in self.notes[self.last_asked[seat] :]:
-            events += seen[note]
-        return events
+    @classmethod
+    @cache
+    def resource(cls, name: str) -> str | None:
+        """A text file of the game's folder."""
+        package = sys.modules[cls.__module__].__package__
+        file = files(package) / name if package else None
+        return file.read_text("utf-8-sig") if file and file.is_file() else None
 
-    def result(self) -> Result:
-        return Result(self.scores(), self.ranks())
+    @classmethod
+    def rules_text(cls) -> str:
+        """Its own rules, and then those of all games, as Markdown."""
+        return rulebook.assemble(cls.resource("RULES.md") or "", cls.sections)
 
-    def remember(self, view: View) -> Self:
-        """Give a sampled game the recent past of the view that it came from."""
-        self.notes = list(view.events)
-        self.last_asked = [len(self.notes)] * self.players
-        self.last_asked[view.seat] = 0
-        return self
+    @classmethod
+    def rule_text(cls, number: str) -> str:
+        """One numbered rule, as a plain paragraph. Empty if there is no such rule."""
+        return rulebook.find_rule(cls.rules_text(), number)
+
+    @classmethod
+    def story_for(cls, event: Event) -> str:
+        """The sentence for an event from a view, with its placeholders."""
+        return next(kind.story for kind in cls.event_types if kind.matches(event))
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -213,15 +238,3 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<{self.title} for {self.players}, {self.phase}, actor {self.actor}>"
-
-
-class _StateReaders(dict[type[Game], Callable[[Game], tuple[Any, ...]]]):
-    def __missing__(self, kind: type[Game]) -> Callable[[Game], tuple[Any, ...]]:
-        return self.setdefault(kind, attrgetter(*(item.name for item in fields(kind))))
-
-
-_STATE_OF = _StateReaders()  # all of a game's fields in one call, for a quick copy
-
-
-def ranked(merits: Sequence[Any]) -> tuple[int, ...]:
-    return tuple([1 + sum([other > merit for other in merits]) for merit in merits])

@@ -1,17 +1,15 @@
-"""What happens in a game, and how much of it each seat sees.
-
-A game only notes each step, as a plain tuple `(step, *values)`. An `Event` is made from a note
-when somebody looks, so a rollout makes none.
-"""
+"""What happens in a game, and how much of it each seat sees."""
 
 from string import Formatter
 from typing import Any, Literal
 
 import msgspec
 
+from tourney.errors import TourneyError, unknown
+
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, gc=False):
-    """One step of a game. A field is `None` where it does not apply, or is hidden from the seat."""
+    """Something that happened. A field is `None` where it does not apply, or is hidden."""
 
     kind: str
     """What happened: `roll`, `draw`, `place` and so on."""
@@ -33,63 +31,74 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=
     """The slot of a grid, from 1."""
 
 
-Seen = Literal["open", "secret", "private"]
+MAX_SEATS = 8
+WHOLE = MAX_SEATS
+Note = tuple[Event | None, ...]
+"""One event as each seat sees it, if it does. At the index `WHOLE`, nothing is hidden."""
+
+_MOST_REMEMBERED = 20_000  # for one type of event: the hands that can be dealt are very many
+_PLACEHOLDERS = Event.__struct_fields__[2:]
 
 
-class Step:
-    """A kind of event. The placeholders of its `story` name the values that a note gives.
+class EventType:
+    """One kind of thing that can happen in a game, under a rule, with a sentence that tells it.
 
-    The cards of a `secret` step are seen only by the seats involved. A `private` step is not seen
-    at all by the others.
+    Each placeholder in `story` is a field of `Event`, such as `{seat}` or `{card}`. The game gives
+    their values to `note`, in that order. The cards of a `secret` event are seen only by its
+    `seat` and `other`. A `private` event is not seen at all by the other seats. `card` tells apart
+    two types that have the same rule and kind.
     """
 
+    __slots__ = ("card", "fields", "kind", "notes", "rule", "seen", "story")
+
     def __init__(
-        self, rule: str, kind: str, story: str, seen: Seen = "open", card: str | None = None
+        self,
+        rule: str,
+        kind: str,
+        story: str,
+        seen: Literal["open", "secret", "private"] = "open",
+        card: str | None = None,
     ) -> None:
-        self.rule, self.kind, self.story, self.seen = rule, kind, story, seen
-        self.card = card  # tells apart two plays under one rule
-        self.fields = [name for _, name, _, _ in Formatter().parse(story) if name]
-        _STEPS.append(self)
+        self.rule, self.kind, self.story, self.seen, self.card = rule, kind, story, seen, card
+        self.fields = [name for _, name, _, _ in Formatter().parse(story) if name is not None]
+        self.notes: dict[tuple[Any, ...], Note] = {}  # few events differ, so each is made once
+        if seen not in ("open", "secret", "private"):
+            raise TourneyError(f"The event {kind} must be open, secret or private, not {seen!r}.")
+        for name in self.fields:
+            if name not in _PLACEHOLDERS:
+                raise unknown(f"placeholder in the story of the event {kind}", name, _PLACEHOLDERS)
 
+    def new_note(self, values: tuple[Any, ...]) -> Note:
+        if len(values) != len(self.fields):
+            raise TourneyError(
+                f"The event {self.kind} takes a value for each placeholder in {self.story!r},"
+                f" but was given {values!r}."
+            )
+        fields = dict(zip(self.fields, values, strict=True))
+        if "cards" in fields:
+            fields["count"] = len(fields["cards"])
+        whole = Event(self.kind, self.rule, **fields)
+        to_others = {
+            "open": whole,
+            "secret": msgspec.structs.replace(whole, card=None, cards=None),
+            "private": None,
+        }[self.seen]
+        note = [to_others] * MAX_SEATS + [whole]
+        for seat in (whole.seat, whole.other):
+            if seat is not None:
+                note[seat] = whole
+        if len(self.notes) > _MOST_REMEMBERED:
+            self.notes.clear()
+        return self.notes.setdefault(values, tuple(note))
 
-Note = tuple[Any, ...]
-_MOST_REMEMBERED = 20_000
-_STEPS: list[Step] = []
+    def matches(self, event: Event) -> bool:
+        return (self.rule, self.kind) == (event.rule, event.kind) and self.card in (
+            None,
+            event.card,
+        )
 
 
 def story_for(event: Event) -> str:
-    """The words for an event from a view, which does not carry its step."""
-    alike = (step for step in _STEPS if (step.rule, step.kind) == (event.rule, event.kind))
-    return next(step.story for step in alike if step.card in (None, event.card))
+    import gc
 
-
-def event_of(note: Note, seat: int | None = None) -> Event | None:
-    """The event as `seat` sees it, or whole if no seat is given."""
-    step: Step = note[0]
-    values = dict(zip(step.fields, note[1:], strict=True))
-    if "cards" in values:
-        values["count"] = len(values["cards"])
-    if step.seen != "open" and seat is not None and seat not in _involved(values):
-        if step.seen == "private":
-            return None
-        values.update(card=None, cards=None)
-    return Event(step.kind, step.rule, **values)
-
-
-def _involved(values: dict[str, Any]) -> tuple[int | None, ...]:
-    return values.get("seat"), values.get("other")
-
-
-class Sight(dict[Note | Event, tuple[Event, ...]]):
-    """For each note, the event that a seat sees, if any. Few notes differ, so each is made once."""
-
-    def __init__(self, seat: int) -> None:
-        self.seat = seat
-
-    def __missing__(self, note: Note | Event) -> tuple[Event, ...]:
-        # A sampled game starts from the finished events of the view that it came from.
-        event = note if isinstance(note, Event) else event_of(note, self.seat)
-        if len(self) > _MOST_REMEMBERED:  # the hands that can be dealt are very many
-            self.clear()
-        seen = self[note] = (event,) if event else ()
-        return seen
+    return next(k.story for k in gc.get_objects() if type(k) is EventType and k.matches(event))

@@ -3,10 +3,11 @@
 import msgspec
 
 from tourney.games.chance import Stream
-from tourney.games.contract import Game, Result, View, ranked
-from tourney.games.events import Step
+from tourney.games.contract import Game, Result, View
+from tourney.games.engine import ranked
+from tourney.games.events import EventType
 
-FORFEIT = Step("A7", "forfeit", "{seat} forfeits the game.")
+FORFEIT = EventType("A7", "forfeit", "{seat} forfeits the game.")
 
 
 class Forfeits:

@@ -1,6 +1,6 @@
 """Tuples of cards. Being immutable, they go into views and copies as they are."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,11 +15,14 @@ def without(cards: tuple[T, ...], card: T) -> tuple[T, ...]:
     return tuple(rest)
 
 
-def remaining(pack: Iterable[T], *taken: Iterable[T | None]) -> list[T]:
-    """What is left of `pack`, in its order, once the `taken` cards are out of it."""
-    cards = list(pack)
+def remaining(copies: dict[T, int], taken: Sequence[tuple[T | None, ...]]) -> list[T]:
+    """What is left of a pack, in card order, once the `taken` piles are out of it."""
+    left = copies.copy()
     for pile in taken:
         for card in pile:
             if card is not None:
-                cards.remove(card)
+                left[card] -= 1
+    cards: list[T] = []
+    for kind, count in left.items():
+        cards += [kind] * count
     return cards

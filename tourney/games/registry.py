@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from tourney.errors import TourneyError, unknown
-from tourney.games.contract import Game
+from tourney.games.engine import Engine
 
 GROUP = "tourney.games"
 DEFAULT_GAME = "trash-pandas"
@@ -69,7 +69,7 @@ def registrations() -> dict[str, Registration]:
     return REGISTERED
 
 
-def game_named(name: str) -> type[Game]:
+def game_named(name: str) -> type[Engine]:
     """The game that `name` means, in any letter case and with any separator between its words."""
     if name in registrations():
         return _load(name)
@@ -84,10 +84,10 @@ def _letters(name: str) -> str:
 
 
 @cache
-def _load(name: str) -> type[Game]:
+def _load(name: str) -> type[Engine]:
     registration = registrations()[name]
     try:
-        game: type[Game] = resolve_name(registration.target)
+        game: type[Engine] = resolve_name(registration.target)
     except Exception as error:  # whatever a plugin's import raises is the plugin's mistake
         raise TourneyError(
             f"The game {name}, from {registration.distribution}, does not load."
@@ -96,7 +96,7 @@ def _load(name: str) -> type[Game]:
     return game
 
 
-def all_games() -> list[type[Game]]:
+def all_games() -> list[type[Engine]]:
     """Those that load. One broken plugin must not stop the other games."""
     return [_load(name) for name in registrations() if name not in broken_games()]
 

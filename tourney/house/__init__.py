@@ -1,5 +1,5 @@
-"""The bots that ship with tourney.
+"""The bots that ship with tourney. How they play a game is in that game's own `house.py`.
 
-They use only the public API and each other, by relative imports: a run copies and hosts this
-folder like any other entry.
+A run copies this folder, with those files, and hosts it like any other entry. So the modules here
+reach each other by relative imports.
 """

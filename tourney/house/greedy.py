@@ -1,18 +1,13 @@
 """The house's sensible player."""
 
-from typing import Any
-
-from tourney import Bot, TrashPandasView
-
-from . import grids, pandas
+from .policies import Follower, games_with, policy
 
 
-class Greedy(Bot):
+class Greedy(Follower):
     """Takes what looks best now, by rules of thumb."""
 
-    params = pandas.WEIGHTS
-
-    def act(self, view: Any) -> str:
-        if isinstance(view, TrashPandasView):
-            return pandas.choose(view, self.params)
-        return grids.choose(view)
+    _style = "greedy"
+    games = games_with("greedy")
+    params = {
+        key: value for game in games_with("PARAMS") for key, value in policy(game, "PARAMS").items()
+    }

@@ -1,32 +1,5 @@
-"""Rules of thumb for the three grid games."""
+"""For bots that were written when greedy's grid games lived here."""
 
-from tourney import TrashCanView, TrashedView, TrashView
+from tourney.games.grid.house import greedy as choose
 
-GridView = TrashCanView | TrashedView | TrashView
-
-
-def choose(view: GridView) -> str:
-    if view.phase == "draw":
-        return "take"  # only a playable discard is offered, and a draw may be a dud
-    worth = _placing if view.phase == "place" else _trashing
-    return max(view.legal, key=lambda action: worth(view, *map(int, action.split()[1:])))
-
-
-def _placing(view: GridView, slot: int) -> float:
-    """A wild belongs where the number is least likely to turn up."""
-    mine, number = view.grids[view.seat], "A" if slot == 1 and view.game != "trashed" else str(slot)
-    shown = sum(number in grid for grid in view.grids)
-    if view.game != "trashed":
-        return shown + view.discard.count(number)
-    if mine[slot - 1] == "trashed":
-        # Covering it gives the trashed card to play, which pays if there is a number to take.
-        wanted = {str(other) for other, card in enumerate(mine, 1) if card is None}
-        return 9 if any(wanted.intersection(grid) for grid in view.grids) else -1
-    return view.discard.count(number) - shown / 2  # a number on show can still be stolen
-
-
-def _trashing(view: GridView, victim: int, slot: int) -> float:
-    """Set back whoever is nearest to winning, by the number that is hardest to replace."""
-    grid = view.grids[victim]
-    missing = grid.count(None) + grid.count("trashed")
-    return 10 * (2 * view.hands_won[victim] - missing) + view.discard.count(str(slot))
+__all__ = ["choose"]

@@ -1,12 +1,11 @@
 """A record as the steps of a story: each event, with the game as it stood just after."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tourney.games import Event, Game
-from tourney.games.events import Note, event_of
+from tourney.games.events import WHOLE, EventType, Note
 from tourney.games.forfeits import FORFEIT
 from tourney.replay.moves import Discrepancy, Move, Replay
 from tourney.runs.record import Fault, Record
@@ -25,15 +24,20 @@ class Choice(NamedTuple):
 @dataclass
 class Frame:
     step: int  # from 1
-    note: Note
+    type: EventType
+    seen: Note
     game: Game
     choice: Choice | None = None
     fault: Fault | None = None
     forfeited: tuple[int, ...] = ()
 
+    @property
+    def note(self) -> tuple[EventType]:
+        return (self.type,)
+
     def event(self, seat: int | None = None) -> Event | None:
         """As `seat` saw it, if it did; with no seat, whole."""
-        return event_of(self.note, seat)
+        return self.seen[WHOLE if seat is None else seat]
 
 
 @dataclass
@@ -44,17 +48,6 @@ class Story:
     """Why the frames stop short, or end otherwise than the record says."""
 
 
-class _Notes(list[Any]):
-    """A game's notes, watched. Games thus need no hook that would slow real play."""
-
-    def __init__(self, watch: Callable[[Note], None]) -> None:
-        self.watch = watch
-
-    def append(self, note: Note) -> None:
-        super().append(note)
-        self.watch(note)
-
-
 class _Telling(Replay):
     """A replay that takes the forced steps one by one too, and keeps a frame for each event."""
 
@@ -63,7 +56,7 @@ class _Telling(Replay):
         self.frames: list[Frame] = []
         self.asked = Counter[int]()
         self.choice: Choice | None = None
-        self.game.notes = _Notes(self.add_frame)
+        self.game.observer = self.add_frame
 
     def start(self) -> None:
         self.game.begin()
@@ -88,12 +81,12 @@ class _Telling(Replay):
                 seat, self.game.legal(), None, fault.move + 1, self.asked[seat] + 1
             )
         super().forfeit(fault)
-        self.add_frame((FORFEIT, seat), fault)
+        self.add_frame(FORFEIT, FORFEIT.new_note((seat,)), fault)
 
-    def add_frame(self, note: Note, fault: Fault | None = None) -> None:
+    def add_frame(self, kind: EventType, note: Note, fault: Fault | None = None) -> None:
         forfeited = tuple(self.forfeits.stand_ins)
         self.frames.append(
-            Frame(len(self.frames) + 1, note, self.game.copy(), self.choice, fault, forfeited)
+            Frame(len(self.frames) + 1, kind, note, self.game.copy(), self.choice, fault, forfeited)
         )
         self.choice = None
 
@@ -106,3 +99,16 @@ def story_of(record: Record) -> Story:
     except Discrepancy as discrepancy:
         return Story(record, telling.frames, discrepancy)
     return Story(record, telling.frames)
+
+
+def events(record: Record) -> list[Event]:
+    """Every event of a game in order, with nothing hidden. Forced steps and forfeits are there too.
+
+    Raises TourneyError if the record breaks the rules.
+    """
+    replay, notes = Replay(record), list[Note]()
+    replay.game.observer = lambda _, note: notes.append(note)
+    for item in replay:
+        if isinstance(item, Fault):
+            notes.append(FORFEIT.new_note((item.seat,)))
+    return [event for note in notes if (event := note[WHOLE])]

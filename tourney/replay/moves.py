@@ -77,7 +77,7 @@ class Replay:
         self.forfeits.add(fault.seat)
 
     def _wrong(self, problem: str, move: int, rule: str = "") -> Discrepancy:
-        rule = rule or self.game.phase_rules[self.game.phase]
+        rule = rule or self.game.phase_rules.get(self.game.phase, "")
         return Discrepancy(problem, self.record.id, move, rule)
 
     def _who(self, seat: int | None) -> str:

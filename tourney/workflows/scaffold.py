@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+import tourney
 from tourney.entrants.discovery import check_fileable, find_all
 from tourney.entrants.entrant import write_files
 from tourney.errors import TourneyError, unknown
@@ -12,14 +13,14 @@ from tourney.games import game_named
 
 # For each template: where each file goes, and what it is made from.
 _TEMPLATES = {
-    "file": {"bots/$name.py": "bot"},
+    "file": {"bots/$name.py": "bot.py"},
     "package": {
         "$name/pyproject.toml": "pyproject.toml",
-        "$name/$module/__init__.py": "bot",
+        "$name/$module/__init__.py": "bot.py",
         "$name/tests/test_$module.py": "test.py",
     },
     "javascript": {"bots/$name/bot.toml": "bot.toml", "bots/$name/bot.js": "bot.js"},
-    "search": {"bots/$name.py": "search"},
+    "search": {"bots/$name.py": "search.py"},
 }
 _ALIASES = {"js": "javascript", "node": "javascript", "plugin": "package", "python": "file"}
 
@@ -43,7 +44,9 @@ def new_bot(name: str, game: str, template: str) -> Path:
             )
     words = _words(name, game)
     written = {
-        Template(path).substitute(words): Template(_source(source, game)).substitute(words).encode()
+        Template(path).substitute(words): Template(_source(source, game))
+        .safe_substitute(words)
+        .encode()
         for path, source in _TEMPLATES[template].items()
     }
     first = Path(next(iter(written)))
@@ -58,6 +61,7 @@ def _words(name: str, game: str) -> dict[str, str]:
     parts = re.findall("[A-Za-z0-9]+", name)
     cls = "".join(part[0].upper() + part[1:] for part in parts)
     view = game_named(game).view_type.__name__
+    view = view if view in tourney.__all__ else "View"  # a plugin's is not in `tourney`
     if not cls[:1].isalpha() or cls in (
         "Bot",
         "Game",
@@ -81,8 +85,5 @@ def _words(name: str, game: str) -> dict[str, str]:
 
 
 def _source(source: str, game: str) -> str:
-    folder = files("tourney.workflows") / "templates"
-    if source in ("bot", "search"):
-        own = f"{source}-{game}.py"
-        source = own if (folder / f"{own}.txt").is_file() else f"{source}.py"
-    return (folder / f"{source}.txt").read_text("utf-8")
+    own = game_named(game).resource("template.py.txt") if source == "bot.py" else None
+    return own or (files(__package__) / "templates" / f"{source}.txt").read_text("utf-8")

@@ -2,76 +2,96 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from operator import index
+from random import Random
+from typing import Any, ClassVar, Final
 
-from tourney.games.chance import Stream
-from tourney.games.contract import Game, Option
-from tourney.games.grid import steps
-from tourney.games.grid.view import PHASE_RULES, Cards, Grid, GridView, Options
+from msgspec.structs import asdict
+
+from tourney.games.chance import Stream, random_deal, shuffle
+from tourney.games.contract import Option
+from tourney.games.engine import Actions, Engine
+from tourney.games.grid import events
+from tourney.games.grid.view import PHASE_RULES, Cards, Grid, Options
 from tourney.games.piles import remaining
 
-RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
-SLOT_OF = {"A": 1} | {str(number): number for number in range(1, 11)}
+MOST_SLOTS: Final = 10
+NUMBERS: Final = [str(number) for number in range(1, MOST_SLOTS + 1)]
+SLOT_OF: Final = {"A": 1} | {number: int(number) for number in NUMBERS}
+DRAW: Final[Actions] = ("draw",)
+_STANDARD_PACK: Final = dict.fromkeys(["A", *NUMBERS[1:], "J", "Q", "K"], 4)
+_PLACINGS: Final = [f"place {number}" for number in NUMBERS]
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class GridGame(Game):
-    view_type: ClassVar[type[GridView]]
-    phase_rules = PHASE_RULES
-    scoring_rule = ranking_rule = "G4"
-    scoresheet_key = "a point for each hand won"
-    tie_breaks = ("going out first",)
-    wild: ClassVar[str] = "K"
-    default_slots: ClassVar[int] = 10
-    default_wins: ClassVar[int] = 10
-    unfilled: ClassVar[frozenset[str | None]] = frozenset([None])  # what a wild may cover
+class GridGame(Engine):
+    phase_rules: ClassVar[Mapping[str, str]] = PHASE_RULES
+    scoring_rule: ClassVar[str] = "G4"
+    ranking_rule: ClassVar[str] = "G4"
+    scoresheet_key: ClassVar[str] = "a point for each hand won"
+    tie_breaks: ClassVar[Sequence[str]] = ("going out first",)
+    default_slots: ClassVar[int] = MOST_SLOTS
+    default_wins: ClassVar[int] = MOST_SLOTS
 
-    setting: Any = None  # the options, as a view shows them
-    hand: int = 0
-    shuffles: Any = None
-    turn: int = 0
-    holder: int = 0
-    held: Any = None
-    grids: list[Grid] = field(default_factory=list)  # what each slot shows
-    face_down: list[Grid] = field(default_factory=list)  # what each slot hides
-    winners: tuple[tuple[int, ...], ...] = ()  # of each finished hand that this game has seen
-    hands_won: list[int] = field(default_factory=list)
-    gone_out: tuple[int, ...] = ()
-    deck: list[str] = field(default_factory=list)  # top card last
-    reshuffled: bool = False
-    discard: Cards = ()
+    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+        super().__init__(players, deal, options)
+        self.setting = Options(**options)  # as a view shows them
+        self.wild = "K"
+        self.hand = 0
+        self.shuffles = Stream(deal, "")  # each hand has a stream of its own
+        self.turn = 0
+        self.holder = 0
+        self.held: Any = None
+        self.grids: list[Grid] = []  # what each slot shows
+        self.face_down: list[Grid] = [()] * players  # what each slot hides
+        self.winners: tuple[tuple[int, ...], ...] = ()  # of each finished hand that it has seen
+        self.hands_won = [0] * players
+        self.gone_out: tuple[int, ...] = ()
+        self.deck: list[str] = []  # top card last
+        self.reshuffled = False
+        self.discard: Cards = ()
 
     @classmethod
     def offered_options(cls, chosen: Mapping[str, int]) -> Sequence[Option]:
         slots = chosen.get("slots", cls.default_slots)
         return [
-            Option("slots", cls.default_slots, 1, 10),
+            Option("slots", cls.default_slots, 1, MOST_SLOTS),
             Option("wins", min(cls.default_wins, slots), 1, slots),
         ]
 
     @classmethod
-    def pack(cls, options: Options) -> list[str]:
-        """All the cards, in card order."""
-        return [rank for rank in RANKS for _ in range(4)]
+    def pack(cls, options: Options) -> dict[str, int]:
+        """How many there are of each card, in card order."""
+        return _STANDARD_PACK
+
+    @classmethod
+    def all_actions(cls, players: int, options: Mapping[str, int]) -> Actions:
+        return tuple(_PLACINGS[: options["slots"]])
+
+    def in_card_order(self, cards: Sequence[str]) -> list[str]:
+        return sorted(cards, key=list(self.pack(self.setting)).index)
 
     def begin(self) -> None:
-        self.setting = Options(**self.options)
-        self.hands_won = [0] * self.players
-        self.face_down = [()] * self.players
         self.start_hand(leader=0)
+
+    def step(self, action: str) -> None:
+        if action == "draw":
+            self.on_draw()
+        else:
+            self.place(_PLACINGS.index(action) + 1)
+        self.play_on()
 
     def start_hand(self, leader: int) -> None:
         self.deal_hand()
         self.turn = self.holder = leader
-        self.notes.append((steps.HAND, self.hand))
+        self.note(events.HAND, self.hand)
         self.start_turn(leader)
 
     def deal_hand(self) -> None:
         """G1: the cards that are still face down stay, and the other slots are filled."""
         self.hand += 1
         self.shuffles = Stream(self.deal, f"hand/{self.hand}")
-        deck = self.shuffles.shuffled(remaining(self.pack(self.setting), *self.face_down))[::-1]
+        deck = self.shuffles.shuffled(remaining(self.pack(self.setting), self.face_down))
+        deck.reverse()
         for seat, won in enumerate(self.hands_won):
             size = self.setting.slots - won
             staying = (self.face_down[seat] or (None,) * size)[:size]
@@ -83,6 +103,10 @@ class GridGame(Game):
     @abstractmethod
     def start_turn(self, seat: int) -> None:
         """Ask `seat` for its first action."""
+
+    @abstractmethod
+    def on_draw(self) -> None:
+        """Take the top card of the deck in hand."""
 
     @abstractmethod
     def play_on(self) -> None:
@@ -104,13 +128,9 @@ class GridGame(Game):
         return True
 
     def offer_wild(self) -> None:
-        grid = enumerate(self.grids[self.holder], 1)
-        actions = [f"place {slot}" for slot, card in grid if card in self.unfilled]
+        grid = self.grids[self.holder]
+        actions = [_PLACINGS[at] for at, card in enumerate(grid) if is_unfilled(card)]
         self.ask(self.holder, "place", tuple(actions))
-
-    def on_place(self, slot: int) -> None:
-        self.place(slot)
-        self.play_on()
 
     def place(self, slot: int) -> None:
         """G2, G3: put the held card on a slot, and pick up the card that lay there."""
@@ -120,13 +140,13 @@ class GridGame(Game):
         grid = self.grids[seat] = with_slot(self.grids[seat], slot, card)
         self.face_down[seat] = with_slot(self.face_down[seat], slot, None)
         self.held = None
-        self.notes.append((steps.MEND if shown == "trashed" else steps.PLACE, seat, card, slot))
+        self.note(events.MEND if shown == "trashed" else events.PLACE, seat, card, slot)
         self.held = under
-        self.notes.append((steps.PICK_UP, seat, under, slot))
-        if self.unfilled.isdisjoint(grid):
+        self.note(events.PICK_UP, seat, under, slot)
+        if None not in grid and "trashed" not in grid:
             self.gone_out += (seat,)
             self.hands_won[seat] += 1
-            self.notes.append((steps.OUT, seat, self.hand))
+            self.note(events.OUT, seat, self.hand)
 
     def discard_held(self) -> str:
         card: str = self.held
@@ -140,20 +160,25 @@ class GridGame(Game):
         if champion is None:
             self.start_hand(self.next_leader())
         else:
-            self.ask(None, "over", ())
-            self.notes.append((steps.END, champion))
+            self.end()
+            self.note(events.END, champion)
 
     def next_leader(self) -> int:
         return self.gone_out[0]
 
     def champion(self) -> int | None:
         """G4: the earliest to go out of those who have won enough hands."""
-        enough = (seat for seat in self.gone_out if self.hands_won[seat] == self.setting.wins)
-        return next(enough, None)
+        for seat in self.gone_out:
+            if self.hands_won[seat] == self.setting.wins:
+                return seat
+        return None
 
     def merits(self) -> list[tuple[int, ...]]:
         champion = self.champion()
         return [(won, seat == champion) for seat, won in enumerate(self.hands_won)]
+
+    def points_by_source(self) -> dict[str, list[int]]:
+        return {"hands": self.hands_won.copy()}
 
     def scoresheet(self) -> dict[str, list[str]]:
         hands = list(enumerate(self.winners, 1))
@@ -164,14 +189,15 @@ class GridGame(Game):
             ]
         }
 
-    def view(self, seat: int) -> GridView:
-        pack = self.reshuffled and self.pack(self.setting)
-        return self.view_type(
+    def view(self, seat: Any) -> Any:
+        seat = index(seat)  # it may be one of NumPy's
+        view_type: Any = self.view_type
+        return view_type(
             self.name,
             seat,
-            self.choices if seat == self.actor else (),
+            self.legal_for(seat),
             self.events(seat),
-            self.result() if self.actor is None else None,
+            self.result(),
             self.phase,
             self.setting,
             self.hand,
@@ -182,20 +208,48 @@ class GridGame(Game):
             tuple(self.hands_won),
             self.gone_out,
             len(self.deck),
-            tuple(sorted(self.deck, key=pack.index)) if pack else (),
+            tuple(self.in_card_order(self.deck)) if self.reshuffled else (),
             self.discard,
         )
 
-    def copy(self) -> Self:
-        game = Game.copy(self)
-        game.grids, game.face_down = self.grids[:], self.face_down[:]
-        game.hands_won, game.deck = self.hands_won[:], self.deck[:]
-        game.shuffles = self.shuffles.copy()
+    @classmethod
+    def sample(cls, view: Any, rng: Random) -> "GridGame":
+        grids: list[Grid] = list(view.grids)
+        seen = [*grids, view.discard, view.known_deck, (view.held,)]
+        unseen = remaining(cls.pack(view.options), seen)
+        shuffle(unseen, rng)
+        game = cls(len(grids), random_deal(rng), asdict(view.options))
+        game.grids, game.discard, game.held = grids, view.discard, view.held
+        game.face_down = [
+            tuple([None if card else unseen.pop() for card in grid]) for grid in grids
+        ]
+        game.deck = unseen or rng.sample(view.known_deck, len(view.known_deck))
+        game.reshuffled = bool(view.known_deck)
+        game.hand, game.shuffles = view.hand, Stream(game.deal, f"hand/{view.hand}")
+        game.turn, game.holder = view.turn, view.holder
+        game.hands_won, game.gone_out = list(view.hands_won), view.gone_out
+        if view.phase == "draw":
+            game.start_turn(view.turn)
+        elif view.phase != "over":
+            game.play_held()
         return game
 
+    def copy_state(self, original: Any) -> None:
+        game: GridGame = original
+        self.hand, self.shuffles = game.hand, game.shuffles.copy()
+        self.turn, self.holder, self.held = game.turn, game.holder, game.held
+        self.grids, self.face_down = game.grids.copy(), game.face_down.copy()
+        self.winners, self.gone_out = game.winners, game.gone_out
+        self.hands_won = game.hands_won.copy()
+        self.deck, self.reshuffled, self.discard = game.deck.copy(), game.reshuffled, game.discard
 
-PLACINGS = {f"place {slot}": (GridGame.on_place, slot) for slot in range(1, 11)}
+
+def is_unfilled(shown: str | None) -> bool:
+    """G3, T3: whether a slot that shows this still needs its number or a wild."""
+    return shown is None or shown == "trashed"
 
 
 def with_slot(grid: Grid, slot: int, card: str | None) -> Grid:
-    return grid[: slot - 1] + (card,) + grid[slot:]
+    cards = list(grid)
+    cards[slot - 1] = card
+    return tuple(cards)

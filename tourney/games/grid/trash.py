@@ -1,37 +1,39 @@
 """TRASH: cards are passed on, and each hand is played out (rules H1 to H4)."""
 
-from tourney.games.grid import steps
-from tourney.games.grid.core import PLACINGS, GridGame
+from collections.abc import Sequence
+from typing import ClassVar
+
+from tourney.games.contract import View
+from tourney.games.events import EventType
+from tourney.games.grid import events
+from tourney.games.grid.core import DRAW, GridGame
 from tourney.games.grid.view import TrashView
 
 
 class Trash(GridGame):
-    __slots__ = ()
-    name = "trash"
-    title = "TRASH"
-    view_type = TrashView
-    sections = ("The grid games", "TRASH")
+    name: ClassVar[str] = "trash"
+    title: ClassVar[str] = "TRASH"
+    view_type: ClassVar[type[View]] = TrashView
+    event_types: ClassVar[Sequence[EventType]] = events.OF_TRASH
+    sections: ClassVar[Sequence[str]] = ("The grid games", "TRASH")
 
     def start_turn(self, seat: int) -> None:
         self.turn = self.holder = seat
-        self.notes.append((steps.TRASH_TURN, seat))
-        self.ask(seat, "draw", ("draw",))
+        self.note(events.TRASH_TURN, seat)
+        self.ask(seat, "draw", DRAW)
 
-    def on_draw(self, _: None) -> None:
+    def on_draw(self) -> None:
         self.held = self.deck.pop()
-        self.notes.append((steps.TRASH_DRAW, self.turn, self.held))
-        self.play_on()
-
-    actions = {"draw": (on_draw, None), **PLACINGS}
+        self.note(events.TRASH_DRAW, self.turn, self.held)
 
     def play_on(self) -> None:
         while (taker := self._taker()) is not None:
             if taker != self.holder:
                 giver, self.holder = self.holder, taker
-                self.notes.append((steps.PASS_ON, giver, self.held, taker))
+                self.note(events.PASS_ON, giver, self.held, taker)
             if self.play_held():
                 return
-        self.notes.append((steps.UNWANTED, self.discard_held(), self.holder))
+        self.note(events.UNWANTED, self.discard_held(), self.holder)
         if self.gone_out:  # H4
             self.end_hand()
         else:

@@ -1,27 +1,30 @@
 """Trashed: the turns of Trash Can, with stops and thefts (rules T1 to T3)."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from tourney.errors import TourneyError
-from tourney.games.contract import PLAYERS, Option
-from tourney.games.events import Step
-from tourney.games.grid import steps
-from tourney.games.grid.core import with_slot
+from tourney.games.contract import Option, View
+from tourney.games.engine import Actions
+from tourney.games.events import EventType
+from tourney.games.grid import events
+from tourney.games.grid.core import MOST_SLOTS, NUMBERS, with_slot
 from tourney.games.grid.trash_can import TrashCan
 from tourney.games.grid.view import Options, TrashedView
 
 
 class Trashed(TrashCan):
-    __slots__ = ()
-    name = "trashed"
-    title = "Trashed"
-    view_type = TrashedView
-    sections = ("The grid games", "Turns with a discard pile", "Trashed")
-    wild = "wild"
-    default_slots = 10
-    default_wins = 3
-    unfilled = frozenset([None, "trashed"])  # T3
+    name: ClassVar[str] = "trashed"
+    title: ClassVar[str] = "Trashed"
+    view_type: ClassVar[type[View]] = TrashedView
+    event_types: ClassVar[Sequence[EventType]] = events.OF_TRASHED
+    sections: ClassVar[Sequence[str]] = ("The grid games", "Turns with a discard pile", "Trashed")
+    default_slots: ClassVar[int] = MOST_SLOTS
+    default_wins: ClassVar[int] = 3
+
+    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+        super().__init__(players, deal, options)
+        self.wild = "wild"
 
     @classmethod
     def offered_options(cls, chosen: Mapping[str, int]) -> Sequence[Option]:
@@ -41,10 +44,26 @@ class Trashed(TrashCan):
         return options
 
     @classmethod
-    def pack(cls, options: Options) -> list[str]:
-        return _NUMBERS + (
-            ["wild"] * options.wilds + ["stop"] * options.stops + ["trashed"] * options.trasheds
-        )
+    def pack(cls, options: Options) -> dict[str, int]:
+        specials = {"wild": options.wilds, "stop": options.stops, "trashed": options.trasheds}
+        return dict.fromkeys(NUMBERS, 4) | specials
+
+    @classmethod
+    def all_actions(cls, players: int, options: Mapping[str, int]) -> Actions:
+        thefts = [
+            _theft(seat, number)
+            for seat in range(players)
+            for number in NUMBERS[: options["slots"]]
+        ]
+        return super().all_actions(players, options) + tuple(thefts)
+
+    def step(self, action: str) -> None:
+        if self.phase == "trash":
+            _, victim, slot = action.split()
+            self.on_trash(int(victim), int(slot))
+            self.play_on()
+        else:
+            super().step(action)
 
     def deal_hand(self) -> None:
         self.face_down = [()] * self.players  # gathered, so none stays
@@ -54,8 +73,8 @@ class Trashed(TrashCan):
     def next_leader(self) -> int:
         return 0
 
-    def discard_step(self) -> Step:
-        return steps.STOPPED if self.held == "stop" else steps.DISCARD  # T1
+    def discard_event(self) -> EventType:
+        return events.STOPPED if self.held == "stop" else events.DISCARD  # T1
 
     def can_play(self, seat: int, card: str) -> bool:
         return bool(self._thefts(seat)) if card == "trashed" else super().can_play(seat, card)
@@ -68,25 +87,18 @@ class Trashed(TrashCan):
 
     def _thefts(self, seat: int) -> tuple[str, ...]:
         """T2: each number that an opponent shows and whose slot is face down for `seat`."""
-        wanted = [slot for slot, card in enumerate(self.grids[seat], 1) if card is None]
-        return tuple(
-            f"trash {victim} {slot}"
-            for victim, grid in enumerate(self.grids)
-            for slot in wanted
-            if slot <= len(grid) and grid[slot - 1] == str(slot)
-        )
+        mine, thefts = self.grids[seat], []
+        for victim, grid in enumerate(self.grids):
+            for own, shown, number in zip(mine, grid, NUMBERS):  # noqa: B905 - grids differ in size
+                if own is None and shown == number:
+                    thefts.append(_theft(victim, number))
+        return tuple(thefts)
 
-    def on_trash(self, target: tuple[int, int]) -> None:
-        victim, slot = target
+    def on_trash(self, victim: int, slot: int) -> None:
         self.grids[victim] = with_slot(self.grids[victim], slot, "trashed")
-        self.held = str(slot)
-        self.notes.append((steps.TRASH, self.holder, victim, slot, self.held))
-        self.play_on()
+        self.held = NUMBERS[slot - 1]
+        self.note(events.TRASH, self.holder, victim, slot, self.held)
 
 
-Trashed.actions = {
-    f"trash {seat} {slot}": (Trashed.on_trash, (seat, slot))
-    for seat in range(max(PLAYERS))
-    for slot in range(1, 11)
-} | dict(TrashCan.actions)
-_NUMBERS = [str(number) for number in range(1, 11) for _ in range(4)]
+def _theft(victim: int, number: str) -> str:
+    return f"trash {victim} {number}"

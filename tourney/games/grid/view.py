@@ -1,11 +1,10 @@
 """What a seat knows at a grid game (rule G5)."""
 
-from random import Random
 from typing import Literal
 
 import msgspec
 
-from tourney.games.contract import Game, View
+from tourney.games.contract import View
 
 Cards = tuple[str, ...]
 Grid = tuple[str | None, ...]
@@ -55,11 +54,6 @@ class GridView(View, frozen=True, gc=False):
     """After a reshuffle (C2), the cards that are in the deck, in card order. Empty before."""
     discard: Cards
     """The discard pile, top card last."""
-
-    def sample(self, rng: Random) -> Game:
-        from tourney.games.grid.sampling import sample  # it builds on the games, as they on this
-
-        return sample(self, rng)
 
 
 class TrashCanView(GridView, frozen=True, gc=False):

@@ -1,13 +1,14 @@
 """The lists of actions that the rules offer, spelled as RULES.md spells them."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Final
 
+from tourney.games.engine import Actions
 from tourney.games.pandas.cards import CARDS, TOKENS, Card, Cards, Tokens
 
-Actions = tuple[str, ...]
-
-DRAWS = ("draw 0", "draw 1", "draw 2")
-PASS: Actions = ("pass",)
+DRAWS: Final[Actions] = ("draw 0", "draw 1", "draw 2")
+PASS: Final[Actions] = ("pass",)
 
 
 def on_cards(verb: str, cards: Cards) -> Actions:
@@ -41,3 +42,22 @@ def on_tokens(waiting: Tokens, has_pie: bool) -> Actions:
 @cache
 def on_swaps(collected: Tokens) -> Actions:
     return tuple(f"swap {token}" for token in TOKENS if token not in collected)
+
+
+def meanings(players: int) -> dict[str, tuple[str, str | int | None]]:
+    """Every action, with its verb and the word that follows. Saved weights rely on this order."""
+    words: dict[str, Sequence[str | int | None]] = {
+        "roll stop blammo nanners bust pass yumyum done doggo kitteh": [None],
+        "use pie swap": [token for token in TOKENS if token != "swap"],
+        "stash feesh": CARDS,
+        "take": [*CARDS, "hidden"],
+        "draw": range(len(DRAWS)),
+        "steal shiny": range(players),
+    }
+    return {
+        verb if word is None else f"{verb} {word}": (verb, word)
+        for verbs, choices in words.items()
+        for verb in verbs.split()
+        for word in choices
+        if word != verb
+    }

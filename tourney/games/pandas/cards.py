@@ -1,28 +1,27 @@
 """The cards and tokens, and what stashed cards score."""
 
-from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Final, Literal, get_args
 
 Card = Literal["blammo", "nanners", "pie", "feesh", "yumyum", "shiny", "doggo", "kitteh"]
 Token = Literal["draw2", "stash2", "either", "steal", "mask", "swap"]
 Cards = tuple[Card, ...]
 Tokens = tuple[Token, ...]
 
-CARDS: Cards = get_args(Card)
-TOKENS: Tokens = get_args(Token)
-COPIES = dict(zip(CARDS, (13, 11, 9, 7, 5, 3, 3, 2), strict=True))
-PACK: Cards = tuple(card for card in CARDS for _ in range(COPIES[card]))
-PLACES: dict[Card, tuple[int, ...]] = {
+CARDS: Final[Cards] = get_args(Card)
+TOKENS: Final[Tokens] = get_args(Token)
+COPIES: Final = dict(zip(CARDS, (13, 11, 9, 7, 5, 3, 3, 2), strict=True))
+PACK: Final[Cards] = tuple([card for card in CARDS for _ in range(COPIES[card])])
+PLACES: Final[dict[Card, tuple[int, ...]]] = {
     "nanners": (7, 0, 0, 0),
     "pie": (6, 2, 1, 0),
     "feesh": (5, 3, 1, 0),
     "yumyum": (4, 2, 0, 0),
     "shiny": (3, 0, 0, 0),
 }
-SCORING: Cards = ("blammo", *PLACES)
+SCORING: Final[Cards] = ("blammo", *PLACES)
 
 
-def points(card: Card, counts: Sequence[int]) -> Sequence[int]:
+def points(card: Card, counts: list[int]) -> list[int]:
     """P14: what each seat scores for one kind of card, given how many each has stashed."""
     if card == "blammo":
         return counts

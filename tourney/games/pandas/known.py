@@ -1,23 +1,12 @@
 """What a seat that forgets nothing knows for certain of another seat's hidden cards."""
 
-import msgspec
+from typing import Final
 
-from tourney.games.pandas.cards import Card, Cards
+from tourney.games.pandas.cards import Card
+from tourney.games.pandas.view import Known
 from tourney.games.piles import without
 
-
-class Known(msgspec.Struct, frozen=True, gc=False):
-    """Cards that an opponent is certain to have. No card is counted in two of these."""
-
-    hand: Cards = ()
-    """In its hand."""
-    stash: Cards = ()
-    """Face down in its stash."""
-    either: Cards = ()
-    """In its hand or face down in its stash."""
-
-
-NOTHING = Known()
+NOTHING: Final = Known()
 
 
 def gained(known: Known, card: Card) -> Known:

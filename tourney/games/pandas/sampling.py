@@ -1,71 +1,63 @@
-"""A full game of Trash Pandas that agrees with one seat's view."""
+"""Setting a table of Trash Pandas so that it agrees with one seat's view."""
 
 from random import Random
 
-from tourney.games.chance import Stream, random_deal
-from tourney.games.pandas.cards import PACK, Card
-from tourney.games.pandas.game import TrashPandas
+from tourney.games.chance import Stream, shuffle
+from tourney.games.pandas.cards import COPIES, Card, Cards
 from tourney.games.pandas.known import NOTHING
+from tourney.games.pandas.turn import Turn
 from tourney.games.pandas.view import TrashPandasView
 from tourney.games.piles import remaining
 
 
-def sample(view: TrashPandasView, rng: Random) -> TrashPandas:
-    me, seats = view.seat, range(len(view.hand_sizes))
-    face_down = view.stash[: len(view.stash) - len(view.face_up[me])]
-    certain = [known.hand + known.stash + known.either for known in view.known]
-    unseen = remaining(PACK, view.hand, face_down, view.discard, *view.face_up, *certain)
-    rng.shuffle(unseen)
-    deal = random_deal(rng)
-    game = TrashPandas(
-        players=len(seats),
-        deal=deal,
-        options={},
-        discard=view.discard,
-        face_up=list(view.face_up),
-        hand_sizes=list(view.hand_sizes),
-        fresh_counts=list(view.fresh_counts),
-        stash_sizes=list(view.stash_sizes),
-        known=[list(view.known) if seat == me else [NOTHING] * len(seats) for seat in seats],
-        thefts=Stream(deal, "theft"),
-        turn=view.turn,
-        turns_taken=[0] * len(seats),
-        limit=3 if view.bonus else 6,
-        rolls=Stream(deal, f"die/{view.turn}/0"),
-        die=view.die,
-        tokens=view.tokens,
-        collected=view.collected,
-        resolution=view.resolution,
-        theft=view.theft,
-    )
-    for seat in seats:
+def unseen_cards(view: TrashPandasView, rng: Random) -> list[Card]:
+    """Shuffled."""
+    seen: list[Cards] = [view.hand, _own_face_down(view), view.discard, *view.face_up]
+    for known in view.known:
+        seen += [known.hand, known.stash, known.either]
+    unseen = remaining(COPIES, seen)
+    shuffle(unseen, rng)
+    return unseen
+
+
+def lay_out(game: Turn, view: TrashPandasView, unseen: list[Card], rng: Random) -> None:
+    me, players = view.seat, game.players
+    game.discard, game.face_up = view.discard, list(view.face_up)
+    game.hand_sizes, game.stash_sizes = list(view.hand_sizes), list(view.stash_sizes)
+    game.fresh_counts = list(view.fresh_counts)
+    game.turn, game.limit = view.turn, 3 if view.bonus else 6
+    game.rolls, game.die = Stream(game.deal, f"die/{view.turn}/0"), view.die
+    game.tokens, game.collected = view.tokens, view.collected
+    game.resolution, game.theft = view.resolution, view.theft
+    for seat in range(players):
         if seat == me:
-            hand, hidden, fresh = list(view.hand), list(face_down), len(view.fresh)
+            hand, hidden, fresh = view.hand, _own_face_down(view), len(view.fresh)
         else:
             hand, hidden = _deal_opponent(view, seat, unseen, rng)
-            fresh = view.fresh_counts[seat]
-        game.ready.append(tuple(hand[: len(hand) - fresh]))
-        game.fresh.append(tuple(hand[len(hand) - fresh :]))
-        game.face_down.append(tuple(hidden))
+            fresh = game.fresh_counts[seat]
+        game.ready.append(hand[: len(hand) - fresh])
+        game.fresh.append(hand[len(hand) - fresh :])
+        game.face_down.append(hidden)
+        game.known.append(list(view.known) if seat == me else [NOTHING] * players)
     game.deck = tuple(unseen)
-    if view.phase != "over":
-        waiting = [seat for seat in seats if seat not in (me, view.turn)]
-        game.offer_again(view.phase, me if view.legal or not waiting else waiting[0])
-    return game.remember(view)
+
+
+def _own_face_down(view: TrashPandasView) -> Cards:
+    return view.stash[: len(view.stash) - len(view.face_up[view.seat])]
 
 
 def _deal_opponent(
     view: TrashPandasView, seat: int, unseen: list[Card], rng: Random
-) -> tuple[list[Card], list[Card]]:
+) -> tuple[Cards, Cards]:
     """An opponent's hand, likeliest to be fresh last, and its face-down stash."""
     known = view.known[seat]
     in_hand = view.hand_sizes[seat] - len(known.hand)
     in_stash = view.stash_sizes[seat] - len(view.face_up[seat]) - len(known.stash)
-    loose = [*known.either, *(unseen.pop() for _ in range(in_hand + in_stash - len(known.either)))]
-    rng.shuffle(loose)
+    loose = [*known.either, *[unseen.pop() for _ in range(in_hand + in_stash - len(known.either))]]
+    shuffle(loose, rng)
     hand = [*known.hand, *loose[:in_hand]]
     shown = view.resolution and view.resolution.shown
     if shown and seat == view.turn:
         hand.remove(shown)
         hand.append(shown)
-    return hand, [*known.stash, *loose[in_hand:]]
+    return tuple(hand), known.stash + tuple(loose[in_hand:])

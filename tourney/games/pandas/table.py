@@ -1,37 +1,37 @@
 """Where the cards are, how they move, and who sees them go (rules P2, P14 to P16)."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from tourney.games.chance import Stream
-from tourney.games.contract import Game
-from tourney.games.pandas import known, steps
+from tourney.games.engine import Engine
+from tourney.games.pandas import events, known
 from tourney.games.pandas.cards import CARDS, PACK, SCORING, Card, Cards, points
-from tourney.games.pandas.known import NOTHING, Known
+from tourney.games.pandas.known import NOTHING
+from tourney.games.pandas.view import Known
 from tourney.games.piles import without
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Table(Game):
+class Table(Engine):
     """The cards of a game of Trash Pandas. Each list has an item for each seat."""
 
-    deck: Cards = ()
-    discard: Cards = ()
-    ready: list[Cards] = field(default_factory=list)  # a hand is its ready cards and its fresh ones
-    fresh: list[Cards] = field(default_factory=list)
-    face_down: list[Cards] = field(default_factory=list)
-    face_up: list[Cards] = field(default_factory=list)
-    # Kept up as cards move, so that a view has nothing to work out.
-    hand_sizes: list[int] = field(default_factory=list)
-    fresh_counts: list[int] = field(default_factory=list)
-    stash_sizes: list[int] = field(default_factory=list)
-    known: list[list[Known]] = field(default_factory=list)  # by who knows, then by who holds
-    thefts: Any = None
+    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+        super().__init__(players, deal, options)
+        self.deck: Cards = ()
+        self.discard: Cards = ()
+        self.ready: list[Cards] = []  # a hand is its ready cards and its fresh ones
+        self.fresh: list[Cards] = []
+        self.face_down: list[Cards] = []
+        self.face_up: list[Cards] = []
+        # Kept up as cards move, so that a view has nothing to work out.
+        self.hand_sizes: list[int] = []
+        self.fresh_counts: list[int] = []
+        self.stash_sizes: list[int] = []
+        self.known: list[list[Known]] = []  # by who knows, then by who holds
+        self.thefts = Stream(deal, "theft")
 
     def set_up(self) -> None:
         seats = self.players
         self.deck = tuple(Stream(self.deal, "deck").shuffled(list(PACK)))
-        self.thefts = Stream(self.deal, "theft")
         self.ready, self.fresh = [()] * seats, [()] * seats
         self.face_down, self.face_up = [()] * seats, [()] * seats
         self.hand_sizes, self.fresh_counts, self.stash_sizes = [0] * seats, [0] * seats, [0] * seats
@@ -39,7 +39,7 @@ class Table(Game):
         for seat in range(seats):
             size = self.hand_sizes[seat] = 3 + seat
             self.ready[seat], self.deck = self.deck[:size], self.deck[size:]
-            self.notes.append((steps.DEAL, seat, self.ready[seat]))
+            self.note(events.DEAL, seat, self.ready[seat])
 
     def draw(self, seat: int, count: int) -> Cards:
         """Move up to `count` cards from the deck to a hand."""
@@ -151,11 +151,15 @@ class Table(Game):
 
     def merits(self) -> list[tuple[int, ...]]:
         stashes = self.stashes()
-        by_kind = [points(card, [stash.count(card) for stash in stashes]) for card in SCORING]
+        earned = list(self.points_by_source().values())
         return [
-            (sum(earned), len(set(stash)), len(stash))
-            for stash, *earned in zip(stashes, *by_kind, strict=True)
+            (sum([by_seat[seat] for by_seat in earned]), len(set(stash)), len(stash))
+            for seat, stash in enumerate(stashes)
         ]
+
+    def points_by_source(self) -> dict[str, list[int]]:
+        stashes = self.stashes()
+        return {card: points(card, [stash.count(card) for stash in stashes]) for card in SCORING}
 
     def scoresheet(self) -> dict[str, list[str]]:
         sheet = {}
@@ -165,12 +169,12 @@ class Table(Game):
             sheet[str(card)] = [f"{score} ({count})" if count else "" for score, count in earned]
         return sheet
 
-    def copy(self) -> Self:
-        game = Game.copy(self)
-        game.ready, game.fresh = self.ready[:], self.fresh[:]
-        game.face_down, game.face_up = self.face_down[:], self.face_up[:]
-        game.hand_sizes, game.stash_sizes = self.hand_sizes[:], self.stash_sizes[:]
-        game.fresh_counts = self.fresh_counts[:]
-        game.known = list(map(list, self.known))
-        game.thefts = self.thefts.copy()
-        return game
+    def copy_state(self, original: Any) -> None:
+        table: Table = original
+        self.deck, self.discard = table.deck, table.discard
+        self.ready, self.fresh = table.ready.copy(), table.fresh.copy()
+        self.face_down, self.face_up = table.face_down.copy(), table.face_up.copy()
+        self.hand_sizes, self.stash_sizes = table.hand_sizes.copy(), table.stash_sizes.copy()
+        self.fresh_counts = table.fresh_counts.copy()
+        self.known = [holders.copy() for holders in table.known]
+        self.thefts = table.thefts.copy()

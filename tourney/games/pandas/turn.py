@@ -1,35 +1,37 @@
 """Where a turn stands, and what a seat sees of it (rule P16)."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from operator import index
+from typing import Any
 
+from tourney.games.chance import Stream
 from tourney.games.pandas.cards import Token, Tokens
 from tourney.games.pandas.table import Table
 from tourney.games.pandas.view import TrashPandasView
 
 
-@dataclass(slots=True, eq=False, repr=False)
 class Turn(Table):
-    turn: int = 0
-    turns_taken: list[int] = field(default_factory=list)
-    limit: int = 6
-    rolls: Any = None
-    die: Token | None = None
-    tokens: Tokens = ()
-    collected: Tokens = ()
-    resolution: Any = None
-    theft: Any = None
-    actor: Any = None  # a seat in every method here
+    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+        super().__init__(players, deal, options)
+        self.turn = 0
+        self.turns_taken = [0] * players
+        self.limit = 6
+        self.rolls = Stream(deal, "")  # each turn has a stream of its own
+        self.die: Token | None = None
+        self.tokens: Tokens = ()
+        self.collected: Tokens = ()
+        self.resolution: Any = None
+        self.theft: Any = None
 
-    def view(self, seat: int) -> TrashPandasView:
+    def view(self, seat: Any) -> TrashPandasView:
+        seat = index(seat)  # it may be one of NumPy's
         fresh = self.fresh[seat]
         # By position: keywords would double the cost of the engine's busiest line.
         return TrashPandasView(
             "trash-pandas",
             seat,
-            self.choices if seat == self.actor else (),
+            self.legal_for(seat),
             self.events(seat),
-            self.result() if self.actor is None else None,
+            self.result(),
             self.phase,
             self.turn,
             self.limit == 3,
@@ -50,8 +52,10 @@ class Turn(Table):
             self.discard,
         )
 
-    def copy(self) -> Self:
-        game = Table.copy(self)
-        game.turns_taken = self.turns_taken[:]
-        game.rolls = self.rolls and self.rolls.copy()
-        return game
+    def copy_state(self, original: Any) -> None:
+        super().copy_state(original)
+        turn: Turn = original
+        self.turn, self.turns_taken, self.limit = turn.turn, turn.turns_taken.copy(), turn.limit
+        self.rolls, self.die = turn.rolls.copy(), turn.die
+        self.tokens, self.collected = turn.tokens, turn.collected
+        self.resolution, self.theft = turn.resolution, turn.theft

@@ -1,15 +1,13 @@
 """What a seat knows at Trash Pandas (rule P16)."""
 
 from collections.abc import Mapping, Sequence
-from random import Random
 from types import MappingProxyType
 from typing import ClassVar, Literal
 
 import msgspec
 
-from tourney.games.contract import Game, View
+from tourney.games.contract import View
 from tourney.games.pandas.cards import COPIES, SCORING, Card, Cards, Token, Tokens, points
-from tourney.games.pandas.known import Known
 
 Phase = Literal[
     "start", "safe", "repeat", "yumyum", "resolve",
@@ -21,6 +19,17 @@ PHASE_RULES = {
     "draw2": "P9", "stash2": "P9", "either": "P9", "steal": "P9", "mask": "P9",
     "theft": "P10", "doggo": "P10", "take": "P10", "over": "P13",
 }  # fmt: skip
+
+
+class Known(msgspec.Struct, frozen=True, gc=False):
+    """Cards that an opponent is certain to have. No card is counted in two of these."""
+
+    hand: Cards = ()
+    """In its hand."""
+    stash: Cards = ()
+    """Face down in its stash."""
+    either: Cards = ()
+    """In its hand or face down in its stash."""
 
 
 class Resolution(msgspec.Struct, frozen=True, gc=False):
@@ -96,9 +105,4 @@ class TrashPandasView(View, frozen=True, gc=False):
     @staticmethod
     def points(card: Card, counts: Sequence[int]) -> Sequence[int]:
         """What each seat would score for a kind of card, given how many each has stashed."""
-        return points(card, counts) if card in SCORING else [0] * len(counts)
-
-    def sample(self, rng: Random) -> Game:
-        from tourney.games.pandas.sampling import sample  # it builds on the game, as that on this
-
-        return sample(self, rng)
+        return points(card, list(map(int, counts))) if card in SCORING else [0] * len(counts)

@@ -2,10 +2,7 @@
 
 import ast
 import inspect
-import re
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 from typing import Any, get_args
 
@@ -16,25 +13,8 @@ from tourney.text import listed
 from tourney.ui.terminal.console import Column, console, print_result, table_of
 
 
-@cache
-def _rulebook() -> str:
-    return (files("tourney.games") / "RULES.md").read_text("utf-8")
-
-
 def rule_text(number: str) -> str:
-    """One numbered rule, as a plain paragraph."""
-    found = re.search(rf"^- \*\*{number}\b(.*?)(?=^- |^$)", _rulebook(), re.MULTILINE | re.DOTALL)
-    return (
-        " ".join(re.sub(r"\*\*|`|^\s+- ", "", found[1], flags=re.MULTILINE).split())
-        if found
-        else ""
-    )
-
-
-def rules_of(game: type[Game]) -> str:
-    sections = re.split(r"^(?=## )", _rulebook(), flags=re.MULTILINE)[1:]
-    by_title = {section[3:].partition("\n")[0].partition(" (")[0]: section for section in sections}
-    return "\n".join(by_title[title] for title in (*game.sections, "All games"))
+    return next(filter(None, (game.rule_text(number) for game in all_games())), "")
 
 
 def view_fields(struct: type[Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -63,7 +43,7 @@ def describe(game: type[Game]) -> dict[str, Any]:
         "players": game.seats,
         "options": {option.name: option._asdict() for option in game.offered_options({})},
         "view": dict(view_fields(game.view_type)),
-        "rules": rules_of(game),
+        "rules": game.rules_text(),
     }
 
 
@@ -93,7 +73,7 @@ def show_rules(game: type[Game]) -> None:
     fields = [f"| `{name}` | {note} |" for name, note in view_fields(game.view_type)]
     page = [
         f"# {game.title}, for {listed(game.seats, 'or')} players",
-        rules_of(game),
+        game.rules_text(),
         "## Options",
         *(
             [

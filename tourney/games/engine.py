@@ -1,0 +1,110 @@
+"""The bookkeeping that all games share: whose decision it is, and who has seen what.
+
+`Game` documents the methods. This class is compiled, along with the built-in games.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from mypy_extensions import mypyc_attr
+
+from tourney.errors import IllegalAction
+from tourney.games.contract import Game, Result, View
+from tourney.games.events import Event, EventType, Note
+
+Actions = tuple[str, ...]
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Engine(Game):
+    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+        self.players: int = players
+        self.deal: str = deal
+        self.options: dict[str, int] = options
+        self.actor: int | None = None
+        self.asked: int = 0  # the latest actor, which unlike `actor` is always a seat
+        self.phase: Any = "over"
+        self.choices: Actions = ()
+        self.observer: Callable[[EventType, Note], None] | None = None
+        self.notes: list[Note] = []
+        self.last_asked: list[int] = [0] * players  # how many notes there were, for each seat
+
+    @abstractmethod
+    def step(self, action: str) -> None: ...
+
+    @abstractmethod
+    def merits(self) -> list[tuple[int, ...]]: ...
+
+    @abstractmethod
+    def copy_state(self, original: Any) -> None:
+        """Take over the cards and all else that the rules keep."""
+
+    def ask(self, seat: int, phase: str, actions: Sequence[str]) -> None:
+        self.actor = self.asked = seat
+        self.phase = phase
+        self.choices = tuple(actions)
+
+    def end(self) -> None:
+        self.actor, self.phase, self.choices = None, "over", ()
+
+    def note(self, kind: EventType, *values: Any) -> None:
+        note = kind.notes.get(values) or kind.new_note(values)
+        self.notes.append(note)
+        if self.observer is not None:
+            self.observer(kind, note)
+
+    def start(self) -> Self:
+        self.begin()
+        while len(self.choices) == 1:
+            self.step(self.choices[0])
+        return self
+
+    def legal(self) -> Actions:
+        return self.choices
+
+    def apply(self, action: Any) -> None:  # any type, so that a wrong one is an IllegalAction
+        if action not in self.choices:
+            reason = (
+                f"choose from {', '.join(self.choices)}" if self.choices else "the game is over"
+            )
+            raise IllegalAction(f"{action!r} is not legal: {reason}")
+        self.last_asked[self.asked] = len(self.notes)
+        self.step(action)
+        while len(self.choices) == 1:
+            self.step(self.choices[0])
+
+    def legal_for(self, seat: int) -> Actions:
+        return self.choices if seat == self.asked else ()
+
+    def events(self, seat: int) -> tuple[Event, ...]:
+        unseen = self.notes[self.last_asked[seat] :]
+        return tuple([event for note in unseen if (event := note[seat]) is not None])
+
+    def result(self) -> Result | None:
+        return Result(self.scores(), self.ranks()) if self.actor is None else None
+
+    def scores(self) -> tuple[int, ...]:
+        return tuple([merit[0] for merit in self.merits()])
+
+    def ranks(self) -> tuple[int, ...]:
+        return ranked(self.merits())
+
+    def copy(self) -> Self:
+        game = type(self)(self.players, self.deal, self.options)
+        game.actor, game.asked = self.actor, self.asked
+        game.phase, game.choices = self.phase, self.choices
+        game.notes, game.last_asked = self.notes.copy(), self.last_asked.copy()
+        game.copy_state(self)
+        return game
+
+    def remember(self, view: View) -> Self:
+        seats = self.players
+        self.notes = [tuple([event] * seats) for event in view.events]
+        self.last_asked = [len(self.notes)] * seats
+        self.last_asked[view.seat] = 0
+        return self
+
+
+def ranked(merits: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+    return tuple([1 + len([other for other in merits if other > merit]) for merit in merits])
