@@ -1,0 +1,90 @@
+"""Views and actions as numbers. A confined bot imports this, so NumPy is loaded only if used."""
+
+from operator import getitem
+from typing import TYPE_CHECKING
+
+from tourney.errors import TourneyError
+from tourney.games import DEFAULT_GAME, View, game_named
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Encoder:
+    """The numbered actions and named features of one game, at one size of table.
+
+    Give the `version` that your weights were trained with, and it raises TourneyError rather
+    than hand them features that they do not know.
+    """
+
+    game: str
+    """The name of the game."""
+    players: int
+    """The number of seats."""
+    options: dict[str, int]
+    """The value of each of the game's options."""
+    version: int
+    """The version of the features. Save it with your weights."""
+    actions: tuple[str, ...]
+    """Every action of the game. An action's number is its place here."""
+    features: tuple[str, ...]
+    """The name of each number that `encode` gives."""
+
+    def __init__(
+        self,
+        game: str = DEFAULT_GAME,
+        players: int = 2,
+        *,
+        version: int | None = None,
+        **options: int,
+    ) -> None:
+        rules = game_named(game)
+        rules.check_players(players)
+        self.game, self.players, self.options = rules.name, players, rules.settle_options(options)
+        part = rules.part("features")
+        if part is None:
+            raise TourneyError(
+                f"The game {self.game} has no features.py beside its rules, so its views cannot be"
+                " turned into numbers."
+            )
+        self.version = part.VERSION
+        if version not in (None, self.version):
+            raise TourneyError(
+                f"This tourney has version {self.version} of the features of {self.game}, not"
+                f" version {version}. Use the release that the weights were trained with."
+            )
+        self.actions = tuple(rules.all_actions(players, self.options))
+        self._facts, self._measure = part.layout(players, self.options), part.measure
+        self._masks: dict[tuple[str, ...], bytes] = {}
+        self.features = tuple(name for fact in self._facts for name in fact.names)
+
+    def encode(self, view: View) -> "NDArray[np.float32]":
+        """The view's features. Each is 0 or 1."""
+        import numpy as np
+
+        return np.frombuffer(self.encode_bytes(view), np.uint8).astype(np.float32)
+
+    def mask(self, view: View) -> "NDArray[np.bool_]":
+        """For each of `actions`, whether it is legal now."""
+        import numpy as np
+
+        return np.frombuffer(self.mask_bytes(view), np.uint8).astype(bool)
+
+    def encode_bytes(self, view: View) -> bytes:
+        """What `encode` gives, as a byte for each feature. It needs no NumPy."""
+        if view.game == self.game:
+            values = self._measure(view)
+            if len(values) == len(self._facts):
+                return b"".join(map(getitem, self._facts, values))
+        raise TourneyError(
+            f"This encoder is for {self.game} with {self.players} players, but the view is from"
+            " another game, size of table or choice of options."
+        )
+
+    def mask_bytes(self, view: View) -> bytes:
+        """What `mask` gives, as a byte for each action. It needs no NumPy."""
+        mask = self._masks.get(view.legal)
+        if mask is None:
+            mask = self._masks[view.legal] = bytes(map(view.legal.__contains__, self.actions))
+        return mask

@@ -1,0 +1,108 @@
+"""Many games stepped at once, for self-play."""
+
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tourney.errors import IllegalAction, TourneyError
+from tourney.games import DEFAULT_GAME, Game
+from tourney.learning.encoder import Encoder
+from tourney.learning.episodes import deal, legal_action, rewards
+
+
+class Decisions(NamedTuple):
+    """The decisions that are due. Each array has a row for each game that is not over."""
+
+    games: NDArray[np.intp]
+    """The number of the game, from 0."""
+    seats: NDArray[np.intp]
+    """The seat that decides."""
+    features: NDArray[np.float32]
+    """Its view, as `Encoder.encode` gives it."""
+    masks: NDArray[np.bool_]
+    """Its legal actions, as `Encoder.mask` gives them."""
+
+
+class ManyGames:
+    """Games that are dealt together, and stepped together until the last one is over."""
+
+    encoder: Encoder
+    """The features and actions that its arrays stand for."""
+    games: list[Game]
+    """The games of the last `reset`, to look at."""
+
+    def __init__(
+        self,
+        game: str = DEFAULT_GAME,
+        players: int = 2,
+        *,
+        seed: int | None = None,
+        **options: int,
+    ) -> None:
+        self.encoder = Encoder(game, players, **options)
+        self.games = []
+        self._rng = Random(seed)
+        self._playing: list[int] = []
+
+    def reset(self, count: int) -> Decisions:
+        """Deal `count` new games."""
+        if count < 1:
+            raise TourneyError(f"Deal at least one game, not {count}.")
+        self.games = [deal(self.encoder, self._rng) for _ in range(count)]
+        self._playing = list(range(count))
+        return self._decisions()
+
+    def step(self, actions: ArrayLike) -> Decisions:
+        """Take an action, by its number, for each row of the last decisions.
+
+        Raises IllegalAction, and changes no game, if any of them is not legal.
+        """
+        numbers = np.asarray(actions)
+        games = [self.games[number] for number in self._playing]
+        if numbers.shape != (len(games),):
+            raise IllegalAction(
+                f"Give one action for each of the {len(games)} games in play, not an array of"
+                f" shape {numbers.shape}."
+            )
+        chosen = [
+            legal_action(self.encoder, game, number)
+            for game, number in zip(games, numbers.tolist(), strict=True)
+        ]
+        for game, action in zip(games, chosen, strict=True):
+            game.apply(action)
+        return self._decisions()
+
+    def rewards(self) -> NDArray[np.float32]:
+        """By game and seat: from 1 for beating everyone to -1. It is 0 until the game is over."""
+        nothing = [0.0] * self.encoder.players
+        return np.array(
+            [rewards(game) if game.actor is None else nothing for game in self.games], np.float32
+        )
+
+    def scores(self) -> NDArray[np.intp]:
+        """By game and seat: the points as the game stands."""
+        return np.array([game.scores() for game in self.games], np.intp)
+
+    def _decisions(self) -> Decisions:
+        encoder, playing, seats, features, masks = self.encoder, [], [], [], []
+        for number in self._playing:
+            game = self.games[number]
+            if game.actor is not None:
+                view = game.view(game.actor)
+                playing.append(number)
+                seats.append(view.seat)
+                features.append(encoder.encode_bytes(view))
+                masks.append(encoder.mask_bytes(view))
+        self._playing = playing
+        return Decisions(
+            np.array(playing, np.intp),
+            np.array(seats, np.intp),
+            _rows(features, len(encoder.features)).astype(np.float32),
+            _rows(masks, len(encoder.actions)).astype(bool),
+        )
+
+
+def _rows(rows: list[bytes], width: int) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), width)
