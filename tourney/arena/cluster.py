@@ -2,12 +2,13 @@
 
 import logging
 import threading
+import time
+import warnings
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
-from typing import Any
 
 import msgspec
 
@@ -20,14 +21,14 @@ from tourney.hosting.interpreter import PACKAGE
 from tourney.runs.record import Played
 
 _PATIENCE = 5  # seconds, to reach the scheduler and again to find a worker
+_DESERTED = 15  # seconds without a worker or a word from the scheduler; a restart takes fewer
 
 
 @cache
 def release() -> str:
     """The version, and a hash that tells apart two checkouts that claim the same one."""
-    code = b"".join(
-        path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"), key=lambda path: path.parts)
-    )
+    files = sorted(PACKAGE.rglob("*.py"), key=lambda path: path.parts)
+    code = b"".join(path.read_bytes() for path in files)
     return f"{__version__} ({sha256(code).hexdigest()[:8]})"
 
 
@@ -37,11 +38,16 @@ class Cluster:
             import distributed
         except ImportError:
             raise TourneyError(
-                "--cluster needs Dask, the `cluster` extra. Install it beside tourney:"
-                " pip install distributed"
+                "--cluster needs Dask, which comes with tourney's `cluster` extra."
+                " To install it now: pip install distributed"
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):  # they log tracebacks
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
+        # Only tourney's own version matters: a seed gives the same games on any Python.
+        warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
         self.address, self.progress = address, progress
+        self._closed = threading.Event()
+        self._waiting: set[Future[list[Played]]] = set()
         with self._reaching():
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         try:
@@ -53,6 +59,7 @@ class Cluster:
             self.close()
             raise
         self._executor = self._client.get_executor(pure=False)
+        threading.Thread(target=self._watch, daemon=True).start()
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
@@ -60,7 +67,7 @@ class Cluster:
             yield
         except TourneyError:
             raise
-        except (OSError, ValueError, TypeError, RuntimeError) as error:
+        except Exception as error:  # Dask has no one kind of error for a bad address
             raise RunnerFailure(
                 f"Cannot reach a Dask scheduler at {self.address} ({error})."
                 " Give the address that `dask scheduler` printed."
@@ -71,57 +78,87 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise RunnerFailure(
-                f"The cluster has no workers. Start one: dask worker {self.address}"
+                f"The cluster has no workers. To start one: dask worker {self.address}"
             ) from None
         needs = (release(), setup.isolation, setup.confinement)
-        for worker, problem in self._client.run(_vetting(), *needs, on_error="return").items():
+        for worker, problem in self._client.run(vet_worker, *needs, on_error="return").items():
+            if isinstance(problem, Exception):  # it could not even find `vet_worker`
+                problem = f"it needs tourney {release()} installed, but gave this error: {problem}"
             if problem:
                 raise RunnerFailure(f"The worker {worker} is refused: {str(problem).rstrip('.')}.")
         self._threads = sum(self._client.nthreads().values())
 
+    def _watch(self) -> None:
+        """Dask itself would wait for ever for a worker, or for a scheduler that is cut off."""
+        last_served = time.monotonic()
+        while not self._closed.wait(1):
+            try:
+                self._threads = sum(self._client.nthreads(callback_timeout=_PATIENCE).values())
+            except Exception:
+                problem = self._scheduler_lost()
+            else:
+                problem = (
+                    f"All the cluster's workers have gone, and none has come in {_DESERTED} s."
+                    f" To start one: dask worker {self.address}"
+                )
+                last_served = time.monotonic() if self._threads else last_served
+            if time.monotonic() > last_served + _DESERTED:
+                for played in self._waiting.copy():
+                    _fail(played, problem)
+
+    def _scheduler_lost(self) -> str:
+        return f"The Dask scheduler at {self.address} has stopped answering. Is it still running?"
+
     def capacity(self) -> int:
-        return 4 * self._threads
+        return 4 * max(1, self._threads)
 
     def submit(self, batch: Batch) -> Future[list[Played]]:
         played: Future[list[Played]] = Future()
+        self._waiting.add(played)
+        played.add_done_callback(self._waiting.discard)
 
         def unpack(task: Future[bytes]) -> None:
             try:
                 games = msgspec.msgpack.decode(task.result(), type=list[Played])
             except BaseException as error:  # whatever Dask reports, it is no bot's fault
-                played.set_exception(
-                    RunnerFailure(f"The cluster failed: {str(error) or repr(error)}")
-                )
+                _fail(played, self._cause(error))
             else:
                 self.progress(len(games))
-                played.set_result(games)
+                with suppress(InvalidStateError):
+                    played.set_result(games)
 
         try:
             task = self._executor.submit(
                 play_on_worker, release(), self._setup, msgspec.msgpack.encode(batch)
             )
         except Exception as error:
-            raise RunnerFailure(f"The cluster failed: {error}") from None
+            raise RunnerFailure(self._cause(error)) from None
         task.add_done_callback(unpack)
         return played
 
+    def _cause(self, error: BaseException) -> str:
+        if self._client.status != "running" or isinstance(error, CancelledError):
+            return self._scheduler_lost()
+        return f"The cluster failed: {str(error) or repr(error)}"
+
     def close(self) -> None:
+        self._closed.set()
         with suppress(Exception):
             self._client.close(timeout=_PATIENCE)
 
 
-def _vetting() -> Any:
-    # Dask sends a nested function by value, so that it also runs on a worker without tourney.
-    def vet(wanted: str, isolation: str, confinement: str) -> str:
-        try:
-            from tourney.arena.cluster import host_on_worker
+def _fail(played: Future[list[Played]], cause: str) -> None:
+    with suppress(InvalidStateError):  # another thread has settled it
+        played.set_exception(RunnerFailure(cause))
 
-            host_on_worker(wanted, isolation, confinement)
-        except Exception as error:
-            return str(error)
-        return ""
 
-    return vet
+def vet_worker(wanted: str, isolation: str, confinement: str) -> str:
+    """Dask sends this by name. A nested function would go as bytecode, and crash another Python."""
+    try:
+        host_on_worker(wanted, isolation, confinement)
+    except Exception as error:
+        return str(error)
+    return ""
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from tourney.bot import MOVE_TIME
 from tourney.errors import TourneyError, unknown
 from tourney.games import DEFAULT_GAME, Game, all_games, game_named
 from tourney.text import listed
@@ -36,7 +37,7 @@ class Contest(msgspec.Struct, frozen=True, kw_only=True):
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """What a bot may use: CPU seconds for a move and for starting up, and megabytes."""
 
-    move_time: float = 1.0
+    move_time: float = MOVE_TIME
     startup_time: float = 20.0
     memory: int = 1024
 

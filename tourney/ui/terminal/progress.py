@@ -8,14 +8,17 @@ from contextlib import contextmanager
 from tourney.text import duration
 from tourney.ui.terminal.console import console, print_status
 
+_QUICK = 0.7  # seconds; work that is done by then needs no bar
 _PIPED_EVERY = 10  # seconds between lines, where there is no terminal to draw a bar on
 
 
 @contextmanager
-def progress_bar(total: int | None, doing: str) -> Iterator[Callable[[int], None]]:
-    """Yields a function that any thread may call with a number of games done."""
+def progress_bar(
+    total: int | None, doing: str, unit: str = "games"
+) -> Iterator[Callable[[int], None]]:
+    """Yields a function that any thread may call with how many more are done."""
     if not console(stderr=True).is_terminal:
-        yield _Lines(total, doing).advance
+        yield _Lines(total, doing, unit).advance
         return
     from rich import progress
 
@@ -23,9 +26,8 @@ def progress_bar(total: int | None, doing: str) -> Iterator[Callable[[int], None
         progress.TextColumn(doing),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        progress.TextColumn("games,"),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
+        progress.TextColumn(f"{unit}," if total else unit),
+        *([progress.TimeRemainingColumn(), progress.TextColumn("left")] if total else []),
         console=console(stderr=True),
         transient=True,
         refresh_per_second=4,
@@ -33,33 +35,45 @@ def progress_bar(total: int | None, doing: str) -> Iterator[Callable[[int], None
     )
     task, begun = bar.add_task("", total=total), threading.Event()
 
-    def advance(games: int) -> None:
+    def advance(more: int) -> None:
         if begun.is_set():
-            bar.advance(task, games)
+            bar.advance(task, more)
         else:  # the games of a resumed run must not count towards its speed
             begun.set()
-            bar.reset(task, completed=games)
+            bar.reset(task, completed=more)
 
-    with bar:
+    appear = threading.Timer(_QUICK, bar.start)
+    appear.start()
+    try:
         yield advance
+    finally:
+        appear.cancel()
+        appear.join()
+        if bar.live.is_started:
+            bar.stop()
 
 
 class _Lines:
-    def __init__(self, total: int | None, doing: str) -> None:
-        self.total, self.doing = total, doing
+    def __init__(self, total: int | None, doing: str, unit: str) -> None:
+        self.total, self.doing, self.unit = total, doing, unit
         self.done = self.first = 0
         self.began = self.told = time.monotonic()
         self.lock = threading.Lock()
 
-    def advance(self, games: int) -> None:
+    def advance(self, more: int) -> None:
         with self.lock:
-            self.first = self.first or games or 1
-            self.done += games
+            self.first = self.first or more or 1
+            self.done += more
             now = time.monotonic()
-            if now > self.told + _PIPED_EVERY and self.total and self.done > self.first:
-                left = (self.total - self.done) * (now - self.began) / (self.done - self.first)
-                print_status(
-                    f"{self.doing}: {self.done:,} of {self.total:,} games,"
-                    f" about {duration(max(1, round(left)))} left."
-                )
+            if now > self.told + _PIPED_EVERY and self.done > self.first:
+                print_status(f"{self.doing}: {self._how_far(now)}.")
                 self.told = now
+
+    def _how_far(self, now: float) -> str:
+        if not self.total:
+            return f"{self.done:,} {self.unit} so far"
+        left = (self.total - self.done) * (now - self.began) / (self.done - self.first)
+        return (
+            f"{self.done:,} of {self.total:,} {self.unit},"
+            f" about {duration(max(1, round(left)))} left"
+        )
