@@ -5,12 +5,34 @@ facts, each as one of the classes here, and `measure` lists their values in the 
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from operator import getitem
 from typing import Any
+
+_MOST_REMEMBERED = 50_000
 
 
 class Fact(dict[Any, bytes]):
-    """For each value of a fact, its features: one for each of `marks`, worked out on first use."""
+    """For each value of a fact, its features. Values recur, so each is worked out once."""
+
+    names: list[str]
+
+    @abstractmethod
+    def features(self, value: Any) -> bytes: ...
+
+    def __missing__(self, value: Any) -> bytes:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        features = self[value] = self.features(value)
+        return features
+
+
+def encode(facts: Sequence[Fact], values: Sequence[object]) -> bytes:
+    return b"".join(map(getitem, facts, values))
+
+
+class _Marked(Fact):
+    """It has a feature for each of its marks."""
 
     relation: str
 
@@ -18,36 +40,43 @@ class Fact(dict[Any, bytes]):
         self.marks = tuple(marks)
         self.names = [f"{name} {self.relation} {mark}" for mark in self.marks]
 
-    @abstractmethod
-    def holds(self, value: Any, mark: Any) -> bool: ...
 
-    def __missing__(self, value: Any) -> bytes:
-        features = self[value] = bytes(self.holds(value, mark) for mark in self.marks)
-        return features
-
-
-class Number(Fact):
+class Number(_Marked):
     """Each feature says "at least this many", so what is learnt of 3 carries over to 4."""
 
     relation = ">="
 
-    def holds(self, value: int, mark: int) -> bool:
-        return value >= mark
+    def features(self, value: int) -> bytes:
+        return bytes(value >= mark for mark in self.marks)
 
 
-class OneOf(Fact):
+class OneOf(_Marked):
     """At most one of its features is 1."""
 
     relation = "is"
 
-    def holds(self, value: object, mark: object) -> bool:
-        return value == mark
+    def features(self, value: object) -> bytes:
+        return bytes(value == mark for mark in self.marks)
 
 
-class SomeOf(Fact):
+class SomeOf(_Marked):
     """Its value is a tuple, which may hold any of the marks."""
 
     relation = "has"
 
-    def holds(self, value: tuple[object, ...], mark: object) -> bool:
-        return mark in value
+    def features(self, value: tuple[object, ...]) -> bytes:
+        return bytes(mark in value for mark in self.marks)
+
+
+class Group(Fact):
+    """Several facts that cost one look-up. Its value is a tuple of theirs.
+
+    With `derive`, its value is the arguments from which that function works theirs out.
+    """
+
+    def __init__(self, *facts: Fact, derive: Callable[..., Sequence[object]] | None = None) -> None:
+        self.facts, self.derive = facts, derive
+        self.names = [name for fact in facts for name in fact.names]
+
+    def features(self, value: tuple[object, ...]) -> bytes:
+        return encode(self.facts, self.derive(*value) if self.derive else value)

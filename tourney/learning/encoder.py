@@ -1,10 +1,10 @@
 """Views and actions as numbers. A confined bot imports this, so NumPy is loaded only if used."""
 
-from operator import getitem
 from typing import TYPE_CHECKING
 
 from tourney.errors import TourneyError
 from tourney.games import DEFAULT_GAME, View, game_named
+from tourney.games.encoding import encode
 
 if TYPE_CHECKING:
     import numpy as np
@@ -76,7 +76,7 @@ class Encoder:
         if view.game == self.game:
             values = self._measure(view)
             if len(values) == len(self._facts):
-                return b"".join(map(getitem, self._facts, values))
+                return encode(self._facts, values)
         raise TourneyError(
             f"This encoder is for {self.game} with {self.players} players, but the view is from"
             " another game, size of table or choice of options."
