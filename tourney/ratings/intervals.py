@@ -1,8 +1,6 @@
 """How sure a score is. The games of a round share a deal, so the round is the unit."""
 
-from array import array
-from itertools import zip_longest
-from math import fsum, inf, sqrt
+from math import dist, hypot, inf, sqrt
 from statistics import NormalDist
 
 from tourney.ratings.tally import Series
@@ -14,20 +12,20 @@ _FALSE_VERDICTS = 0.03  # for a whole table: well under the 5% promised, as z is
 class Score:
     """The share of opponents that a bot finished ahead of, a tie counting half."""
 
-    def __init__(self, series: Series) -> None:
+    def __init__(self, series: Series, rounds: int = 0) -> None:
+        """Scores that are to be compared must be given the same number of `rounds`."""
         opponents = sum(series.opponents)
         self.rounds = len(series.opponents) - series.opponents.count(0)
         self.value = sum(series.halves) / (2 * opponents)
         rows = zip(series.halves, series.opponents, strict=True)
-        self.errors = array(
-            "d", ((halves / 2 - self.value * met) / opponents for halves, met in rows)
-        )
+        errors = [(halves / 2 - self.value * met) / opponents for halves, met in rows]
+        self.errors = (*errors, *[0.0] * (rounds - len(errors)))
         """What each round added to the error of `value`."""
         # A little doubt, so that a short run of equal scores is not taken for certainty.
         self.floor = 2 / (opponents * self.rounds)
 
     def margin(self, z: float) -> float:
-        return _margin(fsum(error**2 for error in self.errors) + self.floor, self.rounds, z)
+        return _margin(hypot(*self.errors) ** 2 + self.floor, self.rounds, z)
 
     def interval(self) -> tuple[float, float]:
         margin = self.margin(_Z95)
@@ -35,10 +33,7 @@ class Score:
 
     def margin_against(self, other: "Score", z: float) -> float:
         """For the difference of two scores, round by round, so that shared luck cancels."""
-        squares = fsum(
-            (mine - theirs) ** 2
-            for mine, theirs in zip_longest(self.errors, other.errors, fillvalue=0.0)
-        )
+        squares = dist(self.errors, other.errors) ** 2
         return _margin(squares + self.floor + other.floor, min(self.rounds, other.rounds), z)
 
 
@@ -48,6 +43,12 @@ def _margin(variance: float, rounds: int, z: float) -> float:
     That is honest over a handful of rounds, where a t-interval is not, and free over many.
     """
     return z * sqrt(variance * rounds / (rounds - z * z)) if rounds > z * z else inf
+
+
+def clearly_below_half(score: float, rounds: int, tests: int) -> bool:
+    """For one of several `tests`. It assumes the widest spread that a round's score can have."""
+    z = NormalDist().inv_cdf(1 - _FALSE_VERDICTS / tests)
+    return (0.5 - score) * 2 * sqrt(rounds) > z
 
 
 def z_for_verdicts(bots: int) -> float:

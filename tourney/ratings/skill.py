@@ -1,18 +1,28 @@
 """TrueSkill, fitted to all results at once by expectation propagation.
 
 Each kind of result (this bot beat that one, or drew with it) sends each of its two bots a Gaussian
-message. A bot's rating is the prior times every message to the power of its count.
+message. A bot's rating is the prior times every message to the power of its count. A Gaussian is
+kept as its precision and its precision times its mean, since a product is then a sum.
+
+The update is that of `trueskill.rate` for two players, written out, which is a hundred times
+quicker. Stored tables depend on the damping, the centring and the rule for stopping.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from math import fsum, sqrt
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from math import erfc, exp, fsum, pi, sqrt
 from typing import NamedTuple
 
-import trueskill
+from trueskill import BETA, MU, SIGMA, calc_draw_margin
 
 MAX_PASSES = 60  # a bot that never wins or never loses drifts for ever
-_SETTLED = 2e-4
+_SETTLED = 2e-4  # the fit ends when no rating moves by this much in a pass
+_AT_REST = 1e-4  # a result is not worked out again while both its bots move by less
+_MANY = 30  # opponents
+_QUICKLY = 0.62  # a pass's moves as a share of the last one's, in a fit that is settling well
+_NOISE = 2 * BETA**2  # the variance of the difference between two performances
+_ROOT_HALF, _ROOT_TWO_OVER_PI = sqrt(0.5), sqrt(2 / pi)
 
 
 class Skill(NamedTuple):
@@ -20,90 +30,146 @@ class Skill(NamedTuple):
     sigma: float
 
 
-class Gaussian(NamedTuple):
-    """In the form in which a product is a sum."""
-
-    precision: float = 0.0
-    weighted_mean: float = 0.0
-
-    @classmethod
-    def of(cls, mu: float, sigma: float) -> "Gaussian":
-        return cls(sigma**-2, mu * sigma**-2)
-
-    def times(self, other: "Gaussian", power: float) -> "Gaussian":
-        return Gaussian(self[0] + power * other[0], self[1] + power * other[1])
-
-    def skill(self) -> Skill:
-        return Skill(self.weighted_mean / self.precision, 1 / sqrt(self.precision))
-
-
-@dataclass
 class _Result:
-    bots: tuple[str, str]
-    drawn: bool
-    count: float
-    messages: list[Gaussian] = field(default_factory=lambda: [Gaussian(), Gaussian()])
+    """All the games in which `first` beat `second`, or drew with it, and its two messages."""
+
+    __slots__ = ("count", "drawn", "first", "messages", "second", "share", "step")
+
+    def __init__(self, first: int, second: int, drawn: bool, count: float) -> None:
+        self.first, self.second, self.drawn, self.count = first, second, drawn, count
+        self.share = min(1.0, count)
+        self.messages = (0.0, 0.0, 0.0, 0.0)
+        self.step = 0.5  # how much of the way its messages move in a pass
+
+
+class _Beliefs:
+    """The bots' ratings, by their numbers."""
+
+    def __init__(self, bots: int) -> None:
+        self.precisions = [SIGMA**-2] * bots
+        self.weighted = [MU * SIGMA**-2] * bots
+        self.offset = 0.0  # of the scale that the messages are on
+
+    def skills(self) -> list[Skill]:
+        return [
+            Skill(weighted / precision, precision**-0.5)
+            for precision, weighted in zip(self.precisions, self.weighted, strict=True)
+        ]
+
+    def centre(self) -> None:
+        """Results say nothing of the field's mean, which would otherwise settle very slowly.
+
+        Moving the prior to the mean does the same as moving every message the other way.
+        """
+        offset = fsum(skill.mu for skill in self.skills()) / len(self.weighted) - MU
+        pull = (offset - self.offset) * SIGMA**-2
+        self.weighted = [weighted + pull for weighted in self.weighted]
+        self.offset = offset
+
+    def update(self, results: list[_Result], draw_margin: float) -> None:
+        """Move each message towards what its result says, given all the other results."""
+        old_precisions, old_weighted = self.precisions[:], self.weighted[:]
+        precisions, weighted = self.precisions, self.weighted
+        for result in results:
+            a, b, share, step = result.first, result.second, result.share, result.step
+            a_precision, a_weighted, b_precision, b_weighted = result.messages
+            a_variance = 1.0 / (old_precisions[a] - share * a_precision)
+            b_variance = 1.0 / (old_precisions[b] - share * b_precision)
+            a_mean = (old_weighted[a] - share * a_weighted) * a_variance
+            b_mean = (old_weighted[b] - share * b_weighted) * b_variance
+            variance = _NOISE + a_variance + b_variance
+            spread = sqrt(variance)
+            surprise = _draw if result.drawn else _win
+            try:
+                v, w = surprise((a_mean - b_mean) / spread, draw_margin / spread)
+            except ZeroDivisionError:  # too great an upset: the old messages stand
+                continue
+            if not 0.0 < w < 1.0:
+                continue
+            v *= spread
+            a_rest, b_rest = variance - w * a_variance, variance - w * b_variance
+            a_gain = step * (w / a_rest - a_precision)
+            b_gain = step * (w / b_rest - b_precision)
+            a_shift = step * ((w * a_mean + v) / a_rest - a_weighted)
+            b_shift = step * ((w * b_mean - v) / b_rest - b_weighted)
+            result.messages = (
+                a_precision + a_gain,
+                a_weighted + a_shift,
+                b_precision + b_gain,
+                b_weighted + b_shift,
+            )
+            count = result.count
+            precisions[a] += count * a_gain
+            precisions[b] += count * b_gain
+            weighted[a] += count * a_shift
+            weighted[b] += count * b_shift
+
+
+def _win(lead: float, margin: float) -> tuple[float, float]:
+    """TrueSkill's v and w: how far a result moves the lead, and what share of its doubt it ends."""
+    x = lead - margin
+    v = _ROOT_TWO_OVER_PI * exp(-0.5 * x * x) / erfc(-x * _ROOT_HALF)
+    return v, v * (v + x)
+
+
+def _draw(lead: float, margin: float) -> tuple[float, float]:
+    high, low = margin - abs(lead), -margin - abs(lead)
+    scale = _ROOT_TWO_OVER_PI / (erfc(-high * _ROOT_HALF) - erfc(-low * _ROOT_HALF))
+    at_high, at_low = scale * exp(-0.5 * high * high), scale * exp(-0.5 * low * low)
+    v = at_low - at_high
+    return -v if lead < 0.0 else v, v * v + high * at_high - low * at_low
+
+
+def _anchored(results: list[_Result], bots: int) -> set[int]:
+    """The bots that have met most of a large field, and have both beaten and lost to many."""
+    wins = Counter(result.first for result in results if not result.drawn)
+    losses = Counter(result.second for result in results if not result.drawn)
+    pairs = {frozenset((result.first, result.second)) for result in results}
+    met = Counter(chain.from_iterable(pairs))
+    return {bot for bot in met if met[bot] > bots / 2 and min(wins[bot], losses[bot]) >= _MANY}
 
 
 def fit(
-    bots: Sequence[str], meetings: Mapping[tuple[str, str, int], int], players: int
+    bots: Sequence[str],
+    meetings: Mapping[tuple[str, str, int], int],
+    players: int,
+    progress: Callable[[int], None] = lambda passes: None,
 ) -> dict[str, Skill]:
     """`meetings` counts the games that gave a bot 2, 1 or 0 half-points against an opponent."""
-    results = [
-        _Result((bot, other), halves == 1, count / (players - 1))
-        for (bot, other, halves), count in sorted(meetings.items())
+    number = {bot: index for index, bot in enumerate(bots)}
+    kinds = sorted(
+        (number[bot], number[other], halves == 1, count / (players - 1))
+        for (bot, other, halves), count in meetings.items()
         if halves == 2 or (halves == 1 and bot < other)
-    ]
+    )
+    unsettled = results = [_Result(*kind) for kind in kinds]
     total = fsum(result.count for result in results)
     draws = fsum(result.count for result in results if result.drawn)
-    # Skill does not drift, and `rate` mishandles a tie that it was told is impossible.
-    model = trueskill.TrueSkill(tau=0, draw_probability=min(0.9, (draws + 0.5) / (total + 5)))
-    beliefs = _beliefs(bots, results)
+    draw_margin = calc_draw_margin(min(0.9, (draws + 0.5) / (total + 5)), 2)
+    beliefs = _Beliefs(len(bots))
+    anchored, moves = _anchored(results, len(bots)), []
     for _ in range(MAX_PASSES if results else 0):
-        for result in results:
-            _update(result, beliefs, model)
-        before, beliefs = beliefs, _centred(bots, results)
-        pairs = ((before[bot].skill(), beliefs[bot].skill()) for bot in bots)
-        if all(abs(old.mu - new.mu) + abs(old.sigma - new.sigma) < _SETTLED for old, new in pairs):
-            break
-    return {bot: belief.skill() for bot, belief in beliefs.items()}
-
-
-def _update(result: _Result, beliefs: Mapping[str, Gaussian], model: trueskill.TrueSkill) -> None:
-    share = min(1.0, result.count)
-    without = [
-        beliefs[bot].times(message, -share)
-        for bot, message in zip(result.bots, result.messages, strict=True)
-    ]
-    try:
-        rated = model.rate(
-            [(model.create_rating(*belief.skill()),) for belief in without],
-            [0, 0 if result.drawn else 1],
-        )
-    except (FloatingPointError, ZeroDivisionError):  # too great an upset; the old messages stand
-        return
-    for side, (rating,) in enumerate(rated):
-        news = Gaussian.of(rating.mu, rating.sigma).times(without[side], -1)
-        if news.precision >= 0:
-            result.messages[side] = Gaussian().times(result.messages[side], 0.5).times(news, 0.5)
-
-
-def _beliefs(bots: Sequence[str], results: list[_Result]) -> dict[str, Gaussian]:
-    factors = {bot: [Gaussian.of(trueskill.MU, trueskill.SIGMA)] for bot in bots}
-    for result in results:
-        for bot, message in zip(result.bots, result.messages, strict=True):
-            factors[bot].append(Gaussian().times(message, result.count))
-    return {bot: Gaussian(*map(fsum, zip(*terms, strict=True))) for bot, terms in factors.items()}
-
-
-def _centred(bots: Sequence[str], results: list[_Result]) -> dict[str, Gaussian]:
-    """Results say nothing of the field's mean, which would otherwise settle very slowly."""
-    drift = (
-        fsum(belief.skill().mu for belief in _beliefs(bots, results).values()) / len(bots)
-        - trueskill.MU
-    )
-    for result in results:
-        result.messages = [
-            Gaussian(precision, mean - precision * drift) for precision, mean in result.messages
+        before, offset = beliefs.skills(), beliefs.offset
+        beliefs.update(unsettled, draw_margin)
+        beliefs.centre()
+        progress(1)
+        changes = [
+            (new.mu - old.mu, abs(new.sigma - old.sigma))
+            for old, new in zip(before, beliefs.skills(), strict=True)
         ]
-    return _beliefs(bots, results)
+        drift = beliefs.offset - offset
+        if all(abs(mu - drift) + sigma < _SETTLED for mu, sigma in changes):
+            break
+        # Once these are seen to settle quickly, full steps reach the same ratings sooner.
+        moves.append(max((abs(changes[bot][0]) for bot in anchored), default=0.0))
+        if len(moves) > 3 and moves[-1] < _QUICKLY * moves[-2]:
+            for result in results:
+                if result.first in anchored and result.second in anchored:
+                    result.step = 1.0
+            anchored.clear()
+        moving = [abs(mu) + sigma >= _AT_REST for mu, sigma in changes]
+        unsettled = [result for result in results if moving[result.first] or moving[result.second]]
+    return {
+        bot: Skill(skill.mu - beliefs.offset, skill.sigma)
+        for bot, skill in zip(bots, beliefs.skills(), strict=True)
+    }

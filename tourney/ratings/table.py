@@ -1,115 +1,48 @@
-"""The standings: what `standings.json` holds."""
+"""From a log to its standings."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 import msgspec
 
 from tourney.errors import TourneyError
-from tourney.ratings.intervals import Score, more_rounds, z_for_verdicts
-from tourney.ratings.skill import fit
+from tourney.ratings.intervals import more_rounds
+from tourney.ratings.progress import Bars, no_bars
+from tourney.ratings.remarks import remarks_on
+from tourney.ratings.skill import MAX_PASSES, Skill, fit
+from tourney.ratings.standings import Meetings
+from tourney.ratings.standings import Standing as Standing
+from tourney.ratings.standings import Standings as Standings
 from tourney.ratings.tally import Tally
+from tourney.ratings.verdicts import Verdicts, rank_ranges
 from tourney.runs.log import Log, open_log
-from tourney.runs.manifest import LeftOut
 from tourney.text import listed
 
-
-class Meetings(msgspec.Struct, frozen=True):
-    """How often a bot finished ahead of an opponent, level with it and behind it."""
-
-    ahead: int
-    level: int
-    behind: int
-
-    @property
-    def score(self) -> float:
-        return (self.ahead + self.level / 2) / (self.ahead + self.level + self.behind)
+_ROUNDING = 0.0015  # how far an honest mu may be from ours, if another machine or release fitted it
 
 
-class Standing(msgspec.Struct, frozen=True):
-    bot: str
-    rank: int
-    mu: float
-    sigma: float
-    games: int
-    wins: int
-    faults: int
-    score: float
-    interval: tuple[float, float]
-    ahead_of: tuple[str, ...]
-    more_rounds: int | None
-    """If it is not ahead of the next bot: about how many more rounds might show that it is."""
-    wins_by_seat: tuple[int, ...]
-    faults_by_kind: dict[str, int]
-    head_to_head: dict[str, Meetings]
-
-
-class Standings(msgspec.Struct, frozen=True):
-    game: str
-    players: int
-    rounds: int
-    games: int
-    partial: bool
-    digest: str | None
-    without: tuple[str, ...]
-    left_out: tuple[LeftOut, ...]
-    wins_by_seat: tuple[int, ...]
-    standings: tuple[Standing, ...]
-
-
-class Lead(NamedTuple):
-    size: float
-    margin: float
-    rounds: int
-
-
-class Verdicts:
-    """Which leads are larger than luck can explain."""
-
-    def __init__(self, tally: Tally) -> None:
-        self.tally = tally
-        self.scores = {bot: Score(series) for bot, series in tally.series.items()}
-        self.z = z_for_verdicts(len(self.scores))
-
-    def lead(self, bot: str, other: str) -> Lead:
-        if (bot, other) in self.tally.duels:
-            # In a gauntlet these two scores were made against different opponents.
-            duel = Score(self.tally.duels[bot, other])
-            return Lead(duel.value - 0.5, duel.margin(self.z), duel.rounds)
-        mine, theirs = self.scores[bot], self.scores[other]
-        return Lead(
-            mine.value - theirs.value, mine.margin_against(theirs, self.z), len(self.tally.rows)
-        )
-
-    def is_ahead(self, bot: str, other: str) -> bool:
-        lead = self.lead(bot, other)
-        return lead.size > lead.margin
-
-
-def rank(tally: Tally) -> tuple[Standing, ...]:
+def _rows(verdicts: Verdicts, skills: Mapping[str, Skill]) -> tuple[Standing, ...]:
     """Best first."""
-    verdicts = Verdicts(tally)
-    skills = fit(sorted(tally.games), tally.meetings, tally.players)
-    mus = {bot: round(skill.mu, 3) for bot, skill in skills.items()}
+    tally, mus = verdicts.tally, {bot: skill.mu for bot, skill in skills.items()}
     order = sorted(mus, key=lambda bot: (-mus[bot], bot))
     next_below = dict(pairwise(order))
+    ahead_of = {
+        bot: tuple(low for low in order if mus[low] < mus[bot] and verdicts.is_ahead(bot, low))
+        for bot in order
+    }
+    ranges = rank_ranges(ahead_of)
 
     def standing(bot: str) -> Standing:
-        ahead_of = tuple(
-            other for other in order if mus[other] < mus[bot] and verdicts.is_ahead(bot, other)
-        )
         needed = None
-        if bot in next_below and next_below[bot] not in ahead_of:
+        if bot in next_below and next_below[bot] not in ahead_of[bot]:
             needed = more_rounds(*verdicts.lead(bot, next_below[bot]), verdicts.z)
         wins = tuple(tally.wins[bot, seat] for seat in range(tally.players))
-        faults = {
-            kind: count for (name, kind), count in sorted(tally.faults.items()) if name == bot
-        }
+        faults = sorted((kind, count) for (name, kind), count in tally.faults.items() if name == bot)
         low, high = verdicts.scores[bot].interval()
         met = {
-            other: [tally.meetings[bot, other, halves] for halves in (2, 1, 0)] for other in order
+            other: [tally.meetings.get((bot, other, halves), 0) for halves in (2, 1, 0)]
+            for other in order
         }
         return Standing(
             bot=bot,
@@ -118,31 +51,42 @@ def rank(tally: Tally) -> tuple[Standing, ...]:
             sigma=round(skills[bot].sigma, 4),
             games=tally.games[bot],
             wins=sum(wins),
-            faults=sum(faults.values()),
+            faults=sum(count for _, count in faults),
             score=round(verdicts.scores[bot].value, 10),
             interval=(round(low, 10), round(high, 10)),
-            ahead_of=ahead_of,
+            ahead_of=ahead_of[bot],
             more_rounds=needed,
             wins_by_seat=wins,
-            faults_by_kind=faults,
+            faults_by_kind=dict(faults),
             head_to_head={other: Meetings(*counts) for other, counts in met.items() if any(counts)},
+            rank_range=ranges[bot],
         )
 
     return tuple(map(standing, order))
+
+
+def _rounded(skill: Skill, published: object) -> Skill:
+    if isinstance(published, float) and abs(published - skill.mu) <= _ROUNDING:
+        return Skill(round(published, 3), skill.sigma)
+    return Skill(round(skill.mu, 3), skill.sigma)
 
 
 def new_tally(log: Log) -> Tally:
     return Tally(log.manifest.settings.against if log.manifest else ())
 
 
-def tally_of(log: Log, without: Collection[str] = ()) -> Tally:
+def tally_of(log: Log, without: Collection[str] = (), bars: Bars = no_bars) -> Tally:
     tally, dropped = new_tally(log), set(without)
     names = set(log.names)
-    for record, evidence in log.with_evidence():
-        if dropped.isdisjoint(record.seats):
-            tally.add(record, evidence)
-        else:
-            names.update(record.seats)
+    games = log.manifest.schedule.games if log.manifest else None
+    with bars(games, "Counting", "games") as progress:
+        for read, (record, evidence) in enumerate(log.with_evidence(), 1):
+            if dropped.isdisjoint(record.seats):
+                tally.add(record, evidence)
+            else:
+                names.update(record.seats)
+            if read % 100 == 0:
+                progress(100)
     for name in dropped - names:
         raise log.no_such_bot(name, sorted(names | set(tally.games)))
     if dropped and not tally.total:
@@ -150,14 +94,26 @@ def tally_of(log: Log, without: Collection[str] = ()) -> Tally:
     return tally
 
 
-def standings_of(log: Log, tally: Tally, without: Collection[str] = ()) -> Standings:
-    """For a log that has just been read into `tally`."""
-    manifest, rows = log.manifest, rank(tally)
-    players = manifest.settings.players if manifest else tally.players
-    return Standings(
+def standings_of(
+    log: Log,
+    tally: Tally,
+    without: Collection[str] = (),
+    bars: Bars = no_bars,
+    published: Mapping[str, object] | None = None,
+) -> Standings:
+    """For a log that has just been read into `tally`.
+
+    To check a stored table, give each bot's `published` mu. One that differs from ours only in its
+    rounding is kept, so that near-equal bots come in the stored order and all else follows exactly.
+    """
+    manifest, verdicts, stored = log.manifest, Verdicts(tally), published or {}
+    with bars(MAX_PASSES, "Rating", "passes") as progress:
+        skills = fit(sorted(tally.games), tally.meetings, tally.players, progress)
+    rows = _rows(verdicts, {bot: _rounded(skill, stored.get(bot)) for bot, skill in skills.items()})
+    table = Standings(
         game=manifest.settings.game if manifest else tally.game,
-        players=players,
-        rounds=len(tally.rows),
+        players=manifest.settings.players if manifest else tally.players,
+        rounds=len(tally.rounds),
         games=tally.total,
         partial=log.unfinished or log.cut is not None,
         digest=None if log.unfinished else log.digest,
@@ -165,7 +121,13 @@ def standings_of(log: Log, tally: Tally, without: Collection[str] = ()) -> Stand
         left_out=manifest.left_out if manifest else (),
         wins_by_seat=tuple(map(sum, zip(*(row.wins_by_seat for row in rows), strict=True))),
         standings=rows,
+        plan=log.plan,
+        seal=log.seal,
+        disqualified=manifest.disqualified if manifest else (),
+        against=tuple(bot for bot in tally.against if bot not in without),
     )
+    remarks = remarks_on(table, verdicts, manifest.entrants if manifest else ())
+    return msgspec.structs.replace(table, remarks=remarks)
 
 
 def standings(

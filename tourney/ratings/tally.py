@@ -8,6 +8,7 @@ from itertools import permutations
 from tourney.errors import TourneyError
 from tourney.runs.evidence import Evidence
 from tourney.runs.record import Record
+from tourney.text import shortened
 
 
 def half_points(rank: int, other_rank: int) -> int:
@@ -34,27 +35,39 @@ class Tally:
     def __init__(self, against: Collection[str] = ()) -> None:
         self.against = against
         self.game, self.players = "", 0
+        self._first: Record | None = None
         self.total = 0
-        self.rows: dict[int, int] = {}  # each round's place in the series
+        # Each round's place in the series. Runs that were joined repeat numbers, but not deals.
+        self.rounds: dict[tuple[int, str], int] = {}
         self.series: defaultdict[str, Series] = defaultdict(Series)
         self.duels: defaultdict[tuple[str, str], Series] = defaultdict(Series)  # in a gauntlet
         self.meetings = Counter[tuple[str, str, int]]()  # by bot, opponent and half-points
         self.games, self.wins = Counter[str](), Counter[tuple[str, int]]()
         self.faults = Counter[tuple[str, str]]()
         self.microseconds, self.moves = Counter[str](), Counter[str]()
+        self.fingerprints = Counter[str]()  # equal for bots whose games were alike, move for move
+
+    @property
+    def rows(self) -> dict[int, int]:
+        """The rounds' places in the series, with the rounds numbered from 1."""
+        return {number: self.rounds[key] for number, key in enumerate(sorted(self.rounds), 1)}
 
     def add(self, record: Record, evidence: Evidence | None = None) -> None:
         self._check(record)
         seats, ranks = record.seats, record.ranks
         self.total += 1
-        row = self.rows.setdefault(record.round, len(self.rows))
+        row = self.rounds.setdefault((record.round, record.deal), len(self.rounds))
         for (bot, rank), (other, other_rank) in permutations(zip(seats, ranks, strict=True), 2):
             halves = half_points(rank, other_rank)
             self.series[bot].add(row, halves)
             self.meetings[bot, other, halves] += 1
             if (bot in self.against) != (other in self.against):
                 self.duels[bot, other].add(row, halves)
-        self.games.update(seats)
+        course = hash((record.deal, record.moves))
+        for seat, bot in enumerate(seats):
+            self.games[bot] += 1
+            if record.moves and not (record.faults and record.fault_of(seat)):
+                self.fingerprints[bot] += hash((course, seat)) ** 2
         if winner := record.winner():
             self.wins[winner, seats.index(winner)] += 1
         for fault in record.faults:
@@ -65,11 +78,17 @@ class Tally:
 
     def _check(self, record: Record) -> None:
         players = len(record.seats)
-        if not self.total:
-            self.game, self.players = record.game, players
+        if self._first is None:
+            self._first, self.game, self.players = record, record.game, players
         if record.game != self.game or players != self.players:
             raise TourneyError(
                 f"Game {record.id} is of another game or table size. A table rates only one."
+            )
+        if (record.options, record.rules) != (self._first.options, self._first.rules):
+            raise TourneyError(
+                "Games with different options or rules cannot share a table:"
+                f" game {self._first.id} has {_rules_of(self._first)},"
+                f" and a later game, {record.id}, has {_rules_of(record)}."
             )
         stray_fault = any(fault.seat >= players for fault in record.faults)
         if len(set(record.seats)) < players or stray_fault:
@@ -79,3 +98,8 @@ class Tally:
 
     def seconds_a_move(self, bot: str) -> float | None:
         return self.microseconds[bot] / self.moves[bot] / 1e6 if self.moves[bot] else None
+
+
+def _rules_of(record: Record) -> str:
+    options = ", ".join(f"{name}={value}" for name, value in record.options.items())
+    return f"{shortened(options, 100) or 'no options'} (version {record.rules} of the rules)"

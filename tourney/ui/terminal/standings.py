@@ -1,11 +1,13 @@
 """The standings on a terminal."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from tourney.games import game_named
-from tourney.ratings.table import Standing, Standings
+from tourney.ratings.standings import Line, Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.text import counted, listed
 from tourney.ui.numbers import duration, percent, span
@@ -22,16 +24,17 @@ from tourney.ui.terminal.console import (
 _COLUMNS = (
     Column("#", "right"),
     Column("bot"),
-    Column("mu", "right"),
-    Column("sigma", "right", spare=5),
+    Column("mu", "right", spare=1),
+    Column("sigma", "right", spare=6),
     Column("score", "right"),
-    Column("95% interval", "right", spare=1),
-    Column("games", "right", spare=6),
-    Column("wins", "right", spare=3),
-    Column("faults", "right", spare=2),
-    Column("a move", "right", spare=4),
-    Column("lead", "right"),
+    Column("95% interval", "right", spare=2),
+    Column("games", "right", spare=7),
+    Column("wins", "right", spare=4),
+    Column("faults", "right", spare=3),
+    Column("a move", "right", spare=5),
+    Column("could be", "right"),
 )
+_TOO_MANY_ROUNDS = 100_000  # a lead that would need these is mostly noise
 
 
 def headline(table: Standings) -> str:
@@ -72,23 +75,14 @@ def show_standings(table: Standings, tally: Tally) -> None:
     print_result(headline(table), "bold")
     if table.standings:
         print_result()
-        close = too_close(table)
-        rows = (_row(row, table, tally, row.bot in close) for row in table.standings)
-        console().print(table_of(_COLUMNS, rows))
+        console().print(table_of(_COLUMNS, _cells(table, tally)))
         print_result()
-        if close:
-            print_result(
-                f"{glyph('≈', '~')} too close to call from the next bot; +N:"
-                " about N more rounds would tell.",
-                "yellow",
-            )
-        if tally.against:
-            print_result(
-                f"A gauntlet: the entries met only {listed(tally.against)}. Grade by score.", "dim"
-            )
+        for note in filter(None, [*table.notes(), _rounds_needed(table)]):
+            print_result(note, "yellow")
         print_result(seat_shares(table), "dim")
-        _show_head_to_head(table)
-    if any(row.faults for row in table.standings) or table.left_out:
+        if len(table.standings) > 2:  # for two bots it would only repeat their scores
+            _show_head_to_head(table)
+    if any(row.faults for row in table.standings) or table.left_out or table.disqualified:
         print_result()
     for row in table.standings:
         if row.faults:
@@ -96,17 +90,31 @@ def show_standings(table: Standings, tally: Tally) -> None:
             print_result(f"Faults of {row.bot}: {faults}.", "red")
     for entry in table.left_out:
         print_result(f"Left out: {entry.bot}. {entry.reason}", "yellow")
+    for entry in table.disqualified:
+        print_result(f"Disqualified: {entry.bot}. {entry.reason}", "yellow")
 
 
-def _row(row: Standing, table: Standings, tally: Tally, close: bool) -> list[Text | str]:
-    seconds = tally.seconds_a_move(row.bot)
-    lead = (
-        styled(glyph("≈", "~") + more_rounds_of(row), "yellow")
-        if close
-        else styled("clear" * (row is not table.standings[-1]), "green")
-    )
+def _rounds_needed(table: Standings) -> str:
+    """For the highest two neighbours that more rounds might tell apart."""
+    for row, below in pairwise(table.standings):
+        both_entries = row.bot not in table.against and below.bot not in table.against
+        if both_entries and row.more_rounds and row.more_rounds < _TOO_MANY_ROUNDS:
+            rounds = counted(row.more_rounds, "more round")
+            return f"It would take about {rounds} to tell {row.bot} from {below.bot}."
+    return ""
+
+
+def _cells(table: Standings, tally: Tally) -> Iterator[list[Text | str]]:
+    for title, lines in table.sections():
+        if title:
+            yield ["", styled(f"{title}:", "italic"), *[""] * (len(_COLUMNS) - 2)]
+        yield from (_row(line, tally) for line in lines)
+
+
+def _row(line: Line, tally: Tally) -> list[Text | str]:
+    row, seconds = line.row, tally.seconds_a_move(line.row.bot)
     return [
-        str(row.rank),
+        str(line.place or ""),
         styled(row.bot, "bold"),
         f"{row.mu:.2f}",
         styled(f"{row.sigma:.2f}", "dim"),
@@ -116,39 +124,44 @@ def _row(row: Standing, table: Standings, tally: Tally, close: bool) -> list[Tex
         f"{row.wins:,}",
         styled(f"{row.faults:,}", "red" if row.faults else "dim"),
         "" if seconds is None else duration(seconds),
-        lead,
+        styled(line.could_be, "green" if line.could_be == str(line.place) else "yellow"),
     ]
 
 
 def _show_head_to_head(table: Standings) -> None:
-    rows, width = table.standings, console().width
-    label = min(24, max(styled(row.bot).cell_len for row in rows)) + 4
-    cell = next((cell for cell in (5, 4, 2) if min(label, 14) + cell * len(rows) <= width), None)
+    """In a gauntlet the rows are the entries, and the columns the benchmarks."""
+    sections, width = table.sections(), console().width
+    rows, columns = sections[0].lines, sections[-1].lines
+    if table.against and len(columns) < 2:
+        return
+    titles = [abridged(line.row.bot, 11) if table.against else str(line.place) for line in columns]
+    sizes = (max(5, 2 + max(map(cell_len, titles))),) if table.against else (5, 4, 2)
+    label = min(24, max((styled(line.row.bot).cell_len for line in rows), default=0)) + 4
+    cell = next((cell for cell in sizes if min(label, 14) + cell * len(columns) <= width), None)
     print_result()
     if cell is None:
         print_result(
-            "The head-to-head matrix is too wide for this terminal: tourney standings --html FILE",
+            "The head-to-head scores are too wide for this terminal."
+            " To see them: tourney standings --html FILE",
             "dim",
         )
         return
-    label = min(label, width - cell * len(rows))
+    label = min(label, width - cell * len(columns))
     print_result(
         f"Head to head: each row's score against each column, in {'%' if cell > 2 else 'tenths'}",
         "dim",
     )
-    numbers = (str(number)[1 - cell :].rjust(cell) for number in range(1, len(rows) + 1))
-    print_result(" " * label + "".join(numbers), "dim")
-    for number, row in enumerate(rows, 1):
-        line = Text.assemble((f"{number:2} ", "dim"), styled(abridged(row.bot, label - 4)))
-        line.truncate(label, overflow="crop", pad=True)
-        for other in rows:
-            met = row.head_to_head.get(other.bot)
-            if met is None:
-                line.append(glyph("·", ".").rjust(cell), "dim")
-            else:
-                text = round(100 * met.score) if cell > 2 else min(9, int(10 * met.score))
-                line.append(
-                    f"{text:{cell}}",
-                    "green" if met.score > 0.55 else "red" if met.score < 0.45 else "",
-                )
-        console().print(line, soft_wrap=True)
+    print_result(" " * label + "".join(title[1 - cell :].rjust(cell) for title in titles), "dim")
+    for row, place, _ in rows:
+        text = Text.assemble((f"{place:2} ", "dim"), styled(abridged(row.bot, label - 4)))
+        text.truncate(label, overflow="crop", pad=True)
+        for column in columns:
+            text.append(*_score_cell(row.head_to_head.get(column.row.bot), cell))
+        console().print(text, soft_wrap=True)
+
+
+def _score_cell(met: Meetings | None, width: int) -> tuple[str, str]:
+    if met is None:
+        return glyph("·", ".").rjust(width), "dim"
+    number = round(100 * met.score) if width > 2 else min(9, int(10 * met.score))
+    return f"{number:{width}}", "green" if met.score > 0.55 else "red" if met.score < 0.45 else ""

@@ -1,0 +1,65 @@
+"""Finding what a table's order hides."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from tourney.ratings.intervals import clearly_below_half
+from tourney.ratings.standings import Remark, Standing, Standings
+from tourney.ratings.tally import Tally
+from tourney.ratings.verdicts import Verdicts
+from tourney.runs.manifest import EntrantInfo
+
+_ENOUGH_GAMES = 20  # in fewer, different bots may well make the same moves
+
+
+def remarks_on(
+    table: Standings, verdicts: Verdicts, entrants: Sequence[EntrantInfo]
+) -> tuple[Remark, ...]:
+    placed = table.sections()[0].lines
+    contenders = [row for row in table.standings if row.bot not in table.against]
+    return (
+        *_disagreements(contenders, verdicts),
+        *(remark for line in placed if line.place == 1 for remark in _defeats(line.row, table)),
+        *_copies(table, verdicts.tally, entrants),
+    )
+
+
+def _disagreements(rows: list[Standing], verdicts: Verdicts) -> Iterator[Remark]:
+    for index, row in enumerate(rows):
+        outscoring = [
+            other.bot
+            for other in rows[index + 1 :]
+            if other.mu < row.mu and verdicts.is_ahead(other.bot, row.bot)
+        ]
+        if outscoring:
+            yield Remark("orders-disagree", (row.bot, *outscoring))
+
+
+def _defeats(winner: Standing, table: Standings) -> Iterator[Remark]:
+    def is_clear(games: int, score: float) -> bool:
+        rounds = min(table.rounds, games // table.players)  # a table plays every rotation
+        return clearly_below_half(score, rounds, len(winner.head_to_head))
+
+    victors = [bot for bot, met in winner.head_to_head.items() if is_clear(met.games, met.score)]
+    if victors:
+        yield Remark("winner-loses", (winner.bot, *victors))
+
+
+def _copies(table: Standings, tally: Tally, entrants: Sequence[EntrantInfo]) -> Iterator[Remark]:
+    """Copies weigh only where they are some of the opponents that others meet, and not all."""
+    opponents = sorted(tally.games.keys() & table.against if table.against else tally.games)
+    alike = defaultdict[object, set[str]](set)
+    for entrant in entrants:
+        if entrant.name in opponents:
+            bot_class = entrant.entry.partition(":")[2]
+            alike[entrant.hash, bot_class, repr(entrant.params)].add(entrant.name)
+    for bot in opponents:
+        if tally.games[bot] >= _ENOUGH_GAMES and tally.fingerprints[bot]:
+            alike[tally.fingerprints[bot]].add(bot)
+    groups: list[set[str]] = []
+    for bots in alike.values():
+        apart = [group for group in groups if group.isdisjoint(bots)]
+        groups = [*apart, bots.union(*(group for group in groups if group & bots))]
+    for names in sorted(map(sorted, groups)):
+        if 1 < len(names) < len(opponents):
+            yield Remark("copies", tuple(names))

@@ -1,0 +1,181 @@
+"""The standings: what `standings.json` holds, and how every view of it is laid out."""
+
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from tourney.ratings.notebook import html_paragraphs, html_table
+from tourney.ratings.verdicts import rank_ranges
+from tourney.runs.manifest import LeftOut
+from tourney.text import listed
+
+
+class Meetings(msgspec.Struct, frozen=True, gc=False):
+    """How often a bot finished ahead of an opponent, level with it and behind it."""
+
+    ahead: int
+    level: int
+    behind: int
+
+    @property
+    def games(self) -> int:
+        return self.ahead + self.level + self.behind
+
+    @property
+    def score(self) -> float:
+        return (self.ahead + self.level / 2) / self.games
+
+
+class Standing(msgspec.Struct, frozen=True):
+    """One bot's row of the table."""
+
+    bot: str
+    rank: int
+    mu: float
+    sigma: float
+    games: int
+    wins: int
+    faults: int
+    score: float
+    interval: tuple[float, float]
+    ahead_of: tuple[str, ...]
+    more_rounds: int | None
+    """If it is not ahead of the next bot: about how many more rounds might show that it is."""
+    wins_by_seat: tuple[int, ...]
+    faults_by_kind: dict[str, int]
+    head_to_head: dict[str, Meetings]
+    rank_range: tuple[int, int]
+    """The best and the worst rank that it may truly hold, given the verdicts."""
+
+
+class Remark(msgspec.Struct, frozen=True):
+    """Something that a reader of the table could easily miss."""
+
+    kind: Literal["orders-disagree", "winner-loses", "copies"]
+    bots: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        first, *others = self.bots
+        if self.kind == "orders-disagree":
+            return (
+                f"{first} has a higher mu than {listed(others)}, but a clearly lower score."
+                " mu allows for the strength of the opponents met, and the score does not."
+            )
+        if self.kind == "winner-loses":
+            return f"{first} comes first, but clearly loses its own games against {listed(others)}."
+        return (
+            f"{listed(self.bots)} are copies of one bot, or play exactly alike. Results against"
+            f" that bot count {len(self.bots)} times over for everyone else."
+        )
+
+
+class Line(NamedTuple):
+    """A row as it is shown. In a gauntlet only the entries have places."""
+
+    row: Standing
+    place: int | None = None
+    places: tuple[int, int] | None = None
+
+    @property
+    def could_be(self) -> str:
+        return "-".join(map(str, dict.fromkeys(self.places or ())))
+
+
+class Section(NamedTuple):
+    title: str
+    lines: list[Line]
+
+
+class Standings(msgspec.Struct, frozen=True):
+    """A run's table. `standings` has a row for each bot, with the highest `mu` first."""
+
+    game: str
+    players: int
+    rounds: int
+    games: int
+    partial: bool
+    digest: str | None
+    without: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
+    wins_by_seat: tuple[int, ...]
+    standings: tuple[Standing, ...]
+    plan: str | None = None
+    seal: str | None = None
+    against: tuple[str, ...] = ()
+    """The benchmarks, if the run is a gauntlet."""
+    disqualified: tuple[LeftOut, ...] = ()
+    """The bots that the organiser removed from the run, with the reasons."""
+    remarks: tuple[Remark, ...] = ()
+
+    def sections(self) -> list[Section]:
+        """All the bots by `mu`, or a gauntlet's entries by score and then its benchmarks."""
+        if not self.against:
+            return [Section("", [Line(row, row.rank, row.rank_range) for row in self.standings])]
+        by_score = sorted(self.standings, key=lambda row: -row.score)
+        entries = [row for row in by_score if row.bot not in self.against]
+        ranges = rank_ranges({row.bot: row.ahead_of for row in entries})
+        lines = [
+            Line(row, 1 + sum(other.score > row.score for other in entries), ranges[row.bot])
+            for row in entries
+        ]
+        benchmarks = [Line(row) for row in by_score if row.bot in self.against]
+        return [Section("Entries", lines), Section("Benchmarks", benchmarks)]
+
+    def notes(self) -> list[str]:
+        """The sentences that belong under the table."""
+        notes = []
+        if self.against:
+            notes.append(
+                f"This is a gauntlet: each entry met only {listed(self.against)},"
+                " so the entries are listed by score. Grade by score."
+            )
+        if any(line.could_be != str(line.place) for line in self.sections()[0].lines):
+            notes.append(
+                'Some bots are too close to call: "could be" gives the places that each may hold.'
+            )
+        return notes + [remark.text for remark in self.remarks]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each bot, in the order shown. `pandas.DataFrame` takes the list."""
+        return [
+            {name: getattr(row, name) for name in _PLAIN_COLUMNS}
+            | {
+                "interval_low": row.interval[0],
+                "interval_high": row.interval[1],
+                "rank_best": row.rank_range[0],
+                "rank_worst": row.rank_range[1],
+                "role": "benchmark" if row.bot in self.against else "entry",
+                "place": place,
+                "place_best": places and places[0],
+                "place_worst": places and places[1],
+            }
+            for section in self.sections()
+            for row, place, places in section.lines
+        ]
+
+    def _repr_html_(self) -> str:
+        tables = [
+            html_table(title, list(map(_notebook_row, lines))) for title, lines in self.sections()
+        ]
+        absent = [f"{entry.bot} was left out. {entry.reason}" for entry in self.left_out]
+        absent += [f"{entry.bot} was disqualified. {entry.reason}" for entry in self.disqualified]
+        partial = ["The run is not finished."] * self.partial
+        return "".join(tables) + html_paragraphs(partial + self.notes() + absent)
+
+
+_PLAIN_COLUMNS = ("rank", "bot", "mu", "sigma", "games", "wins", "faults", "score")
+
+
+def _notebook_row(line: Line) -> dict[str, object]:
+    row = line.row
+    return {
+        "#": line.place or "",
+        "bot": row.bot,
+        "mu": f"{row.mu:.2f}",
+        "score": f"{row.score:.1%}",
+        "95% interval": "{:.1%} to {:.1%}".format(*row.interval),
+        "games": row.games,
+        "faults": row.faults,
+        "could be": line.could_be,
+    }
