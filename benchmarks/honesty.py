@@ -1,6 +1,6 @@
 """How often the table and `compare` are wrong, by simulation, as docs/ratings.md reports it.
 
-Usage: python benchmarks/honesty.py [table] [order] [compare] [duplicates]
+Usage: python benchmarks/honesty.py [table] [places] [cost] [order] [compare] [duplicates]
 
 A simulated bot's result is its strength, plus its seat's luck in that round, plus noise.
 Schedules, intervals, verdicts and ratings are tourney's own.
@@ -8,9 +8,11 @@ Schedules, intervals, verdicts and ratings are tourney's own.
 
 import sys
 import tempfile
+import time
 from array import array
 from collections import Counter
-from itertools import permutations
+from itertools import permutations, product
+from pathlib import Path
 from statistics import NormalDist, fmean, variance
 
 import numpy as np
@@ -20,8 +22,10 @@ import tourney
 from tourney.arena.schedule import Schedule
 from tourney.ratings.sequential import ConfidenceSequence
 from tourney.ratings.skill import fit
-from tourney.ratings.table import Verdicts
+from tourney.ratings.table import standings_of, tally_of
 from tourney.ratings.tally import Series, Tally
+from tourney.ratings.verdicts import Verdicts, rank_ranges
+from tourney.runs.record import Record, line_of
 from tourney.settings import Contest
 
 RNG = np.random.default_rng(1)
@@ -68,7 +72,7 @@ class League:
 
     def tally(self, halves: np.ndarray) -> Tally:
         tally, rounds = Tally(self.contest.against), len(self.seats)
-        tally.rows = dict(enumerate(range(rounds)))
+        tally.rounds = {(number, ""): number for number in range(rounds)}
 
         def fill(series: Series, chosen: np.ndarray) -> None:
             series.halves = array(
@@ -122,6 +126,89 @@ def table() -> None:
                 f" {seen['equal'] / runs:13.1%} {seen['unequal'] / runs:8.1%} {width:>6}",
                 flush=True,
             )
+
+
+def places() -> None:
+    """How often every bot's true place lies within its `rank_range`, all at once.
+
+    The ranges here rest on the scores alone. A table also asks for a higher mu, which can only
+    widen them.
+    """
+    print(
+        "bots seats schedule rounds  runs  all covered: close, far apart  places a bot, far apart"
+    )
+    for bots, players, more in FIELDS:
+        for rounds in (5, 20, 150):
+            league, seen = League(bots, players, rounds, **more), Counter()
+            runs = max(100, min(1000, 4_000_000 // league.bot.size, 3000 // bots))
+            for trial, spread in product(range(runs), (0.01, 1.0)):
+                strengths = RNG.permutation(np.linspace(-spread, spread, bots))
+                verdicts = Verdicts(league.tally(league.halves(strengths, trial % 2)))
+                ranges = rank_ranges(
+                    {
+                        name: [other for other in league.names if verdicts.is_ahead(name, other)]
+                        for name in league.names
+                    }
+                )
+                seen[spread] += all(
+                    best <= 1 + sum(strengths > strengths[int(name)]) <= worst
+                    for name, (best, worst) in ranges.items()
+                )
+                seen["width", spread] += fmean(1 + worst - best for best, worst in ranges.values())
+            print(
+                f"{bots:4} {players:5} {next(iter(more), 'full'):8} {rounds:6} {runs:5}"
+                f" {seen[0.01] / runs:19.1%} {seen[1.0] / runs:10.1%}"
+                f" {seen['width', 1.0] / runs:14.1f}",
+                flush=True,
+            )
+
+
+def cost() -> None:
+    """The CPU time for a whole table of 230 bots, once their games are counted."""
+    for rounds, spread in ((1, 0.5), (10, 0.5), (1, 1.5)):
+        league = League(230, 2, rounds)
+        strengths = np.append(RNG.normal(0, spread, 229), -99)  # one bot never wins
+        pairs = zip(
+            league.seats.reshape(-1, 2), league.halves(strengths, 0).reshape(-1, 2), strict=True
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "games.jsonl")
+            with path.open("wb") as file:
+                for id, (seats, halves) in enumerate(pairs, 1):
+                    number = 1 + (id - 1) // league.seats.shape[1]
+                    names = tuple(league.names[seat] for seat in seats)
+                    ranks = (
+                        (1, 1)
+                        if RNG.random() < 0.01 and 229 not in seats
+                        else (1, 2)
+                        if halves[0]
+                        else (2, 1)
+                    )
+                    file.write(
+                        line_of(
+                            Record(
+                                1,
+                                id,
+                                number,
+                                "trash-pandas",
+                                1,
+                                {},
+                                "0" * 32,
+                                names,
+                                (),
+                                (0, 0),
+                                ranks,
+                                (),
+                            )
+                        )
+                    )
+            log, began = tourney.open_log(path), time.process_time()
+            tally, counted = tally_of(log), time.process_time()
+            standings_of(log, tally)
+        print(
+            f"230 bots, spread {spread}, {tally.total:,} games: read in {counted - began:.1f} s,"
+            f" rated in {time.process_time() - counted:.1f} s"
+        )
 
 
 def order() -> None:
@@ -201,7 +288,7 @@ def duplicates() -> None:
         )
 
 
-PARTS = {"table": table, "order": order, "compare": compare, "duplicates": duplicates}
+PARTS = {part.__name__: part for part in (table, places, cost, order, compare, duplicates)}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

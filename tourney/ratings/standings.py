@@ -65,8 +65,8 @@ class Remark(msgspec.Struct, frozen=True):
         if self.kind == "winner-loses":
             return f"{first} comes first, but clearly loses its own games against {listed(others)}."
         return (
-            f"{listed(self.bots)} are copies of one bot, or play exactly alike. Results against"
-            f" that bot count {len(self.bots)} times over for everyone else."
+            f"{listed(self.bots)} are copies of one bot, or play exactly alike. Together they"
+            " weigh more in the others' scores than one bot would."
         )
 
 

@@ -38,7 +38,9 @@ def _rows(verdicts: Verdicts, skills: Mapping[str, Skill]) -> tuple[Standing, ..
         if bot in next_below and next_below[bot] not in ahead_of[bot]:
             needed = more_rounds(*verdicts.lead(bot, next_below[bot]), verdicts.z)
         wins = tuple(tally.wins[bot, seat] for seat in range(tally.players))
-        faults = sorted((kind, count) for (name, kind), count in tally.faults.items() if name == bot)
+        faults = sorted(
+            (kind, count) for (name, kind), count in tally.faults.items() if name == bot
+        )
         low, high = verdicts.scores[bot].interval()
         met = {
             other: [tally.meetings.get((bot, other, halves), 0) for halves in (2, 1, 0)]

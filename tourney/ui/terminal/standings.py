@@ -134,7 +134,10 @@ def _show_head_to_head(table: Standings) -> None:
     rows, columns = sections[0].lines, sections[-1].lines
     if table.against and len(columns) < 2:
         return
-    titles = [abridged(line.row.bot, 11) if table.against else str(line.place) for line in columns]
+    titles = [
+        abridged(line.row.bot, 11) if table.against else str(number)
+        for number, line in enumerate(columns, 1)
+    ]
     sizes = (max(5, 2 + max(map(cell_len, titles))),) if table.against else (5, 4, 2)
     label = min(24, max((styled(line.row.bot).cell_len for line in rows), default=0)) + 4
     cell = next((cell for cell in sizes if min(label, 14) + cell * len(columns) <= width), None)
@@ -152,8 +155,8 @@ def _show_head_to_head(table: Standings) -> None:
         "dim",
     )
     print_result(" " * label + "".join(title[1 - cell :].rjust(cell) for title in titles), "dim")
-    for row, place, _ in rows:
-        text = Text.assemble((f"{place:2} ", "dim"), styled(abridged(row.bot, label - 4)))
+    for number, (row, *_) in enumerate(rows, 1):
+        text = Text.assemble((f"{number:2} ", "dim"), styled(abridged(row.bot, label - 4)))
         text.truncate(label, overflow="crop", pad=True)
         for column in columns:
             text.append(*_score_cell(row.head_to_head.get(column.row.bot), cell))
