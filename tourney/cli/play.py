@@ -42,7 +42,7 @@ def play(
     from tourney.text import command
     from tourney.ui.terminal.console import print_result
     from tourney.ui.terminal.person import Person
-    from tourney.ui.terminal.story import Narrator
+    from tourney.replay.narration import Narrator
     from tourney.ui.terminal.transcript import show_ending
     from tourney.workflows import practice
     from tourney.workflows.field import open_host

@@ -31,7 +31,7 @@ def replay(
     from tourney.replay.frames import story_of
     from tourney.settings import check_range
     from tourney.ui.terminal.console import console, print_json
-    from tourney.ui.terminal.story import Narrator
+    from tourney.replay.narration import Narrator
     from tourney.ui.terminal.transcript import events_document, show_transcript
 
     opened, record = o.game_at(log, id)

@@ -1,5 +1,7 @@
 """Numbers as people read them."""
 
+from tourney.text import duration as duration
+
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
@@ -7,17 +9,6 @@ def percent(share: float) -> str:
 
 def span(interval: tuple[float, float]) -> str:
     return f"{100 * interval[0]:.1f}-{100 * interval[1]:.1f}%"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 0.01:
-        return f"{1000 * seconds:.2f} ms" if seconds >= 1e-5 else "<0.01 ms"
-    if seconds < 1:
-        return f"{1000 * seconds:.0f} ms"
-    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{seconds:.3g} s"
 
 
 def disk(size: float) -> str:

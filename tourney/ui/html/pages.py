@@ -8,9 +8,8 @@ from markupsafe import Markup
 
 from tourney import __version__
 from tourney.errors import TourneyError
-from tourney.text import counted, listed, shortened
-from tourney.ui.numbers import duration, percent, span
-from tourney.ui.terminal.console import safe, safe_lines
+from tourney.text import counted, duration, listed, safe, safe_lines, shortened
+from tourney.ui.numbers import percent, span
 
 _SIGNATURE = b'<meta name="generator" content="tourney'
 
@@ -30,6 +29,7 @@ def _templates() -> Environment:
         templates.filters[helper.__name__] = helper
     templates.filters["number"] = "{:,}".format
     templates.filters["lines"] = lambda text: Markup("\n").join(safe_lines(text))
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 
 

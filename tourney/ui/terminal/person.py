@@ -1,6 +1,6 @@
 """A person in a seat: the board as that seat sees it, and a prompt. There is no clock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rich.columns import Columns
@@ -8,18 +8,23 @@ from rich.panel import Panel
 from rich.text import Text
 
 from tourney.errors import TourneyError
-from tourney.games import game_named
+from tourney.games import Event, View, game_named
+from tourney.games.drawing import Scene
 from tourney.hosting.players.base import Player
-from tourney.ui.terminal.boards import Scene, board
+from tourney.replay.narration import CHAPTERS
+from tourney.replay.sentences import Sentence, sentence_for
+from tourney.text import safe
+from tourney.ui.terminal.board import drawn
 from tourney.ui.terminal.console import console, print_result
-from tourney.ui.terminal.rules import rule_text
-from tourney.ui.terminal.story import told_to
+from tourney.ui.terminal.story import coloured, rule_paragraph
 
 
 class Person(Player):
-    def __init__(self, names: Sequence[str]) -> None:
+    """`hint` gives the action that a good player would take in a view."""
+
+    def __init__(self, names: Sequence[str], hint: Callable[[Any], str]) -> None:
         super().__init__()
-        self.names = names
+        self.names, self.hint = tuple(map(safe, names)), hint
 
     def act(self, view: Any) -> str:
         self._show(view)
@@ -39,34 +44,40 @@ class Person(Player):
             if typed in ("q", "quit", "exit"):
                 raise KeyboardInterrupt
             if typed in ("?", "help"):
-                rule = game_named(view.game).phase_rules[view.phase]
-                print_result(f"Rule {rule} {rule_text(rule)}", "dim")
+                print_result(self.rule(view).plain or "This game has no rule for it.", "dim")
+            elif typed in ("h", "hint"):
+                print_result(f"Hint: {self.hint(view)}.")
             else:
                 print_result(f"That is not open. Choose from: {', '.join(view.legal)}.", "yellow")
 
     def finish(self, view: Any) -> None:
         self._show(view)
 
-    def _show(self, view: Any) -> None:
+    def sentence(self, view: View, event: Event) -> Sentence:
+        return sentence_for(event, game_named(view.game).story_for(event), self.names)
+
+    def scene(self, view: View) -> Scene:
+        return Scene(view, self.names, event=next(reversed(view.events), None))
+
+    def rule(self, view: View) -> Text:
+        """The rule that says what is legal now."""
+        game = game_named(view.game)
+        return rule_paragraph(game, game.phase_rules.get(getattr(view, "phase", ""), ""))
+
+    def _show(self, view: View) -> None:
         out = console()
         for event in view.events:
-            if event.kind in ("turn", "hand"):
+            if event.kind in CHAPTERS:
                 print_result()
-            out.print(told_to(event, self.names), soft_wrap=True)
+            out.print(coloured(self.sentence(view, event)), soft_wrap=True)
         width = min(out.width, 84)
-        scene = Scene(
-            view,
-            self.names,
-            width - 4,
-            out.height - 13,
-            event=next(reversed(view.events), None),
-        )
-        out.print(Panel(board(scene), border_style="dim", width=width))
+        board = drawn(self.scene(view), width - 4, out.height - 13)
+        out.print(Panel(board, border_style="dim", width=width))
 
 
 def _prompt(count: int) -> str:
     try:
-        return input(f"Your move (1-{count} or its name; ? for the rule; q to quit): ")
+        return input(f"Your move (1-{count} or its name; ? for the rule; h for a hint; q to quit): ")
     except EOFError:
         print()
         raise TourneyError("The input ended before the game did, so it is not logged.") from None

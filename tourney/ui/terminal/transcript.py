@@ -6,9 +6,11 @@ import msgspec
 from rich.text import Text
 
 from tourney.replay.frames import Frame
-from tourney.ui.terminal.boards import board_at
+from tourney.replay.narration import CHAPTERS, Narrator
+from tourney.replay.sentences import plain
+from tourney.ui.terminal.board import drawn, scene_at
 from tourney.ui.terminal.console import console, print_result, quote
-from tourney.ui.terminal.story import Narrator
+from tourney.ui.terminal.story import coloured, scoresheet
 
 
 def _until(narrator: Narrator, step: int | None) -> list[Frame]:
@@ -33,7 +35,7 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
         _show_step(narrator, frame)
     print_result()
     if frames and step is not None and step < len(story.frames):
-        console().print(board_at(frames[-1], narrator, 64, 16), width=64)
+        console().print(drawn(scene_at(frames[-1], narrator), 64, 16), width=64)
     elif story.discrepancy:
         print_result(f"The record goes wrong here. {story.discrepancy}", "bold red")
     else:
@@ -41,19 +43,19 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
 
 
 def show_ending(narrator: Narrator) -> None:
-    console().print(narrator.scoresheet())
+    console().print(scoresheet(narrator))
     print_result()
     for line in narrator.outcome():
         print_result(line, "bold")
 
 
 def _show_step(narrator: Narrator, frame: Frame) -> None:
-    step, choice = frame.note[0], narrator.choice(frame)
-    if step.kind in ("turn", "hand") and frame.step > 1:
+    choice = narrator.choice(frame)
+    if frame.type.kind in CHAPTERS and frame.step > 1:
         print_result()
-    line = Text.assemble((f"{frame.step:4} {step.rule:<4}", "dim"), narrator.sentence(frame))
+    line = Text.assemble((f"{frame.step:4} {frame.type.rule:<4}", "dim"), coloured(narrator.sentence(frame)))
     if choice and choice.move and (decision := narrator.decision(frame)):
-        line.append(f"  [{decision.plain}]", "dim")
+        line.append(f"  [{plain(decision)}]", "dim")
     console().print(line, soft_wrap=True)
     if printed := narrator.printed(frame):
         quote("     It printed: " + printed.rstrip("\n").replace("\n", "\n       "))
@@ -75,7 +77,7 @@ def _event(narrator: Narrator, frame: Frame) -> dict[str, Any]:
     event = {
         "step": frame.step,
         **msgspec.to_builtins(frame.event(narrator.seat)),
-        "text": narrator.sentence(frame).plain,
+        "text": plain(narrator.sentence(frame)),
     }
     if (choice := narrator.choice(frame)) and choice.move:
         event["decision"] = {

@@ -1,19 +1,21 @@
 """Where the viewer stands in a game, and what each key does to that."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from tourney.replay.frames import Frame
-from tourney.ui.terminal.story import Narrator
+from tourney.replay.narration import Narrator
+from tourney.ui.terminal.viewer.layout import Page
+
+HELP, DETAILS = "Keys", "This step"
 
 
 class Position:
     def __init__(self, narrator: Narrator, step: int) -> None:
         self.narrator = narrator
         self.playing = self.closed = False
-        self.page: str | None = None  # "help" or "details", shown instead of the board
-        self.scroll = 0
+        self.page: Page | None = None
         self.typed = ""  # digits of a step to go to
         self.message = ""
         self.frames = narrator.frames()
@@ -31,13 +33,13 @@ class Position:
         self.message = ""
         if key.isdecimal() or (self.typed and key in ("enter", "g", "backspace", "esc")):
             self._type(key)
-        elif self.page and key in ("up", "down", "j", "k"):
-            self.scroll = max(0, self.scroll + (1 if key in ("down", "j") else -1))
+        elif self.page and self.page.scrolled_by(key):
+            pass
         elif self.page and key in ("esc", "enter"):
             self.page = None
         elif binding := next((binding for binding in BINDINGS if key in binding.keys), None):
             self.playing &= binding.act in (Position.toggle_play, Position.next_seat)
-            self.typed, self.scroll = "", 0
+            self.typed, self.page = "", self.page and Page(self.page.title)
             binding.act(self)
 
     def _type(self, key: str) -> None:
@@ -54,10 +56,10 @@ class Position:
     def move(self, steps: int) -> None:
         self.index = max(0, min(len(self.frames) - 1, self.index + steps))
 
-    def jump(self, kind: str, direction: int) -> None:
-        """To the next or previous event of a kind, or else to that end of the game."""
+    def jump(self, steps: Collection[int], direction: int) -> None:
+        """To the next or previous of those steps, or else to that end of the game."""
         self.move(direction)
-        while 0 < self.index < len(self.frames) - 1 and self.frame.note[0].kind != kind:
+        while 0 < self.index < len(self.frames) - 1 and self.frame.step not in steps:
             self.move(direction)
 
     def next_fault(self) -> None:
@@ -82,8 +84,8 @@ class Position:
         self.move(1)
         self.playing = not self.at_end
 
-    def toggle(self, page: str) -> None:
-        self.page = None if self.page == page else page
+    def toggle(self, title: str) -> None:
+        self.page = None if self.page and self.page.title == title else Page(title)
 
     def close(self) -> None:
         self.closed = True
@@ -98,16 +100,16 @@ class Binding(NamedTuple):
 BINDINGS = (
     Binding(("right", "l", "n", "space", "enter"), "next step", lambda at: at.move(1)),
     Binding(("left", "h", "p", "backspace"), "previous step", lambda at: at.move(-1)),
-    Binding(("down", "j", "t"), "next turn", lambda at: at.jump("turn", 1)),
-    Binding(("up", "k", "T"), "previous turn", lambda at: at.jump("turn", -1)),
-    Binding(("pgdn", "]"), "next hand", lambda at: at.jump("hand", 1)),
-    Binding(("pgup", "["), "previous hand", lambda at: at.jump("hand", -1)),
+    Binding(("down", "j", "t"), "next turn", lambda at: at.jump(at.narrator.turns(), 1)),
+    Binding(("up", "k", "T"), "previous turn", lambda at: at.jump(at.narrator.turns(), -1)),
+    Binding(("pgdn", "]"), "next hand", lambda at: at.jump(at.narrator.steps_of("hand"), 1)),
+    Binding(("pgup", "["), "previous hand", lambda at: at.jump(at.narrator.steps_of("hand"), -1)),
     Binding(("home", "g"), "the start", lambda at: at.go_to(1)),
     Binding(("end", "G"), "the end, with the scoring", lambda at: at.move(len(at.frames))),
     Binding(("f",), "the next fault", Position.next_fault),
     Binding(("a",), "play automatically, or stop", Position.toggle_play),
     Binding(("v", "tab"), "see everything, or only what each seat knew", Position.next_seat),
-    Binding(("d",), "this step in full: rule, prints, traceback", lambda at: at.toggle("details")),
-    Binding(("?",), "these keys", lambda at: at.toggle("help")),
+    Binding(("d",), "this step in full: rule, prints, traceback", lambda at: at.toggle(DETAILS)),
+    Binding(("?",), "these keys", lambda at: at.toggle(HELP)),
     Binding(("q", "esc"), "quit", Position.close),
 )

@@ -1,33 +1,48 @@
-"""What a board is drawn from, and the parts that all boards share."""
+"""What a game's `terminal.py` draws from, and the parts that all such drawings share.
+
+That file has `draw(scene)`, which returns the board's lines, and `marks(view)`, which explains
+its marks. A game without one is drawn from its plain board.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from tourney.games import Event
-from tourney.ui.terminal.console import abridged, glyph, styled
-from tourney.ui.terminal.story import SEAT_STYLES
+from tourney.games.events import Event
+from tourney.text import safe
+
+SEAT_STYLES = tuple(
+    f"bold {colour}"
+    for colour in ("cyan", "magenta", "green", "yellow", "bright_blue", "dark_orange", "pink1", "khaki1")
+)
+# For a terminal that has nothing else.
+ASCII = str.maketrans("▶─╭╮╰╯│┊▒●○·…", ">-..''|:#*..~")
 
 
 class Scene(NamedTuple):
     view: Any
     names: Sequence[str]
-    width: int
-    height: int
     whole: Any = None  # the game itself, if everything may be seen
     forfeited: Sequence[int] = ()
     event: Event | None = None  # the latest, to draw the eye to
+    width: int = 0
+    height: int = 0
 
     def nameplate(self, seat: int, active: bool, note: str) -> Text:
         """A line across the board, with the seat's name at one end and a note at the other."""
         note = f" {'forfeited, ' * (seat in self.forfeited)}{note}"
-        name = styled(abridged(self.names[seat], self.width - len(note) - 7), SEAT_STYLES[seat])
+        name = Text(_abridged(safe(self.names[seat]), self.width - len(note) - 7), SEAT_STYLES[seat])
         line = Text.assemble(
-            (glyph("▶", ">") if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
+            ("▶" if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
         )
-        rule = glyph("─", "-") * (self.width - line.cell_len - len(note))
+        rule = "─" * (self.width - line.cell_len - len(note))
         return line.append(rule, "dim").append(note)
+
+
+def _abridged(name: str, width: int) -> str:
+    keep = max(2, (width - 1) // 2)
+    return name if len(name) <= max(width, 5) else f"{name[:keep]}…{name[-keep:]}"
 
 
 def spaced(blocks: list[list[Text]], height: int) -> list[Text]:
@@ -43,7 +58,7 @@ def spaced(blocks: list[list[Text]], height: int) -> list[Text]:
 
 def boxed(inside: Text, style: str, foot: str = "", side: str = "") -> list[Text]:
     """Three lines: a card or a die, with a label in its lower edge."""
-    corners, flat, side = glyph("╭╮╰╯", "..''"), glyph("─", "-"), side or glyph("│", "|")
+    corners, flat, side = "╭╮╰╯", "─", side or "│"
     return [
         Text(corners[0] + flat * inside.cell_len + corners[1], style),
         Text.assemble((side, style), inside, (side, style)),

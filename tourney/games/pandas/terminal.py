@@ -1,13 +1,13 @@
-"""The board of Trash Pandas: a column for each kind of card, so that majorities can be read off."""
+"""Trash Pandas in a terminal: a column for each kind of card, so that majorities stand out."""
 
 from collections.abc import Sequence
 
 from rich.text import Text
 
-from tourney.games.pandas import TrashPandasView
+from tourney.games.pandas.view import TrashPandasView
+from tourney.games.pandas.board import seen_cards, status
 from tourney.games.pandas.cards import CARDS, PLACES, TOKENS
-from tourney.ui.terminal.boards.scene import Scene, boxed, side_by_side, spaced
-from tourney.ui.terminal.console import glyph
+from tourney.games.drawing import Scene, boxed, side_by_side, spaced
 
 _COLOURS = dict(
     zip(
@@ -17,7 +17,10 @@ _COLOURS = dict(
     )
 )
 _LABEL = 8
-KEY = "*fresh  ^face up  ?unseen  +hand or stash"
+
+
+def marks(view: TrashPandasView) -> str:
+    return "*fresh  ^face up  ?unseen  +hand or stash"
 
 
 def draw(scene: Scene) -> list[Text]:
@@ -33,7 +36,7 @@ def draw(scene: Scene) -> list[Text]:
         heading.append(_across("", ["1 each", *points], cell, "dim"))
     piles = [_row("discard", _chips(view.discard), 0, cell), *_turn(scene, roomy=room >= 3)]
     if room >= 4:
-        piles.append(Text(KEY, "dim"))
+        piles.append(Text(marks(view), "dim"))
     return spaced([heading + seats[0], *seats[1:], piles], scene.height)
 
 
@@ -47,11 +50,7 @@ def _across(label: str, cells: Sequence[str], width: int, style: str = "bold") -
 def _seat(scene: Scene, seat: int, cell: int) -> list[Text]:
     view: TrashPandasView = scene.whole.view(seat) if scene.whole else scene.view
     known, face_up = view.known[seat], view.face_up[seat]
-    hand, fresh, stash = (
-        (view.hand, view.fresh, view.stash)
-        if seat == view.seat
-        else (known.hand, (), known.stash + face_up)
-    )
+    hand, fresh, stash = seen_cards(view, seat)
     note = (
         f"{scene.whole.scores()[seat]} points"
         if scene.whole
@@ -79,7 +78,7 @@ def _row(label: str, chips: dict[str, str], unseen: int, width: int) -> Text:
                 chips[card].center(width - 1), f"black on {colour}" if solid else f"bold {colour}"
             )
         else:
-            line.append(glyph("·", ".").center(width - 1), "dim")
+            line.append("·".center(width - 1), "dim")
         line.append(" ")
     return line.append(f"{unseen:2}?", "reverse" if solid else "bold") if unseen else line
 
@@ -89,7 +88,7 @@ def _turn(scene: Scene, roomy: bool) -> list[Text]:
     repeat = scene.event is not None and scene.event.kind == "repeat"
     die = Text((view.die or "").center(6), "bold red" if repeat else "bold")
     tokens = Text(" ").join(_token(view, token) for token in TOKENS)
-    status = _status(scene)
+    note = _note(view)
     if not roomy:
         return [
             Text.assemble(
@@ -98,14 +97,14 @@ def _turn(scene: Scene, roomy: bool) -> list[Text]:
                 ("die ", "dim"),
                 die,
                 "  ",
-                status,
+                note,
             ),
             tokens,
         ]
     deck = boxed(Text(f"{view.deck_size:^4}", "bold"), "dim", "deck")
     return [
         *side_by_side(
-            [deck, boxed(die, "red" if repeat else "dim", "die"), [Text(), status, Text()]], "  "
+            [deck, boxed(die, "red" if repeat else "dim", "die"), [Text(), note, Text()]], "  "
         ),
         tokens,
     ]
@@ -117,10 +116,6 @@ def _token(view: TrashPandasView, token: str) -> Text:
     return Text(f"[{token}]", "black on green") if token in view.tokens else Text(token, "dim")
 
 
-def _status(scene: Scene) -> Text:
-    view: TrashPandasView = scene.view
-    if view.theft:
-        return Text(f"theft from a {view.theft.source}", "bold red")
-    if view.resolution and view.resolution.again:
-        return Text("twice, by a pie", "bold magenta")
-    return Text("bonus turn" if view.bonus else "", "bold green")
+def _note(view: TrashPandasView) -> Text:
+    doubled = view.resolution and view.resolution.again
+    return Text(status(view), f"bold {'red' if view.theft else 'magenta' if doubled else 'green'}")

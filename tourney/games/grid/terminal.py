@@ -1,10 +1,9 @@
-"""The board of the grid games: each seat's slots, the held card and the piles."""
+"""The grid games in a terminal: each seat's slots, the held card and the piles."""
 
 from rich.text import Text
 
-from tourney.games.grid import GridView
-from tourney.ui.terminal.boards.scene import Scene, boxed, side_by_side, spaced
-from tourney.ui.terminal.console import glyph
+from tourney.games.grid.view import GridView
+from tourney.games.drawing import Scene, boxed, side_by_side, spaced
 
 _SHORT = {"wild": "W", "stop": "S", "trashed": "T"}
 _STYLES = {"wild": "yellow", "K": "yellow", "trashed": "red", "stop": "red", "J": "red", "Q": "red"}
@@ -21,18 +20,18 @@ def draw(scene: Scene) -> list[Text]:
         blocks[0].insert(0, Text(slots, "dim"))
     piles = _piles(scene)
     if scene.height > sum(map(len, blocks)) + len(piles) + len(blocks):
-        piles.append(Text(key_to(view), "dim"))
+        piles.append(Text(marks(view), "dim"))
     return spaced([*blocks, piles], scene.height)
 
 
-def key_to(view: GridView) -> str:
+def marks(view: GridView) -> str:
     return f"{'W wild  S stop  T trashed' if view.game == 'trashed' else 'K wild'}  dim: face down"
 
 
 def _nameplate(scene: Scene, seat: int) -> Text:
     view: GridView = scene.view
     won, wins = view.hands_won[seat], view.options.wins
-    pips = glyph("●", "*") * won + glyph("○", ".") * (wins - won)
+    pips = "●" * won + "○" * (wins - won)
     return scene.nameplate(
         seat, seat == view.holder, f"{'out! ' * (seat in view.gone_out)}{pips} {won}/{wins}"
     )
@@ -62,9 +61,9 @@ def _face_up(card: str, slot: int, inner: int, tall: bool, touched: bool) -> lis
 
 
 def _face_down(under: str | None, slot: int, inner: int, tall: bool) -> list[Text]:
-    face = Text(_face(under, inner), "dim") if under else Text(glyph("▒", "#") * inner, "blue")
+    face = Text(_face(under, inner), "dim") if under else Text("▒" * inner, "blue")
     return (
-        boxed(face, "blue", str(slot), glyph("┊", ":")) if tall else [Text.assemble(" ", face, " ")]
+        boxed(face, "blue", str(slot), "┊") if tall else [Text.assemble(" ", face, " ")]
     )
 
 

@@ -1,0 +1,129 @@
+"""A board as plain data, which both the terminal and the browser can draw.
+
+To give a game a board, put a `board.py` beside its rules with a function `board(view) -> Board`.
+It is given only the view, so it cannot show more than that seat may know. A replay that shows
+everything takes each seat's row from that seat's own board. If the game has cards that no seat
+sees, `board.py` may also have `whole_board(game) -> Board` to show them.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from tourney.games.contract import Game, View
+from tourney.games.registry import game_named
+
+
+class Card(NamedTuple):
+    """A card, or another piece such as a token or a die."""
+
+    name: str | None = None
+    """`None` for a card that is not known, of which only the back is drawn."""
+    face_down: bool = False
+    """Whether a card that is known lies face down."""
+    label: str = ""
+    """A few letters to go with it, such as the number of its slot."""
+    mark: str = ""
+    """A word or two about its state, such as `fresh`."""
+
+
+class Pile(NamedTuple):
+    """Some cards that belong together."""
+
+    label: str
+    cards: Sequence[Card] = ()
+    """From the bottom to the top."""
+    layout: Literal["fan", "spread", "stack"] = "fan"
+    """A `fan` overlaps as a hand does, a `spread` lies side by side, and a `stack` shows its top
+    card and its size."""
+    text: str = ""
+    """Shown in place of cards, for a plain fact such as a bid."""
+
+
+class Row(NamedTuple):
+    """The piles of one seat, or those in the middle of the table."""
+
+    piles: Sequence[Pile] = ()
+    seat: int | None = None
+    """Whose they are. `None` for the middle of the table."""
+    note: str = ""
+    """A few words beside them, such as the seat's points."""
+    active: bool = False
+    """Whether it is this seat's turn."""
+
+
+class Board(NamedTuple):
+    """What lies on the table."""
+
+    rows: Sequence[Row]
+    scoring: str = ""
+    """What the cards score, in one line of at most 78 characters."""
+    legend: Sequence[tuple[Card, str]] = ()
+    """Cards and marks, each with a sentence on what it means."""
+
+
+def hidden(count: int) -> tuple[Card, ...]:
+    """So many cards that are not known."""
+    return (Card(),) * count
+
+
+def board_of(view: View, players: int) -> Board:
+    """The board as the seat of `view` sees it."""
+    part = game_named(view.game).part("board")
+    if part is None:
+        return _plain_board([view], players, view.seat if view.legal else None)
+    board: Board = part.board(view)
+    return board
+
+
+def whole_board_of(game: Game) -> Board:
+    """The board with every card shown."""
+    part = game.part("board")
+    if part is not None and hasattr(part, "whole_board"):
+        whole: Board = part.whole_board(game)
+        return whole
+    views = [game.view(seat) for seat in range(game.players)]
+    if part is None:
+        return _plain_board(views, game.players, game.actor)
+    boards: list[Board] = [part.board(view) for view in views]
+    own = [row for seat, board in enumerate(boards) for row in board.rows if row.seat == seat]
+    common = [row for row in boards[0].rows if row.seat is None]
+    return boards[0]._replace(rows=[*own, *common])
+
+
+def _plain_board(views: Sequence[View], players: int, actor: int | None) -> Board:
+    """The views' own fields. One that differs between the views is shown at each seat."""
+    own: list[list[Pile]] = [[] for _ in range(players)]
+    common = []
+    for name in views[0].__struct_fields__:
+        if name not in View.__struct_fields__:
+            piles = [_plain_pile(name, getattr(view, name)) for view in views]
+            if piles.count(piles[0]) == len(piles):
+                common.append(piles[0])
+            else:
+                for view, pile in zip(views, piles, strict=True):
+                    own[view.seat].append(pile)
+    seats = [Row(piles, seat, active=seat == actor) for seat, piles in enumerate(own)]
+    return Board([*seats, Row(common)])
+
+
+def _plain_pile(name: str, value: Any) -> Pile:
+    label = name.replace("_", " ")
+    if isinstance(value, tuple | list) and value and all(type(item) is str for item in value):
+        return Pile(label, [Card(item) for item in value])
+    return Pile(label, text=_plain_text(value))
+
+
+def _plain_text(value: Any, nested: bool = False) -> str:
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
+    if isinstance(value, dict):
+        items = [f"{key} {_plain_text(item, True)}" for key, item in value.items()]
+    elif isinstance(value, tuple | list):
+        items = [_plain_text(item, True) for item in value]
+    elif isinstance(value, bool):
+        return "yes" if value else "no"
+    else:
+        return "-" if value is None else str(value)
+    return f"({', '.join(items)})" if nested else ", ".join(items) or "-"

@@ -1,0 +1,64 @@
+"""The board of the grid games. `board.css` and `board.svg` give it its looks in a browser."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tourney.games.board import Board, Card, Pile, Row, hidden
+from tourney.games.grid.core import GridGame
+from tourney.games.grid.view import Cards, Grid, GridView
+
+_SCORING = "Fill every slot with its own number or a wild to win a hand, which scores 1."
+_WILD = "Wild: it fills any slot, until that slot's own number comes."
+_FACE_DOWN = (Card("7", face_down=True), "A face-down card. No player can see it.")
+_LEGEND = (
+    (Card("A"), "An ace goes on slot 1, and each number on its own slot."),
+    (Card("K"), _WILD),
+    (Card("Q"), "A queen or a jack fits nowhere."),
+    _FACE_DOWN,
+)
+_TRASHED_LEGEND = (
+    (Card("1"), "Each number goes on its own slot."),
+    (Card("wild"), _WILD),
+    (Card("stop"), "It fits nowhere, and ends the turn."),
+    (Card("trashed"), "Take a number from an opponent's grid, and leave this in its place."),
+    _FACE_DOWN,
+)
+
+
+def board(view: GridView) -> Board:
+    return _board(view, [(None,) * len(grid) for grid in view.grids])
+
+
+def whole_board(game: GridGame) -> Board:
+    return _board(game.view(0), game.face_down)
+
+
+def _board(view: GridView, face_down: Sequence[Grid]) -> Board:
+    rows = [_seat(view, seat, under) for seat, under in enumerate(face_down)]
+    piles = (
+        Pile("deck", hidden(view.deck_size), "stack"),
+        Pile("discard", _face_up(view.discard), "stack"),
+    )
+    legend = _TRASHED_LEGEND if view.game == "trashed" else _LEGEND
+    return Board([*rows, Row(piles, note=f"hand {view.hand}")], _SCORING, legend)
+
+
+def _seat(view: GridView, seat: int, face_down: Grid) -> Row:
+    playing = seat == view.holder
+    held = (Card(view.held),) if playing and view.held else ()
+    piles = (Pile("grid", _slots(view.grids[seat], face_down), "spread"), Pile("held", held, "spread"))
+    won = f"{view.hands_won[seat]} of {view.options.wins}"
+    return Row(piles, seat, f"out! {won}" if seat in view.gone_out else f"won {won}", playing)
+
+
+@lru_cache(maxsize=256)
+def _slots(grid: Grid, face_down: Grid) -> Sequence[Card]:
+    return tuple(
+        Card(shown or under, face_down=not shown and bool(under), label=str(slot))
+        for slot, (shown, under) in enumerate(zip(grid, face_down, strict=True), 1)
+    )
+
+
+@lru_cache(maxsize=256)
+def _face_up(cards: Cards) -> Sequence[Card]:
+    return tuple(map(Card, cards))

@@ -1,0 +1,157 @@
+"""A game in plain words, for everyone or as one seat saw it."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from tourney.games import game_named
+from tourney.replay.frames import Choice, Frame, Story
+from tourney.replay.sentences import Sentence, Span, sentence_for
+from tourney.runs.evidence import Evidence, SeatEvidence
+from tourney.settings import Limits
+from tourney.text import duration, listed, safe
+
+CHAPTERS = ("turn", "hand")  # the kinds of event that start a new paragraph, if a game has them
+
+
+class Scoresheet(NamedTuple):
+    """Each row is a heading, and then a cell for each seat."""
+
+    key: str
+    rows: list[tuple[str, ...]]
+    totals: list[tuple[str, ...]]
+
+
+@dataclass
+class Narrator:
+    """With a `seat`, it tells only what that seat knew."""
+
+    story: Story
+    evidence: Evidence | None
+    limits: Limits | None
+    seat: int | None = None
+    names: tuple[str, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.names = tuple(map(safe, self.story.record.seats))
+
+    def frames(self) -> list[Frame]:
+        return [frame for frame in self.story.frames if frame.event(self.seat)]
+
+    def title(self) -> str:
+        record = self.story.record
+        return f"{game_named(record.game).title}, game {record.id}, round {record.round}"
+
+    def sentence(self, frame: Frame) -> Sentence:
+        event = frame.event(self.seat)
+        assert event
+        sentence = sentence_for(event, frame.type.story, self.names)
+        if frame.fault:
+            *start, end = sentence
+            return (*start, Span(end.text.removesuffix(".")), Span(f": {frame.fault.kind}.", "fault"))
+        return sentence
+
+    def steps_of(self, kind: str) -> list[int]:
+        return [frame.step for frame in self.frames() if frame.type.kind == kind]
+
+    def turns(self) -> list[int]:
+        """The steps at which turns start. In a game that does not announce them, the moves."""
+        return self.steps_of("turn") or [frame.step for frame in self.frames() if self.choice(frame)]
+
+    def choice(self, frame: Frame) -> Choice | None:
+        """Nobody learns what another seat was asked (A3)."""
+        return frame.choice if frame.choice and self.seat in (None, frame.choice.seat) else None
+
+    def _evidence_of(self, seat: int) -> SeatEvidence:
+        return (
+            self.evidence.seats[seat]
+            if self.evidence and self.seat in (None, seat)
+            else SeatEvidence()
+        )
+
+    def seconds(self, choice: Choice) -> float | None:
+        times = self._evidence_of(choice.seat).times
+        return times[choice.decision - 1] / 1e6 if 0 < choice.decision <= len(times) else None
+
+    def decision(self, frame: Frame) -> Sentence:
+        """The actions that were open, the one that was taken, and the time that it took."""
+        choice = self.choice(frame)
+        if choice is None:
+            return ()
+        name = Span(self.names[choice.seat], choice.seat)
+        if not choice.move:
+            only = Span(str(choice.action), "value")
+            return name, Span(" had only "), only, Span(", so was not asked (A3).")
+        spans = [Span(f"Move {choice.move}: "), name]
+        if not choice.decision:
+            spans.append(Span("'s stand-in"))
+        spans += [Span(" chose "), Span(choice.action, "chosen")] if choice.action else [Span(" failed")]
+        if (seconds := self.seconds(choice)) is not None:
+            limit = f" of {duration(self.limits.move_time)}" if self.limits else ""
+            spans.append(Span(f" in {duration(seconds)}{limit}", "aside"))
+        return (*spans, Span(f"; open: {', '.join(choice.legal)}"))
+
+    def printed(self, frame: Frame) -> str:
+        """At the first and last steps, also what bots printed before and after their moves."""
+        choice, frames = self.choice(frame), self.story.frames
+        text = (
+            self._evidence_of(choice.seat).printed(choice.decision)
+            if choice and choice.decision
+            else ""
+        )
+        for seat, name in enumerate(self.names) if frame.step in (1, len(frames)) else ():
+            seat_evidence = self._evidence_of(seat)
+            outside = seat_evidence.printed(
+                0 if frame is frames[0] else len(seat_evidence.times) + 1
+            )
+            text += f"({name}) {outside}" if outside else ""
+        return text
+
+    def fault_reason(self, frame: Frame) -> str:
+        return self._evidence_of(frame.fault.seat).reason if frame.fault else ""
+
+    def fault_details(self, frame: Frame) -> str:
+        seat_evidence = self._evidence_of(frame.fault.seat) if frame.fault else SeatEvidence()
+        return seat_evidence.traceback + (
+            f"To see it again: {seat_evidence.reproduce}" if seat_evidence.reproduce else ""
+        )
+
+    def scoresheet(self) -> Scoresheet:
+        record, game = self.story.record, self.story.frames[-1].game
+        return Scoresheet(
+            f"Rule {game.scoring_rule}: {game.scoresheet_key}",
+            [(heading, *cells) for heading, cells in game.scoresheet().items()],
+            [("score", *map(str, record.scores)), ("rank", *map(str, record.ranks))],
+        )
+
+    def outcome(self) -> list[str]:
+        """Who won, and what decided between seats with equal scores."""
+        record, game = self.story.record, self.story.frames[-1].game
+        first = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
+        lines = [f"{first[0]} wins." if len(first) == 1 else f"{listed(first)} share first place."]
+        lines += [
+            f"{self.names[fault.seat]} forfeited ({fault.kind}), and ranks last (A7)."
+            for fault in record.faults
+        ]
+        merits = game.merits()
+        left = sorted(
+            (seat for seat in range(game.players) if not record.fault_of(seat)),
+            key=merits.__getitem__,
+        )
+        for behind, ahead in pairwise(left):
+            if merits[ahead][0] == merits[behind][0]:
+                lines.append(self._tie_break(ahead, behind, merits))
+        return lines
+
+    def _tie_break(self, ahead: int, behind: int, merits: list[tuple[int, ...]]) -> str:
+        game, one, other = self.story.frames[-1].game, self.names[ahead], self.names[behind]
+        for words, mine, theirs in zip(
+            game.tie_breaks, merits[ahead][1:], merits[behind][1:], strict=True
+        ):
+            if mine != theirs:
+                counts = "" if isinstance(mine, bool) else f", {mine} to {theirs}"
+                return (
+                    f"Tie-break ({game.ranking_rule}):"
+                    f" {one} is ahead of {other} by {words}{counts}."
+                )
+        return f"{other} and {one} are equal in every tie-break ({game.ranking_rule})."
