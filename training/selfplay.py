@@ -22,7 +22,7 @@ VALUE_WEIGHT = 1.0
 class Experience(NamedTuple):
     """A row for each decision."""
 
-    features: Array
+    features: NDArray[np.uint8]
     masks: NDArray[np.bool_]
     actions: NDArray[np.intp]
     chances: Array
@@ -39,7 +39,7 @@ def train(network: Network, games: ManyGames, count: int, rng: np.random.Generat
         for _ in range(EPOCHS):
             for rows in np.array_split(rng.permutation(size), max(1, size // DECISIONS_A_STEP)):
                 sample = Experience(*(column[rows] for column in experience))
-                layers = network.forward(sample.features)
+                layers = network.forward(sample.features.astype(np.float32))
                 gradients = network.backward(layers, slope(layers[-1], sample, ENTROPY * left))
                 for optimiser, gradient in zip(optimisers, gradients, strict=True):
                     optimiser.step(gradient, RATE * left)
@@ -63,7 +63,7 @@ def play(network: Network, games: ManyGames, rng: np.random.Generator) -> Experi
         running = chances.cumsum(1)
         actions = (running > rng.random((len(running), 1)) * running[:, -1:]).argmax(1)
         taken = chances[np.arange(len(actions)), actions]
-        steps.append((due.features, due.masks, actions, taken, outputs[:, -1]))
+        steps.append((due.features.astype(np.uint8), due.masks, actions, taken, outputs[:, -1]))
         deciders.append((due.games, due.seats))
         due = games.step(actions)
 
