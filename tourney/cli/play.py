@@ -30,6 +30,9 @@ def play(
 ) -> None:
     """Play a game yourself, against bots.
 
+    Choose an action with the arrow keys and press Enter. h asks for a hint, ? lists the keys and
+    q quits. If the input is piped, each line is an action or its number.
+
     \b
     Examples:
       tourney play
@@ -37,13 +40,14 @@ def play(
     """
     from tourney.entrants.discovery import resolve
     from tourney.games import game_named
+    from tourney.house.search import Search
     from tourney.replay.frames import story_of
+    from tourney.replay.narration import Narrator
     from tourney.settings import configure
     from tourney.text import command
     from tourney.ui.terminal.console import print_result
-    from tourney.ui.terminal.person import Person
-    from tourney.replay.narration import Narrator
     from tourney.ui.terminal.transcript import show_ending
+    from tourney.ui.terminal.viewer import seated
     from tourney.workflows import practice
     from tourney.workflows.field import open_host
 
@@ -55,6 +59,7 @@ def play(
     o.check_seat(seat, config.contest.players)
     with o.warned(open_host(config, *named)) as host:
         rivals = practice.opponents(host, config, named)
-        log = practice.practise(host, config, rivals, Person(practice.seating(rivals, seat)), seat)
+        with seated(practice.seating(rivals, seat), Search().act) as person:
+            log = practice.practise(host, config, rivals, person, seat)
     show_ending(Narrator(story_of(log.find(1)), None, None))
     print_result(f"To see it again, with every card: {command('replay', log.path)}")

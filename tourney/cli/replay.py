@@ -1,6 +1,6 @@
 """`tourney replay`."""
 
-import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -16,6 +16,9 @@ def replay(
         int | None,
         Option(metavar="N", help="Open at this step; with --plain or --json, stop there."),
     ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the replay as a web page, to open or send.")
+    ] = None,
     plain: Annotated[bool, Option("--plain", help="Print the story, as when piped.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the events as JSON.")] = False,
 ) -> None:
@@ -29,9 +32,10 @@ def replay(
       tourney replay game-4312.json --seat 1 --plain
     """
     from tourney.replay.frames import story_of
-    from tourney.settings import check_range
-    from tourney.ui.terminal.console import console, print_json
     from tourney.replay.narration import Narrator
+    from tourney.settings import check_range
+    from tourney.ui.terminal import viewer
+    from tourney.ui.terminal.console import print_json
     from tourney.ui.terminal.transcript import events_document, show_transcript
 
     opened, record = o.game_at(log, id)
@@ -41,9 +45,12 @@ def replay(
         check_range("In this game, --step", step, 0, len(narrator.story.frames))
     if as_json:
         print_json(events_document(narrator, step))
-    elif plain or not (sys.stdin.isatty() and sys.stdout.isatty()) or console().is_dumb_terminal:
+    elif html:
+        from tourney.ui.html.pages import write_page
+        from tourney.ui.html.replay import replay_page
+
+        write_page(html, replay_page(narrator, step))
+    elif plain or not viewer.is_possible():
         show_transcript(narrator, step)
     else:
-        from tourney.ui.terminal.viewer import view
-
-        view(narrator, step)
+        viewer.view(narrator, step)

@@ -14,7 +14,16 @@ from tourney.text import safe
 
 SEAT_STYLES = tuple(
     f"bold {colour}"
-    for colour in ("cyan", "magenta", "green", "yellow", "bright_blue", "dark_orange", "pink1", "khaki1")
+    for colour in (
+        "cyan",
+        "magenta",
+        "green",
+        "yellow",
+        "bright_blue",
+        "dark_orange",
+        "pink1",
+        "khaki1",
+    )
 )
 # For a terminal that has nothing else.
 ASCII = str.maketrans("▶─╭╮╰╯│┊▒●○·…", ">-..''|:#*..~")
@@ -32,7 +41,9 @@ class Scene(NamedTuple):
     def nameplate(self, seat: int, active: bool, note: str) -> Text:
         """A line across the board, with the seat's name at one end and a note at the other."""
         note = f" {'forfeited, ' * (seat in self.forfeited)}{note}"
-        name = Text(_abridged(safe(self.names[seat]), self.width - len(note) - 7), SEAT_STYLES[seat])
+        name = Text(
+            _abridged(safe(self.names[seat]), self.width - len(note) - 7), SEAT_STYLES[seat]
+        )
         line = Text.assemble(
             ("▶" if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
         )

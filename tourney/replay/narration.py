@@ -1,7 +1,7 @@
 """A game in plain words, for everyone or as one seat saw it."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from tourney.games import game_named
@@ -48,7 +48,11 @@ class Narrator:
         sentence = sentence_for(event, frame.type.story, self.names)
         if frame.fault:
             *start, end = sentence
-            return (*start, Span(end.text.removesuffix(".")), Span(f": {frame.fault.kind}.", "fault"))
+            return (
+                *start,
+                Span(end.text.removesuffix(".")),
+                Span(f": {frame.fault.kind}.", "fault"),
+            )
         return sentence
 
     def steps_of(self, kind: str) -> list[int]:
@@ -56,7 +60,9 @@ class Narrator:
 
     def turns(self) -> list[int]:
         """The steps at which turns start. In a game that does not announce them, the moves."""
-        return self.steps_of("turn") or [frame.step for frame in self.frames() if self.choice(frame)]
+        return self.steps_of("turn") or [
+            frame.step for frame in self.frames() if self.choice(frame)
+        ]
 
     def choice(self, frame: Frame) -> Choice | None:
         """Nobody learns what another seat was asked (A3)."""
@@ -85,7 +91,9 @@ class Narrator:
         spans = [Span(f"Move {choice.move}: "), name]
         if not choice.decision:
             spans.append(Span("'s stand-in"))
-        spans += [Span(" chose "), Span(choice.action, "chosen")] if choice.action else [Span(" failed")]
+        spans += (
+            [Span(" chose "), Span(choice.action, "chosen")] if choice.action else [Span(" failed")]
+        )
         if (seconds := self.seconds(choice)) is not None:
             limit = f" of {duration(self.limits.move_time)}" if self.limits else ""
             spans.append(Span(f" in {duration(seconds)}{limit}", "aside"))
@@ -119,7 +127,11 @@ class Narrator:
     def scoresheet(self) -> Scoresheet:
         record, game = self.story.record, self.story.frames[-1].game
         return Scoresheet(
-            f"Rule {game.scoring_rule}: {game.scoresheet_key}",
+            ": ".join(
+                filter(
+                    None, (game.scoring_rule and f"Rule {game.scoring_rule}", game.scoresheet_key)
+                )
+            ),
             [(heading, *cells) for heading, cells in game.scoresheet().items()],
             [("score", *map(str, record.scores)), ("rank", *map(str, record.ranks))],
         )
@@ -145,13 +157,11 @@ class Narrator:
 
     def _tie_break(self, ahead: int, behind: int, merits: list[tuple[int, ...]]) -> str:
         game, one, other = self.story.frames[-1].game, self.names[ahead], self.names[behind]
-        for words, mine, theirs in zip(
-            game.tie_breaks, merits[ahead][1:], merits[behind][1:], strict=True
+        rule = f" ({game.ranking_rule})" if game.ranking_rule else ""
+        for words, mine, theirs in zip_longest(
+            game.tie_breaks, merits[ahead][1:], merits[behind][1:]
         ):
             if mine != theirs:
                 counts = "" if isinstance(mine, bool) else f", {mine} to {theirs}"
-                return (
-                    f"Tie-break ({game.ranking_rule}):"
-                    f" {one} is ahead of {other} by {words}{counts}."
-                )
-        return f"{other} and {one} are equal in every tie-break ({game.ranking_rule})."
+                return f"Tie-break{rule}: {one} is ahead of {other}{f' by {words}' if words else ''}{counts}."
+        return f"{other} and {one} are equal in every tie-break{rule}."

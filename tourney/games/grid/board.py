@@ -46,7 +46,10 @@ def _board(view: GridView, face_down: Sequence[Grid]) -> Board:
 def _seat(view: GridView, seat: int, face_down: Grid) -> Row:
     playing = seat == view.holder
     held = (Card(view.held),) if playing and view.held else ()
-    piles = (Pile("grid", _slots(view.grids[seat], face_down), "spread"), Pile("held", held, "spread"))
+    piles = (
+        Pile("grid", _slots(view.grids[seat], face_down), "spread"),
+        Pile("held", held, "spread"),
+    )
     won = f"{view.hands_won[seat]} of {view.options.wins}"
     return Row(piles, seat, f"out! {won}" if seat in view.gone_out else f"won {won}", playing)
 

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from tourney.games.grid.view import GridView
 from tourney.games.drawing import Scene, boxed, side_by_side, spaced
+from tourney.games.grid.view import GridView
 
 _SHORT = {"wild": "W", "stop": "S", "trashed": "T"}
 _STYLES = {"wild": "yellow", "K": "yellow", "trashed": "red", "stop": "red", "J": "red", "Q": "red"}
@@ -62,9 +62,7 @@ def _face_up(card: str, slot: int, inner: int, tall: bool, touched: bool) -> lis
 
 def _face_down(under: str | None, slot: int, inner: int, tall: bool) -> list[Text]:
     face = Text(_face(under, inner), "dim") if under else Text("▒" * inner, "blue")
-    return (
-        boxed(face, "blue", str(slot), "┊") if tall else [Text.assemble(" ", face, " ")]
-    )
+    return boxed(face, "blue", str(slot), "┊") if tall else [Text.assemble(" ", face, " ")]
 
 
 def _face(card: str, width: int) -> str:

@@ -9,7 +9,7 @@ from tourney.games.pandas.cards import CARDS, PLACES, TOKENS, Cards
 from tourney.games.pandas.view import TrashPandasView
 from tourney.text import counted
 
-_POINTS = {card: "/".join(map(str, filter(None, places))) for card, places in PLACES.items()}
+_POINTS = {str(card): "/".join(map(str, filter(None, places))) for card, places in PLACES.items()}
 _SCORING = (
     "Most stashed: "
     + " ".join(f"{card.title()} {points}," for card, points in _POINTS.items()).rstrip(",")
@@ -41,9 +41,7 @@ _LEGEND = (
 
 
 def board(view: TrashPandasView) -> Board:
-    seats = [
-        _seat(view, seat, f"{size} stashed") for seat, size in enumerate(view.stash_sizes)
-    ]
+    seats = [_seat(view, seat, f"{size} stashed") for seat, size in enumerate(view.stash_sizes)]
     return Board([*seats, _middle(view)], _SCORING, _LEGEND)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from tourney.games.pandas.view import TrashPandasView
+from tourney.games.drawing import Scene, boxed, side_by_side, spaced
 from tourney.games.pandas.board import seen_cards, status
 from tourney.games.pandas.cards import CARDS, PLACES, TOKENS
-from tourney.games.drawing import Scene, boxed, side_by_side, spaced
+from tourney.games.pandas.view import TrashPandasView
 
 _COLOURS = dict(
     zip(

@@ -28,7 +28,9 @@ def board_in(scene: Scene) -> Board:
 def drawn(scene: Scene, width: int, height: int) -> Text:
     scene = scene._replace(width=width, height=height)
     part = game_named(scene.view.game).part("terminal")
-    text = Text("\n", no_wrap=True, overflow="crop").join(part.draw(scene) if part else _draw(scene))
+    text = Text("\n", no_wrap=True, overflow="crop").join(
+        part.draw(scene) if part else _draw(scene)
+    )
     if is_plain_ascii():
         text.plain = text.plain.translate(ASCII)
     return text
@@ -75,7 +77,10 @@ def _words(pile: Pile) -> list[Text]:
         words = [_card(pile.cards[-1]), f"[{len(pile.cards)}]"]
     else:
         runs = [(card, len(list(run))) for card, run in groupby(pile.cards)]
-        words = [f"{_card(card)} x{count}" if count > 2 else " ".join([_card(card)] * count) for card, count in runs]
+        words = [
+            f"{_card(card)} x{count}" if count > 2 else " ".join([_card(card)] * count)
+            for card, count in runs
+        ]
     first, *rest = (Text(word, "bold") for word in words or ["-"])
     return [Text.assemble((f"{safe(pile.label)} ", "dim"), first), *rest]
 

@@ -59,10 +59,10 @@ class Person(Player):
     def scene(self, view: View) -> Scene:
         return Scene(view, self.names, event=next(reversed(view.events), None))
 
-    def rule(self, view: View) -> Text:
+    def rule(self, view: Any) -> Text:
         """The rule that says what is legal now."""
         game = game_named(view.game)
-        return rule_paragraph(game, game.phase_rules.get(getattr(view, "phase", ""), ""))
+        return rule_paragraph(game, game.phase_rules.get(view.phase, ""))
 
     def _show(self, view: View) -> None:
         out = console()
@@ -77,7 +77,9 @@ class Person(Player):
 
 def _prompt(count: int) -> str:
     try:
-        return input(f"Your move (1-{count} or its name; ? for the rule; h for a hint; q to quit): ")
+        return input(
+            f"Your move (1-{count} or its name; ? for the rule; h for a hint; q to quit): "
+        )
     except EOFError:
         print()
         raise TourneyError("The input ended before the game did, so it is not logged.") from None

@@ -14,7 +14,10 @@ _STYLES = {"": "", "value": "bold", "chosen": "bold reverse", "aside": "dim", "f
 
 def coloured(sentence: Sentence) -> Text:
     return Text.assemble(
-        *((text, SEAT_STYLES[role] if isinstance(role, int) else _STYLES[role]) for text, role in sentence)
+        *(
+            (text, SEAT_STYLES[role] if isinstance(role, int) else _STYLES[role])
+            for text, role in sentence
+        )
     )
 
 

@@ -53,7 +53,9 @@ def _show_step(narrator: Narrator, frame: Frame) -> None:
     choice = narrator.choice(frame)
     if frame.type.kind in CHAPTERS and frame.step > 1:
         print_result()
-    line = Text.assemble((f"{frame.step:4} {frame.type.rule:<4}", "dim"), coloured(narrator.sentence(frame)))
+    line = Text.assemble(
+        (f"{frame.step:4} {frame.type.rule:<4}", "dim"), coloured(narrator.sentence(frame))
+    )
     if choice and choice.move and (decision := narrator.decision(frame)):
         line.append(f"  [{plain(decision)}]", "dim")
     console().print(line, soft_wrap=True)
