@@ -1,7 +1,6 @@
 """Where bots play: the strongest isolation that was asked for and that the machine has."""
 
 import itertools
-import shutil
 import sys
 import tempfile
 import threading
@@ -21,13 +20,16 @@ from tourney.hosting.players.base import Player
 from tourney.hosting.players.hosted import HostedPlayer
 from tourney.hosting.players.house import house_player
 from tourney.hosting.process import BotProcess
-from tourney.hosting.protocol import Forfeit
+from tourney.hosting.proof import Finding, Need, failed, try_unconfined
+from tourney.hosting.runtimes import program_named, runtime_settings
 from tourney.runs.log import LOGS
 from tourney.runs.manifest import Confinement
 from tourney.settings import Limits
 
 CONFINEMENTS = get_args(Confinement)
-_UNCONFINED = "bots can read and change your files, and use the network"
+_NO_SANDBOX = (
+    "only Linux has the sandbox, so bots can read and change your files, and use the network"
+)
 
 
 class Launcher(Protocol):
@@ -46,7 +48,7 @@ def private_paths(*more: Path) -> list[Path]:
 
 
 class Host:
-    """Raises TourneyError if `sandbox` is asked for and cannot be had."""
+    """Raises TourneyError if no bot could play here, or if `sandbox` cannot be had."""
 
     def __init__(self, isolation: str, private: Sequence[Path]) -> None:
         self._isolation, self.private = isolation, list(private)
@@ -56,29 +58,22 @@ class Host:
         self._staged: dict[tuple[str, ...], Path] = {}
         self._lock = threading.Lock()
         self.confinement: Confinement = "none"
-        self.weakness = ""
-        """What `auto` could not provide."""
+        self.findings: list[Finding] = []
+        """What was tried at start-up."""
         if isolation == "none":
-            self._root = Path(
-                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tourney-"))
-            )
-            return
-        if isolation != "process" and sys.platform == "linux":
-            from tourney.hosting.linux.forked import Zygote
-
-            self._launcher = zygote = Zygote(self.private)
-            self.weakness = "; ".join(zygote.lacks)
-            self.confinement = "partial" if zygote.lacks else "sandbox"
+            temporary = tempfile.TemporaryDirectory(prefix="tourney-", ignore_cleanup_errors=True)
+            self._root = Path(self._cleanup.enter_context(temporary)).resolve()
         else:
-            from tourney.hosting.portable.spawned import Spawner
-
-            self._launcher = Spawner()
-            self.weakness = (
-                "" if isolation == "process" else f"only Linux has the sandbox, so {_UNCONFINED}"
-            )
-            self.confinement = "process"
-        self._root = self._launcher.root
-        self._cleanup.callback(self._launcher.close)
+            self._launcher = self._open_launcher()
+            self._root = self._launcher.root
+            self._cleanup.callback(self._launcher.close)
+        self.weakness = self._problems("files", "syscalls", "memory")
+        """What the isolation should give, and on this machine does not."""
+        if self.weakness:
+            self.confinement = min(self.confinement, "partial", key=CONFINEMENTS.index)
+        if problems := self._problems("read", "write", "clock"):
+            self.close()
+            raise RunnerFailure(f"No bot can play on this machine: {problems}.")
         if isolation == "sandbox" and self.weakness:
             self.close()
             raise TourneyError(
@@ -87,6 +82,24 @@ class Host:
                 ' isolation = "sandbox" out of tourney.toml. To run strangers\' bots,'
                 " use Linux 6.2 or later."
             )
+
+    def _open_launcher(self) -> Launcher:
+        if self._isolation != "process" and sys.platform == "linux":
+            from tourney.hosting.linux.forked import Zygote
+
+            zygote = Zygote(self.private)
+            self.confinement, self.findings = "sandbox", zygote.findings
+            return zygote
+        from tourney.hosting.portable.spawned import Spawner
+
+        spawner = Spawner()
+        self.confinement, self.findings = "process", try_unconfined(spawner.root)
+        if self._isolation != "process":
+            self.findings.append(failed("files", _NO_SANDBOX))
+        return spawner
+
+    def _problems(self, *needs: Need) -> str:
+        return "; ".join(f.problem for f in self.findings if f.need in needs and not f.ok)
 
     def __enter__(self) -> Self:
         return self
@@ -109,7 +122,7 @@ class Host:
         if self._launcher is None:
             from tourney.hosting.players.inprocess import LocalPlayer
 
-            return LocalPlayer(entrant, self._stage(entrant))
+            return LocalPlayer(entrant, self._stage(entrant), self._copy(entrant, "scratch"))
         if self._isolation == "auto" and (own := house_player(entrant)):
             return own
         return HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
@@ -133,50 +146,48 @@ class Host:
             hosted = [player for player in players if isinstance(player, HostedPlayer)]
             if hosted and self._launcher:
                 stack.enter_context(self._launcher.on_one_core())
-            for player in hosted:
-                player.table = hosted
+            for each in hosted:
+                each.table = hosted
+            for player in players:
                 stack.callback(player.close)
             yield players
 
     def check_disk(self) -> None:
         """A bot that fails for want of room on our disk is not at fault."""
-        if shutil.disk_usage(self._root).free < 1 << 20:
-            raise RunnerFailure(f"The disk that holds {self._root.parent} is full.")
+        scratch.check_room(self._root)
 
     def _stage(self, entrant: Entrant) -> Path:
         """A copy of its files, so that no edit in the meantime changes how it plays."""
         key = (entrant.hash, *entrant.files)
         with self._lock:
             if key not in self._staged:
-                folder = self._root / f"bot-{next(self._numbers)}"
-                write_files(entrant.files, folder)
-                self._staged[key] = folder
+                self._staged[key] = self._copy(entrant, "bot")
             return self._staged[key]
+
+    def _copy(self, entrant: Entrant, purpose: str) -> Path:
+        folder = self._root / f"{purpose}-{next(self._numbers)}"
+        try:
+            write_files(entrant.files, folder)
+        except OSError as error:
+            scratch.check_room(self._root, str(error))
+            raise
+        return folder
 
     def _launch(self, entrant: Entrant, limits: Limits) -> BotProcess:
         assert self._launcher
+        if (problem := self._problems("execute")) and _is_compiled(entrant):
+            raise RunnerFailure(f"{entrant.name} cannot play on this machine: {problem}.")
         directory = self._stage(entrant)
-        command = entrant.command()
+        command, environment = entrant.command(), {}
         if command:
-            command[0] = _program(command[0], directory)
-        home = self._root / f"scratch-{next(self._numbers)}"
-        scratch.furnish(home, directory)
-        return self._launcher.launch(
-            Order(str(directory), str(home), entrant.entry, command), limits.memory
-        )
+            command[0] = program_named(command[0], directory)
+            environment = runtime_settings(limits.memory)
+        home = self._copy(entrant, "scratch")
+        order = Order(str(directory), str(home), entrant.entry, command, environment)
+        process = self._launcher.launch(order, limits.memory)
+        process.shipped = scratch.Contents.of(entrant.files)
+        return process
 
 
-def _program(name: str, directory: Path) -> str:
-    if name in ("python", "python3"):
-        return sys.executable
-    own = directory / name
-    found = (
-        str(own)
-        if own.is_file() and own.resolve().is_relative_to(directory)
-        else shutil.which(name)
-    )
-    if found is None or not Path(found).is_absolute():
-        raise Forfeit(
-            "crash", f"Its command needs the program {name!r}, which is not installed here."
-        )
-    return found
+def _is_compiled(entrant: Entrant) -> bool:
+    return any(data.startswith(b"\x7fELF") for data in entrant.files.values())

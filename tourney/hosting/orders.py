@@ -2,10 +2,12 @@
 
 import msgspec
 
+from tourney.hosting.proof import Finding
+
 
 class Ready(msgspec.Struct):
     root: str  # a temporary folder, which goes when the zygote does
-    lacks: list[str]
+    findings: list[Finding]
 
 
 class Order(msgspec.Struct):

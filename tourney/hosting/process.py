@@ -1,5 +1,6 @@
 """A bot's process as the referee sees it: one line in, one line out, within the limits."""
 
+import math
 import signal
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -8,11 +9,21 @@ from typing import NamedTuple
 
 from tourney.hosting import scratch
 from tourney.hosting.protocol import MAX_OUTPUT, MAX_REPLY, Forfeit, Malformed
+from tourney.hosting.runtimes import JAVA_ECHO, OUT_OF_MEMORY
+from tourney.hosting.sleep import SleepWatch
 
 TICK = 0.01  # seconds between looks at a bot that has not answered
 MAX_THREADS = 64
 _INSPECT_EVERY = 0.005  # seconds of a bot's CPU time: too short to fill much memory or disk
-_TAIL = 2000
+_FREE_TICKS = 2  # of each wait, which may be spent in getting the message to the bot
+_TAIL = 4000
+
+
+class Silent(Forfeit):
+    """A timeout of a bot that is not thinking, and yet does not answer."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("timeout", reason)
 
 
 class Usage(NamedTuple):
@@ -30,15 +41,20 @@ class BotProcess(ABC):
         self.home, self.memory_limit = home, memory_limit
         self.allowance = 0.0  # CPU seconds from one reply to the next
         self.grace = 0.0  # wall seconds that it may spend without using any
+        self.sleep_allowance = math.inf  # seconds that `slept` may reach
+        self.slept = 0.0
+        self.shipped = scratch.Contents(0, 0)  # what its scratch folder came with
         self.cpu = 0.0  # its clock at its last reply
         self.used = 0.0  # for that reply
-        self.peak_memory = 0
+        self.peak_memory = 0  # not yet taken
         self.rivals: Sequence[BotProcess] = ()
         self.output = bytearray()  # not yet taken
         self.fault: Forfeit | None = None
         self._tail = b""
         self._next_inspection = 0.0
         self._ticks = 0
+        self._cpu_at_tick = 0.0
+        self._sleep_watch = SleepWatch()
 
     @abstractmethod
     def exchange(self, message: bytes) -> bytes:
@@ -55,6 +71,10 @@ class BotProcess(ABC):
     def end(self) -> int:
         """Kill it, collect the last of its output, and return its exit code."""
 
+    def pids(self) -> Sequence[int]:
+        """The ids of its process, and of any that it has started."""
+        return ()
+
     def whereabouts(self) -> str:
         """The file and line that it is running, if that can be known."""
         return ""
@@ -69,14 +89,21 @@ class BotProcess(ABC):
             if fault and fault.kind == "timeout" and (place := self.whereabouts()):
                 fault.reason += f" It was stopped at {place}."
             code = self.end()
-            self.fault = fault or Forfeit(
-                "crash", _death(code), self._tail.decode(errors="replace")
-            )
+            self.fault = fault or self._death(code)
             scratch.remove(self.home)
         return self.fault
 
+    def _death(self, code: int) -> Forfeit:
+        tail = self._tail.decode(errors="replace")
+        if OUT_OF_MEMORY.search(tail):
+            reason = f"It ran out of memory; the limit is {self.memory_limit:,} MB."
+            return Forfeit("memory", reason, tail)
+        return Forfeit("crash", _cause_of_death(code), tail)
+
     def heard(self, data: bytes) -> None:
         """Keep the start of what it prints and, for a crash, the end."""
+        if data.startswith(JAVA_ECHO):
+            data = data.partition(b"\n")[2]
         self.output += data[: max(0, MAX_OUTPUT + 1 - len(self.output))]
         self._tail = (self._tail + data)[-_TAIL:]
 
@@ -102,9 +129,14 @@ class BotProcess(ABC):
         self._inspect(now)
         waited = self._ticks * TICK
         if waited > self.grace + 25 * (now - self.cpu):
-            raise self.stop(
-                Forfeit("timeout", f"It gave no answer in {waited:.1f} s, asleep or blocked.")
-            )
+            raise self.stop(Silent(f"It gave no answer in {waited:.1f} s, asleep or blocked."))
+        if self._ticks > _FREE_TICKS and not self._sleep_watch.is_held_up(self.pids()):
+            self.slept = max(0.0, self.slept + TICK - (now - self._cpu_at_tick))
+            if self.slept > self.sleep_allowance:
+                limit = f"the limit of {self.sleep_allowance:g} s for one game"
+                reason = f"It was asleep or blocked for longer than {limit}."
+                raise self.stop(Forfeit("timeout", reason))
+        self._cpu_at_tick = now
         for rival in self.rivals:
             rival.watch()
 
@@ -132,7 +164,7 @@ class BotProcess(ABC):
             )
         elif usage.threads > MAX_THREADS:
             kind, reason = "memory", f"It ran {usage.threads} threads; the limit is {MAX_THREADS}."
-        elif scratch.overflows(self.home, usage.open_files):
+        elif scratch.overflows(self.home, usage.open_files, self.shipped):
             limit = f"{scratch.MAX_BYTES >> 20} MB and {scratch.MAX_FILES:,} files"
             kind, reason = "memory", f"Its scratch folder passed the limit of {limit}."
         else:
@@ -140,7 +172,7 @@ class BotProcess(ABC):
         raise self.stop(Forfeit(kind, reason))
 
 
-def _death(code: int) -> str:
+def _cause_of_death(code: int) -> str:
     if code >= 0:
         return f"Its process ended with exit status {code}."
     if code == -getattr(signal, "SIGKILL", 0):

@@ -1,33 +1,66 @@
 """The temporary folders of bots' processes."""
 
+import errno
 import os
+import re
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+from tourney.errors import RunnerFailure
 
 MAX_BYTES = 64 << 20
 MAX_FILES = 1000
 
-
-def furnish(scratch: Path, directory: Path) -> None:
-    """Make a working folder in which relative paths find the bot's own files."""
-    scratch.mkdir()
-    for item in directory.iterdir():
-        try:
-            (scratch / item.name).symlink_to(item)
-        except OSError:  # Windows allows links only to some users
-            (shutil.copytree if item.is_dir() else shutil.copy)(item, scratch / item.name)
+# How a write that found no room ends, in the words of the system, SQLite, NumPy and torch.
+_NO_ROOM = re.compile(
+    rf"No space left|not enough space|Errno {errno.ENOSPC}\b|ENOSPC|Bus error"
+    r"|disk is full|requested and \d+ written|file write failed"
+)
 
 
-def overflows(scratch: Path, open_files: dict[int, int]) -> bool:
+class Contents(NamedTuple):
+    size: int
+    items: int  # files and folders
+
+    @classmethod
+    def of(cls, files: Mapping[str, bytes]) -> "Contents":
+        folders = {name[: slash.start()] for name in files for slash in re.finditer("/", name)}
+        return cls(sum(map(len, files.values())), len(files) + len(folders))
+
+
+def check_room(folder: Path, complaint: str = "") -> None:
+    """Raises RunnerFailure if a bot has failed for want of room on the disk that holds `folder`.
+
+    The file that filled the disk may have gone by now. So a bot that complains of a full disk is
+    believed if the disk has less room than it was promised.
+    """
+    needed = MAX_BYTES if _NO_ROOM.search(complaint) else 1 << 20
+    if shutil.disk_usage(folder).free < needed or _is_out_of_files(folder, needed == MAX_BYTES):
+        raise RunnerFailure(
+            f"The disk that holds {folder.parent} is full. Each bot needs {MAX_BYTES >> 20} MB"
+            " there. Make room, or set TMPDIR to a folder on another disk."
+        )
+
+
+def _is_out_of_files(folder: Path, complained: bool) -> bool:
+    if not complained or not hasattr(os, "statvfs"):
+        return False
+    disk = os.statvfs(folder)
+    return disk.f_files > 0 and disk.f_favail < MAX_FILES  # some disks keep no count
+
+
+def overflows(scratch: Path, open_files: dict[int, int], shipped: Contents) -> bool:
     """Whether a folder is past the limits. `open_files` gives sizes by inode, deleted ones too."""
     sizes, waiting, count = dict(open_files), [str(scratch)], 0
     while waiting:
         try:
             with os.scandir(waiting.pop()) as items:
                 for item in items:
-                    count += not item.is_symlink() or os.path.dirname(item.path) != str(scratch)
-                    if count > MAX_FILES:
+                    count += 1
+                    if count > MAX_FILES + shipped.items:
                         return True
                     if item.is_dir(follow_symlinks=False):
                         waiting.append(item.path)
@@ -37,7 +70,7 @@ def overflows(scratch: Path, open_files: dict[int, int]) -> bool:
             continue
         except OSError:  # what cannot be measured could hide anything
             return True
-    return sum(sizes.values()) > MAX_BYTES
+    return sum(sizes.values()) > MAX_BYTES + shipped.size
 
 
 def remove(folder: Path) -> None:

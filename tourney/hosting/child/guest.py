@@ -1,8 +1,8 @@
 """The bot's side of the protocol, for bots written in Python."""
 
+import gc
 import io
 import os
-import random
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,8 @@ import msgspec
 
 from tourney.bot import Bot
 from tourney.games import all_games
+from tourney.hosting.child.generators import PROCESS_OWN, Generators
+from tourney.hosting.child.habits import names_for_pickles
 from tourney.hosting.child.loading import explained, greeting_of, load, plain
 from tourney.hosting.protocol import MAX_OUTPUT, Act, Finish, Greeting, Hello, Reply, Start, illegal
 
@@ -30,18 +32,19 @@ class Guest:
 
     bot: Bot
 
-    def __init__(self, directory: Path, entry: str) -> None:
-        self.directory, self.entry = directory, entry
+    def __init__(self, directory: Path, home: Path, entry: str, generators: Generators) -> None:
+        """`directory` has the bot's files to read, and `home` the copies that it runs from."""
+        self.directory, self.home, self.entry, self.generators = directory, home, entry, generators
 
     def hello(self, params: dict[str, Any]) -> Greeting:
-        _seed_everything(0)  # for chance taken at import
+        self.generators.seed(0)  # for chance taken at import
         self.params = params
-        self.cls, others = load(self.directory, self.entry)
+        self.cls, others = load(self.home, self.entry)
         return greeting_of(self.cls, others)
 
     def start(self, start: Start) -> None:
         seed = int(start.seed, 16)
-        _seed_everything(seed ^ 1 << 128)  # not in step with `self.rng`
+        self.generators.seed(seed ^ 1 << 128)  # not in step with `self.rng`
         self.bot = self.cls._seated(seed, self.params, self.directory, start.deadline)
 
     def act(self, view: Any, deadline: float) -> str:
@@ -59,38 +62,6 @@ def as_legal(action: object, view: Any) -> str:
     if isinstance(action, str) and (text := str.__str__(action)) in view.legal:
         return text
     raise illegal(plain(repr(action), 200), view.legal)
-
-
-def _seed_everything(seed: int) -> None:
-    random.seed(seed)
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(seed % 2**32)
-    else:
-        _NumPySeeder.seed = seed % 2**32
-        if _NumPySeeder not in sys.meta_path:
-            sys.meta_path.insert(0, _NumPySeeder)
-
-
-class _NumPySeeder:
-    """NumPy loads `numpy.random` on first use, which may be in the middle of a move."""
-
-    seed = 0
-
-    @classmethod
-    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != "numpy.random":
-            return None
-        from importlib.machinery import PathFinder
-
-        spec: Any = PathFinder.find_spec(name, path)
-        run = spec.loader.exec_module
-
-        def run_and_seed(module: Any) -> None:
-            run(module)
-            module.seed(cls.seed)
-
-        spec.loader.exec_module = run_and_seed
-        return spec
 
 
 class _Prints(io.RawIOBase):
@@ -124,8 +95,10 @@ def serve(directory: Path, entry: str) -> NoReturn:
         newline="\n",
         write_through=True,
     )
-    sys.argv = [entry]
-    _answer(messages, replies.write, Guest(directory, entry), prints)
+    sys.argv, sys.dont_write_bytecode = [entry], True
+    home = os.getcwd()
+    vars(sys.modules["__main__"])["__getattr__"] = names_for_pickles(home)
+    _answer(messages, replies.write, Guest(directory, Path(home), entry, PROCESS_OWN), prints)
     os._exit(0)
 
 
@@ -153,8 +126,9 @@ def _answer(
                     guest.start(message)
                 else:
                     reply = guest.hello(message.params)
+                    gc.freeze()  # or a collection would walk all that it loaded, inside a move
         except BaseException as error:
-            fault = explained(error, guest.directory)
+            fault = explained(error, guest.home)
             reply = Reply(None, fault.kind, fault.reason, fault.traceback)
         send(_encode(reply) + b"\n")
 

@@ -5,7 +5,6 @@ import inspect
 import sys
 import traceback
 from collections.abc import Sequence
-from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -14,7 +13,8 @@ from typing import Any
 
 from tourney.bot import Bot
 from tourney.errors import TourneyError
-from tourney.games import View, all_games, game_named
+from tourney.games import all_games, game_named
+from tourney.hosting.child.remedies import remedy_for
 from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting, ParamType
 from tourney.text import listed, shortened
 
@@ -147,9 +147,8 @@ def explained(error: BaseException, directory: Path) -> Forfeit:
 
     out_of_memory = isinstance(error, MemoryError) or getattr(error, "errno", 0) == errno.ENOMEM
     kind = "memory" if out_of_memory else "crash"
-    return Forfeit(
-        kind, relative(f"{summary}.{_remedy(error)}"), relative("".join(report.format())[-8000:])
-    )
+    reason = f"{summary}. {remedy_for(error, directory)}".rstrip()
+    return Forfeit(kind, relative(reason), relative("".join(report.format())[-8000:]))
 
 
 def _keep_frames(report: traceback.TracebackException, root: str) -> None:
@@ -158,31 +157,6 @@ def _keep_frames(report: traceback.TracebackException, root: str) -> None:
         part = waiting.pop()
         part.stack[:] = [frame for frame in part.stack if frame.filename.startswith(root)]
         waiting += [other for other in (part.__cause__, part.__context__) if other]
-
-
-def _remedy(error: BaseException) -> str:
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        top = error.name.partition(".")[0]
-        return (
-            f" If {top} is a library, pip install it where tourney is installed;"
-            " the organiser needs it"
-            f" too. If it is your own file, make the bot a folder, with {top}.py beside bot.py."
-        )
-    if isinstance(error, AttributeError) and isinstance(error.obj, View):
-        nearest = get_close_matches(error.name or "", error.obj.__struct_fields__, n=1)
-        hint = f" Did you mean view.{nearest[0]}?" if nearest else ""
-        return f"{hint} `tourney rules {error.obj.game}` lists what a view holds."
-    if isinstance(error, PermissionError):
-        return (
-            " A confined bot reads only its own folder, and writes only to tempfile.gettempdir()."
-        )
-    if isinstance(error, FileNotFoundError):
-        return " A bot with data files is a folder, and finds them under self.directory."
-    if isinstance(error, EOFError):
-        return " A bot has no keyboard to read from."
-    if isinstance(error, TypeError) and "__init__() missing" in str(error):
-        return " A bot's __init__ takes no arguments; settings arrive in self.params."
-    return ""
 
 
 def plain(text: str, limit: int) -> str:

@@ -1,30 +1,29 @@
 """Confined processes on Linux, forked by the zygote."""
 
-import ctypes
 import os
 import re
 import select
 import signal
 import socket
-import stat
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
 
 from tourney.errors import RunnerFailure
-from tourney.hosting import interpreter
+from tourney.hosting import interpreter, scratch
+from tourney.hosting.linux.cores import Cores
+from tourney.hosting.linux.meters import clock_of, usage_of
 from tourney.hosting.orders import Order, Ready
 from tourney.hosting.process import TICK, BotProcess, Usage
 from tourney.hosting.protocol import MAX_REPLY
 
-_STATUS = re.compile(rb"^(VmHWM|VmPTE|VmSwap|Threads):\s+(\d+)", re.MULTILINE)
-_ORPHANED = "The process that starts bots has ended. Was it killed?"
+_ORPHANED = "The process that starts bots has ended. Was it killed, or short of memory?"
 _TICK_MS = int(1000 * TICK)
 
 
@@ -34,20 +33,21 @@ class Zygote:
     def __init__(self, private: list[Path]) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._process = interpreter.start(
+            self._process = subprocess.Popen(
                 interpreter.python_running("tourney.hosting.linux.zygote"),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd="/",
                 env=interpreter.scrubbed_environment(),
+                process_group=0,  # out of the reach of Ctrl-C, but in this session
             )
         self._lock = threading.Lock()
-        self._cores: set[int] | None = None
+        self._cores = Cores()
         paths = [Path(tempfile.gettempdir()).resolve(), *private]
         ready = msgspec.json.decode(
             self.ask(msgspec.msgpack.encode(list(map(os.fsencode, paths)))), type=Ready
         )
-        self.root, self.lacks = Path(ready.root), ready.lacks
+        self.root, self.findings = Path(ready.root), ready.findings
 
     def ask(self, request: bytes, *pipes: int) -> bytes:
         with self._lock, suppress(OSError):
@@ -58,48 +58,17 @@ class Zygote:
 
     def launch(self, order: Order, memory_limit: int) -> BotProcess:
         process = ForkedProcess(self, order, memory_limit)
-        if self._cores:
-            os.sched_setaffinity(process.pid, self._cores)
+        self._cores.pin(process.pid)
         process.set_up(msgspec.json.encode(order) + b"\n")
         return process
 
-    @contextmanager
-    def on_one_core(self) -> Iterator[None]:
-        """Keep this thread and new bots on one core: a reply from another is six times slower."""
-        allowed = os.sched_getaffinity(0)
-        with _a_free_core(allowed) as core:
-            if core is not None:
-                with suppress(OSError):  # a container may refuse, which costs only speed
-                    os.sched_setaffinity(0, {core})
-                    self._cores = {core}
-            try:
-                yield
-            finally:
-                if self._cores:
-                    os.sched_setaffinity(0, allowed)
-                self._cores = None
+    def on_one_core(self) -> AbstractContextManager[None]:
+        return self._cores.table()
 
     def close(self) -> None:
         self._control.close()
-        self._process.wait()
-
-
-@contextmanager
-def _a_free_core(allowed: set[int]) -> Iterator[int | None]:
-    """One that no other referee on this machine has taken, or two could share while another idles.
-
-    The claim is the name of a socket that never listens. The kernel frees it however we end.
-    """
-    current = ctypes.CDLL(None).sched_getcpu()
-    with socket.socket(socket.AF_UNIX) as claim:
-        for core in sorted(allowed, key=lambda core: core != current):
-            try:
-                claim.bind(f"\0tourney-core-{core}")
-            except OSError:
-                continue
-            yield core
-            return
-        yield None
+        if self._process.wait() and self.root.is_absolute():  # killed, so it could not clear up
+            scratch.remove(self.root)
 
 
 class ForkedProcess(BotProcess):
@@ -108,6 +77,7 @@ class ForkedProcess(BotProcess):
         stdin, self._messages = os.pipe()
         self._replies, stdout = os.pipe()
         self._prints, stderr = os.pipe()
+        self._pipes = [self._messages, self._replies, self._prints]  # while they are open
         self._zygote, self._order = zygote, order
         try:
             self.pid = int(zygote.ask(b"fork", stdin, stdout, stderr))
@@ -116,7 +86,7 @@ class ForkedProcess(BotProcess):
                 os.close(pipe)
         os.set_blocking(self._messages, False)
         os.set_blocking(self._prints, False)
-        self._clock_id = ~self.pid << 3 | 2  # what clock_getcpuclockid gives
+        self._clock_id = clock_of(self.pid)
         self._poller = select.poll()
         self._poller.register(self._replies, select.POLLIN)
         self._poller.register(self._prints, select.POLLIN)
@@ -125,7 +95,8 @@ class ForkedProcess(BotProcess):
 
     def set_up(self, order: bytes) -> None:
         """Wait until it is confined. No bot's code has run yet, so a failure is no bot's fault."""
-        os.write(self._messages, order)
+        while order:  # a long command may not fit in the pipe at once
+            order = self._send(order)
         if os.read(self._replies, 1) != b"\n":
             raise RunnerFailure(
                 f"A bot's process could not be set up: {self.stop(None).traceback.strip()}"
@@ -140,25 +111,25 @@ class ForkedProcess(BotProcess):
         except OSError:
             sent = 0
         # Nearly always: the message went whole, and the next thing to happen is one whole line.
-        if (
-            sent == len(message)
-            and not self._unread
-            and self._poller.poll(_TICK_MS) == self._only_a_reply
-        ):
+        ready = self._poller.poll(_TICK_MS) if sent == len(message) and not self._unread else None
+        if ready == self._only_a_reply:
             line = os.read(self._replies, 256)
-            if line.find(b"\n") == len(line) - 1:
+            if line and line.find(b"\n") == len(line) - 1:
                 self.settle()
                 return line
             self._unread = line
-        return self._exchange_patiently(message[sent:])
+        return self._exchange_patiently(message[sent:], waited=ready == [])
 
-    def _exchange_patiently(self, unsent: bytes) -> bytes:
-        next_tick = time.monotonic() + TICK
+    def _exchange_patiently(self, unsent: bytes, waited: bool) -> bytes:
+        next_tick = time.monotonic() + TICK * (not waited)
         while unsent or b"\n" not in self._unread[: MAX_REPLY + 1]:
             if unsent:
                 unsent = self._send(unsent)
             if len(self._unread) > MAX_REPLY:
                 raise self.too_long(self._unread)
+            if time.monotonic() >= next_tick:
+                self.tick()
+                next_tick = time.monotonic() + TICK
             for pipe, _ in self._poller.poll(_TICK_MS):
                 data = os.read(pipe, 1 << 16)
                 if pipe == self._prints:
@@ -169,9 +140,6 @@ class ForkedProcess(BotProcess):
                     raise self.stop(None)
                 else:
                     self._unread += data
-            if time.monotonic() >= next_tick:
-                self.tick()
-                next_tick = time.monotonic() + TICK
         line, _, self._unread = self._unread.partition(b"\n")
         self.settle()
         return line + b"\n"
@@ -191,30 +159,23 @@ class ForkedProcess(BotProcess):
             raise RunnerFailure(_ORPHANED) from None
 
     def usage(self) -> Usage:
-        about, status = f"/proc/{self.pid}", _status(f"/proc/{self.pid}")
-        if b"VmHWM" not in status:  # its first thread has ended, but another may live on
-            for thread in os.listdir(f"{about}/task")[-1:]:
-                about += f"/task/{thread}"
-                status = _status(about)
-        threads, open_files = status.pop(b"Threads", 0), {}
-        with suppress(OSError):
-            for name in os.listdir(f"{about}/fd"):
-                file = os.stat(f"{about}/fd/{name}")
-                if stat.S_ISREG(file.st_mode) and not file.st_nlink:
-                    open_files[file.st_ino] = file.st_size
-        return Usage(1024 * sum(status.values()), threads, open_files)
+        return Usage(*usage_of(self.pid))
+
+    def pids(self) -> Sequence[int]:
+        return [self.pid]
 
     def whereabouts(self) -> str:
         if self._order.command:
             return ""
         with suppress(BlockingIOError):
             self.heard(os.read(self._prints, 1 << 16))
-        os.kill(self.pid, signal.SIGUSR1)  # to which the zygote has set its stack to be printed
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, signal.SIGUSR1)  # at which the zygote has set it to print its stack
         time.sleep(5 * TICK)
         with suppress(BlockingIOError):
             stack = os.read(self._prints, 1 << 16).decode(errors="replace")
             if own := re.search(
-                rf'"{re.escape(self._order.directory)}/(.{{1,200}})", line (\d{{1,9}})', stack
+                rf'"{re.escape(self._order.home)}/(.{{1,200}})", line (\d{{1,9}})', stack
             ):
                 return f"{own[1]}, line {own[2]}"
         return ""
@@ -225,12 +186,6 @@ class ForkedProcess(BotProcess):
             with suppress(BlockingIOError):
                 self.heard(os.read(self._prints, 1 << 16))
         finally:
-            for pipe in (self._messages, self._replies, self._prints):
-                os.close(pipe)
+            while self._pipes:
+                os.close(self._pipes.pop())
         return code
-
-
-def _status(about: str) -> dict[bytes, int]:
-    with suppress(OSError), open(f"{about}/status", "rb", buffering=0) as file:
-        return {name: int(value) for name, value in _STATUS.findall(file.read(8192))}
-    return {}

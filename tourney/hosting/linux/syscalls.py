@@ -1,6 +1,9 @@
 """The seccomp allow-list. A system call that is not here fails with EPERM."""
 
+import ctypes
 import errno
+import os
+import struct
 from typing import Any
 
 import pyseccomp
@@ -9,7 +12,7 @@ from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 # Landlock decides which files these may touch.
 _FILES = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 lseek _llseek sendfile
-    open openat creat close dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
+    open openat creat close dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate copy_file_range
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 fadvise64
     getdents getdents64 readlink readlinkat getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
@@ -38,14 +41,46 @@ _PAIRS = "sendto recvfrom getsockname getpeername getsockopt shutdown"
 
 _A_THREAD = 0x10000 | 0x400  # CLONE_THREAD, with the same open files
 _MAP_SHARED, _MAP_ANONYMOUS = 0x01, 0x20
-_FCNTLS = (0, 1, 2, 3, 4, 1030)  # duplicate a descriptor, get and set its flags
+_FCNTLS = (0, 1, 2, 3, 4, 1030, 5, 36)  # duplicate a descriptor, its flags, and F_GETLK
 _LOCKS = (6, 7, 37, 38)  # F_SETLK and its kin
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # ask of a terminal, set flags
 _PRCTLS = (15, 16)  # name a thread
+_OWN_PID = 0x7EA5_1DE5  # no process has this id; each bot's own is put in its place
+_PR_SET_SECCOMP, _MODE_FILTER = 22, 2
+
+_prctl = ctypes.CDLL(None).prctl
 
 
-def allow_list() -> Any:
-    """The part of the filter that is the same for every bot."""
+class _Program(ctypes.Structure):
+    _fields_ = [("length", ctypes.c_ushort), ("code", ctypes.c_char_p)]
+
+
+class Filter:
+    """Compiled once, as that would be a quarter of the cost of starting each bot."""
+
+    def __init__(self) -> None:
+        rules = _allow_list()
+        self._for_python = _compiled(rules)
+        rules.add_rule(ALLOW, "execve")
+        self._for_programs = _compiled(rules)
+
+    def enforce(self, may_exec: bool) -> bool:
+        """Put it in force for good, and return whether the kernel took it."""
+        code = self._for_programs if may_exec else self._for_python
+        code = code.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
+        program = _Program(len(code) // 8, code)  # an instruction has 8 bytes
+        return not _prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.byref(program), 0, 0)
+
+
+def _compiled(rules: Any) -> bytes:
+    reader, writer = os.pipe()
+    with open(reader, "rb") as code:
+        with open(writer, "wb") as file:
+            rules.export_bpf(file)
+        return code.read()
+
+
+def _allow_list() -> Any:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     for name in " ".join([_FILES, _MEMORY, _THREADS, _WAITING, _FACTS, _PAIRS]).split():
         # An older libseccomp lacks some.
@@ -58,6 +93,8 @@ def allow_list() -> Any:
     ):
         for value in values:
             rules.add_rule(ALLOW, name, Arg(position, EQ, value))
+    for name in ("kill", "tgkill"):
+        rules.add_rule(ALLOW, name, Arg(0, EQ, _OWN_PID))
     rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _A_THREAD, _A_THREAD))
     rules.add_rule(ERRNO(errno.ENOSYS), "clone3")  # its flags are unreadable; libc tries clone
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
@@ -73,13 +110,9 @@ def allow_list() -> Any:
     rules.add_rule(ERRNO(0), "flock")
     for value in _LOCKS:
         rules.add_rule(ERRNO(0), "fcntl", Arg(1, EQ, value))
+
+    # Copying a file sets the copy's mode and lists the attributes. These do nothing, politely.
+    rules.add_rule(ERRNO(0), "fchmod")
+    for name in ("listxattr", "llistxattr", "flistxattr"):
+        rules.add_rule(ERRNO(errno.ENOTSUP), name)
     return rules
-
-
-def enforce(rules: Any, pid: int, may_exec: bool) -> None:
-    """Add what is particular to this process, and put the filter in force for good."""
-    for name in ("kill", "tgkill"):
-        rules.add_rule(ALLOW, name, Arg(0, EQ, pid))
-    if may_exec:
-        rules.add_rule(ALLOW, "execve")
-    rules.load()

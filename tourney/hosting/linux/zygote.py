@@ -6,12 +6,14 @@ When the referee goes, however it goes, the zygote kills its children and remove
 """
 
 import faulthandler
+import fcntl
 import gc
 import os
 import signal
 import socket
 import sys
 import tempfile
+import termios
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -21,21 +23,32 @@ import msgspec
 
 from tourney.hosting import scratch
 from tourney.hosting.child import guest
+from tourney.hosting.child.habits import suit_the_sandbox
 from tourney.hosting.interpreter import home_at
 from tourney.hosting.linux.confinement import Confinement
+from tourney.hosting.linux.trial import try_confinement
 from tourney.hosting.orders import Order, Ready
+from tourney.hosting.proof import failed
+from tourney.hosting.protocol import Reply
+
+_read_order = msgspec.json.Decoder(Order).decode
 
 
 def main() -> None:
     control = socket.socket(fileno=0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    _leave_the_terminal()
     children: set[int] = set()
     root = None
     try:
         temporary, *private = map(os.fsdecode, msgspec.msgpack.decode(control.recv(1 << 17)))
         confinement = Confinement([Path(path) for path in (temporary, *private)])
-        root = Path(tempfile.mkdtemp(prefix="tourney-", dir=temporary)).resolve()
-        control.send(msgspec.json.encode(Ready(str(root), confinement.lacks)))
+        try:
+            root = Path(tempfile.mkdtemp(prefix="tourney-", dir=temporary)).resolve()
+            findings = try_confinement(confinement, root)
+        except OSError as error:
+            findings = [failed("write", f"no process with a folder can be made for it ({error})")]
+        control.send(msgspec.json.encode(Ready(str(root or ""), findings)))
         gc.freeze()  # so that children do not copy the pages that a collection would touch
         _serve(control, confinement, children)
     except (ConnectionError, msgspec.DecodeError):
@@ -47,6 +60,15 @@ def main() -> None:
             scratch.remove(root)
 
 
+def _leave_the_terminal() -> None:
+    """A session of its own would do this too, but the scheduler treats each session as a group.
+
+    On a busy machine, a referee and its bots in different groups wait long for each other.
+    """
+    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:  # there may be none
+        fcntl.ioctl(terminal, termios.TIOCNOTTY)
+
+
 def _serve(control: socket.socket, confinement: Confinement, children: set[int]) -> None:
     """Three descriptors ask for a child, and get its id. An id ends it, and gets its exit code."""
     while True:
@@ -54,7 +76,11 @@ def _serve(control: socket.socket, confinement: Confinement, children: set[int])
         if not request:
             return
         if pipes:
-            if (answer := os.fork()) == 0:
+            try:
+                answer = os.fork()
+            except OSError:  # the machine is short of memory or processes, and the referee says so
+                return
+            if answer == 0:
                 control.detach()
                 _become_bot(pipes, confinement)
             children.add(answer)
@@ -83,19 +109,32 @@ def _become_bot(pipes: list[int], confinement: Confinement) -> NoReturn:
         line = b""
         while not line.endswith(b"\n"):
             line += os.read(0, 1 << 16) or sys.exit()
-        order = msgspec.json.decode(line, type=Order)
+        order = _read_order(line)
         os.chdir(order.home)
         os.environ.update(home_at(order.home) | order.environment)
         tempfile.tempdir = None
-        sys.dont_write_bytecode = True
-        program = Path(order.command[0]) if order.command else None
-        confinement.enforce(Path(order.directory), Path(order.home), program)
+        confinement.enforce(
+            order.directory, order.home, order.command[0] if order.command else None
+        )
         os.write(1, b"\n")  # what fails from here on is the bot's doing
         if order.command:
-            os.execv(order.command[0], order.command)
+            _execute(order.command)
         faulthandler.register(signal.SIGUSR1, 2)
+        suit_the_sandbox(order.home)
         guest.serve(Path(order.directory), order.entry)
     except Exception:
         traceback.print_exc(limit=-1)
     finally:
         os._exit(1)
+
+
+def _execute(command: list[str]) -> NoReturn:
+    try:
+        os.execv(command[0], command)
+    except OSError as error:
+        reason = (
+            f"Its command did not start: {error.strerror}."
+            " A compiled program must be built for this machine's system and processor."
+        )
+        os.write(1, msgspec.json.encode(Reply(fault="crash", reason=reason)) + b"\n")
+        sys.exit(1)

@@ -5,6 +5,7 @@ from typing import Any
 
 from tourney.hosting.protocol import MAX_OUTPUT, Forfeit, Greeting, Start
 from tourney.runs.evidence import SeatEvidence
+from tourney.settings import Limits
 
 MAX_BATCH_OUTPUT = 128 << 10
 _CUT = "\n[The rest of its output is not kept.]\n"
@@ -17,6 +18,8 @@ class Player(ABC):
         self.evidence = SeatEvidence()
         self.peak_memory = 0
         """In bytes, where it is measured."""
+        self.used = 0.0
+        """The CPU seconds of its last answer, where it is clocked. Loading counts sleep too."""
         self._room, self._batch_room = MAX_OUTPUT, MAX_BATCH_OUTPUT
 
     def greet(self) -> Greeting:
@@ -35,6 +38,9 @@ class Player(ABC):
 
     def close(self) -> None:  # noqa: B027
         """End its process, if it has one. The next `greet` or `start` begins a new one."""
+
+    def hold_to(self, limits: Limits) -> None:  # noqa: B027
+        """Enforce other limits from now on, while the bot is still told those that it had."""
 
     def note(self, fault: Forfeit, context: str = "") -> None:
         self.evidence.reason, self.evidence.traceback = context + fault.reason, fault.traceback

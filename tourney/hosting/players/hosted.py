@@ -6,8 +6,9 @@ from typing import Any
 import msgspec
 
 from tourney.entrants.entrant import Entrant
+from tourney.hosting import scratch
 from tourney.hosting.players.base import Player
-from tourney.hosting.process import BotProcess
+from tourney.hosting.process import BotProcess, Silent
 from tourney.hosting.protocol import (
     PROTOCOL,
     Act,
@@ -28,6 +29,15 @@ from tourney.text import shortened
 _encode = msgspec.json.Encoder().encode
 _AN_ACTION = 'a reply such as {"action": "roll"}'
 _MAX_REMEMBERED = 500
+_FLUSH = (
+    " If it did write its reply, the reply is stuck in a buffer: end it with a newline and flush"
+    " standard output."
+)
+
+
+def sleep_allowance(limits: Limits) -> float:
+    """The seconds that a bot may spend asleep or blocked in one game."""
+    return 3 + 3 * limits.move_time
 
 
 class HostedPlayer(Player):
@@ -38,6 +48,7 @@ class HostedPlayer(Player):
     def __init__(self, entrant: Entrant, limits: Limits, launch: Callable[[], BotProcess]) -> None:
         super().__init__()
         self.entrant, self.limits, self._launch = entrant, limits, launch
+        self._enforced = limits
         self.table: Sequence[HostedPlayer] = ()
         self.sent: list[bytes] | None = None
         """Set this to a list, and each message is added to it as it is sent."""
@@ -45,12 +56,24 @@ class HostedPlayer(Player):
         self._sees_the_end = True
         self._actions: dict[bytes, str] = {}  # the few replies that recur, already parsed
 
+    def hold_to(self, limits: Limits) -> None:
+        self._enforced = limits
+        if self._greeting:
+            self._limit_moves()
+
+    def _limit_moves(self) -> None:
+        process, limits = self.process, self._enforced
+        process.allowance, process.grace = limits.move_time, 1 + 3 * limits.move_time
+        process.sleep_allowance, process.memory_limit = sleep_allowance(limits), limits.memory
+
     def greet(self) -> Greeting:
+        self.used = 0.0
         if self._greeting and not self.process.fault:
             return self._greeting
         self._greeting = None
         process = self.process = self._launch()
-        process.allowance, process.grace = self.limits.startup_time, self.limits.startup_time + 1
+        process.allowance, process.memory_limit = self._enforced.startup_time, self._enforced.memory
+        process.grace = 1 + process.allowance
         expected = f'a greeting such as {{"protocol": {PROTOCOL}}}'
         try:
             line = self._exchange(Hello(PROTOCOL, self.entrant.params))
@@ -63,11 +86,13 @@ class HostedPlayer(Player):
                     f"It speaks protocol {greeting.protocol}, and tourney speaks {PROTOCOL}.",
                 )
         except Forfeit as fault:
-            if fault.kind == "timeout":
+            if fault.kind == "timeout" and not self._may_be_unflushed(fault):
                 fault.reason = f"It did not start within --startup-time. {fault.reason}"
-            self._end_process(fault)
+            self._suffer(fault, ends_it=True)
             raise
-        process.allowance, process.grace = self.limits.move_time, 1 + 3 * self.limits.move_time
+        finally:
+            self.used += process.slept
+        self._limit_moves()
         self._greeting = greeting
         running = [player.process for player in self.table if player._greeting]
         for each in running:
@@ -76,20 +101,22 @@ class HostedPlayer(Player):
 
     def start(self, start: Start) -> None:
         self.greet()
+        self.process.slept = 0.0
         start.deadline = self.process.cpu + self.limits.move_time
         self._notify(start)
 
     def act(self, view: Any) -> str:
         process = self.process
         try:
-            line = process.exchange(self._line(Act(view, process.cpu + process.allowance)))
+            line = process.exchange(self._line(Act(view, process.cpu + self.limits.move_time)))
             action = self._actions.get(line) or self._action_in(line)
         except Forfeit as fault:
             self._suffer(fault)
             raise
         finally:
+            self.used = process.used
             self.evidence.times.append(int(process.used * 1e6))
-            if process.output:
+            if process.output or process.peak_memory:
                 self._take_output()
         if action not in view.legal:
             raise illegal(repr(shortened(action, 200)), view.legal)
@@ -124,6 +151,7 @@ class HostedPlayer(Player):
         try:
             return self.process.exchange(self._line(message))
         finally:
+            self.used = self.process.used
             self._take_output()
 
     def _line(self, message: msgspec.Struct) -> bytes:
@@ -132,17 +160,20 @@ class HostedPlayer(Player):
             self.sent.append(line)
         return line
 
-    def _suffer(self, fault: Forfeit) -> None:
-        if isinstance(fault, Malformed) or fault.kind == "memory":
-            self._end_process(fault)
+    def _suffer(self, fault: Forfeit, ends_it: bool = False) -> None:
+        scratch.check_room(self.process.home.parent, fault.reason + fault.traceback)
+        if self._may_be_unflushed(fault) and _FLUSH not in fault.reason:
+            fault.reason += _FLUSH
+        if ends_it or isinstance(fault, Malformed) or fault.kind == "memory":
+            self.process.stop(fault)
+            self._take_output()
 
-    def _end_process(self, fault: Forfeit) -> None:
-        self.process.stop(fault)
-        self._take_output()
+    def _may_be_unflushed(self, fault: Forfeit) -> bool:
+        return isinstance(fault, Silent) and bool(self.entrant.command())
 
     def _take_output(self) -> None:
         process = self.process
-        self.peak_memory = max(self.peak_memory, process.peak_memory)
+        self.peak_memory, process.peak_memory = max(self.peak_memory, process.peak_memory), 0
         if size := len(process.output):
             self.keep_output(bytes(process.output[:size]))
             del process.output[:size]

@@ -2,29 +2,33 @@
 
 import math
 import operator
-import random
+import os
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable
 from pathlib import Path
+from time import process_time
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from tourney.entrants.entrant import Entrant
+from tourney.hosting import scratch
+from tourney.hosting.child.generators import PROCESS_OWN, Generators
 from tourney.hosting.child.guest import Guest, as_legal
+from tourney.hosting.child.habits import modules_in, names_for_pickles
 from tourney.hosting.child.loading import explained
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
 
+T = TypeVar("T")
+
 
 class LocalPlayer(Player):
-    """With modules and a global `random` of its own, so that it plays as in a process."""
+    """With modules, a working folder and chance of its own, so that it plays as in a process."""
 
-    def __init__(self, entrant: Entrant, directory: Path) -> None:
+    def __init__(self, entrant: Entrant, directory: Path, home: Path) -> None:
         super().__init__()
         self.entrant = entrant
-        self.guest = Guest(directory, entrant.entry)
+        self.guest = Guest(directory, home, entrant.entry, Generators())
         # Two places where a debugger can step in.
         self.through: Callable[[Callable[[Any], Any], Any], Any] = operator.call
         self.on_error: Callable[[BaseException], None] | None = None
@@ -32,68 +36,68 @@ class LocalPlayer(Player):
         self._move_time = math.inf
         self._modules: dict[str, ModuleType] = {}
         self._path = sys.path[:]
-        self._chance = random.getstate()
-        self._numpy_chance: Any = None
+        self._home, self._outer_folder = str(home), os.getcwd()
+        self._names_for_pickles = names_for_pickles(self._home)
 
     def greet(self) -> Greeting:
         if self.entrant.command():
             raise Forfeit("crash", "Only a Python bot can run in tourney's own process.")
         if self._greeting is None:
-            with self._in_its_world():
-                self._greeting = self.guest.hello(self.entrant.params)
+            self._greeting = self._in_its_world(self.guest.hello, self.entrant.params)
         return self._greeting
 
     def start(self, start: Start) -> None:
         self.greet()
         self._move_time = start.move_time
-        start.deadline = time.process_time() + start.move_time
-        with self._in_its_world():
-            self.guest.start(start)
+        start.deadline = process_time() + start.move_time
+        self._in_its_world(self.guest.start, start)
 
     def act(self, view: Any) -> str:
-        began = time.process_time()
+        return self._in_its_world(self._act, view)
+
+    def _act(self, view: Any) -> str:
+        bot, began = self.guest.bot, process_time()
+        bot._deadline = began + self._move_time
         try:
-            with self._in_its_world():
-                self.guest.bot._deadline = began + self._move_time
-                return as_legal(self.through(self.guest.bot.act, view), view)
+            action = self.through(bot.act, view)
         finally:
-            self.evidence.times.append(int((time.process_time() - began) * 1e6))
+            self.evidence.times.append(int((process_time() - began) * 1e6))
+        return action if type(action) is str and action in view.legal else as_legal(action, view)
 
     def finish(self, view: Any) -> None:
-        with self._in_its_world():
-            self.guest.finish(view, time.process_time() + self._move_time)
+        deadline = process_time() + self._move_time
+        self._in_its_world(lambda view: self.guest.finish(view, deadline), view)
 
-    @contextmanager
-    def _in_its_world(self) -> Iterator[None]:
-        outer_path, outer_chance = sys.path, random.getstate()
-        sys.path = self._path
+    def close(self) -> None:
+        if Generators.in_use is self.guest.generators:
+            PROCESS_OWN.use()
+            vars(sys.modules["__main__"]).pop("__getattr__", None)
+
+    def _in_its_world(self, call: Callable[[Any], T], argument: Any) -> T:
+        # Swapping these costs more than a move. The referee needs neither, so they stay in place
+        # until another bot is asked.
+        if Generators.in_use is not self.guest.generators:
+            self.guest.generators.use()
+            vars(sys.modules["__main__"])["__getattr__"] = self._names_for_pickles
+        outer = sys.path, sys.stdout, sys.dont_write_bytecode
+        sys.path, sys.stdout, sys.dont_write_bytecode = self._path, sys.stderr, True
         sys.modules.update(self._modules)
         known = len(sys.modules)
-        random.setstate(self._chance)
-        if self._numpy_chance:
-            sys.modules["numpy.random"].set_state(self._numpy_chance)
         try:
-            with redirect_stdout(sys.stderr):
-                yield
+            os.chdir(self._home)
+            return call(argument)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             if self.on_error:
                 self.on_error(error)
-            raise explained(error, self.guest.directory) from None
+            fault = explained(error, self.guest.home)
+            scratch.check_room(self.guest.home.parent, fault.reason + fault.traceback)
+            raise fault from None
         finally:
+            os.chdir(self._outer_folder)
             if len(sys.modules) != known:
-                self._modules = {
-                    name: module for name, module in list(sys.modules.items()) if self._owns(module)
-                }
+                self._modules = dict(modules_in(self._home))
             for name in self._modules:
                 sys.modules.pop(name, None)
-            if "numpy.random" in sys.modules:
-                self._numpy_chance = sys.modules["numpy.random"].get_state()
-            self._chance, sys.path = random.getstate(), outer_path
-            random.setstate(outer_chance)
-
-    def _owns(self, module: ModuleType) -> bool:
-        about = getattr(module, "__dict__", {})
-        places = [about.get("__file__"), *(about.get("__path__") or ())]
-        return any(str(place).startswith(str(self.guest.directory)) for place in places)
+            sys.path, sys.stdout, sys.dont_write_bytecode = outer

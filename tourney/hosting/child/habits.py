@@ -1,0 +1,69 @@
+"""Everyday Python that would fail in a bot's process for no reason that its author could guess.
+
+Nothing here gives a bot a right that it lacks: the kernel still refuses all that it did.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from functools import wraps
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from tourney.hosting.child.imports import after_import
+
+
+def modules_in(folder: str) -> Iterator[tuple[str, ModuleType]]:
+    """The modules that were loaded from a folder, with their names."""
+    for name, module in list(sys.modules.items()):
+        about = getattr(module, "__dict__", {})
+        places = [about.get("__file__"), *(about.get("__path__") or ())]
+        if any(str(place).startswith(folder + os.sep) for place in places):
+            yield name, module
+
+
+def names_for_pickles(folder: str) -> Callable[[str], Any]:
+    """A `__getattr__` for `__main__`, where a pickle looks for the classes of a training script."""
+
+    def find(name: str) -> Any:
+        for _, module in () if name.startswith("__") else modules_in(folder):
+            if name in vars(module):
+                return vars(module)[name]
+        raise AttributeError(f"module '__main__' has no attribute {name!r}")
+
+    return find
+
+
+def suit_the_sandbox(home: str) -> None:
+    """Call this in a confined process, before the bot is imported."""
+    os.chmod, os.utime = _skipped_in(home, os.chmod), _skipped_in(home, os.utime)
+    after_import("multiprocessing.pool", _mend_thread_pool)
+
+
+def _skipped_in(home: str, change: Callable[..., None]) -> Any:
+    """Copying a file sets its mode and times. The kernel can only refuse that for every file."""
+
+    @wraps(change)
+    def skipped(path: Any, *values: Any, **options: Any) -> None:
+        if isinstance(path, int) or not (
+            (os.path.realpath(os.fsdecode(path)) + os.sep).startswith(home + os.sep)
+        ):
+            change(path, *values, **options)
+        else:
+            os.stat(path)  # a file that is not there is still an error
+
+    return skipped
+
+
+def _mend_thread_pool(pool: Any) -> None:
+    """A ThreadPool makes one queue with locks in /dev/shm, though the locks of threads will do."""
+    from multiprocessing.queues import SimpleQueue
+
+    set_up = pool.ThreadPool._setup_queues
+
+    def set_up_for_threads(self: Any) -> None:
+        self._ctx = SimpleNamespace(SimpleQueue=lambda: SimpleQueue(ctx=threading))
+        set_up(self)
+
+    pool.ThreadPool._setup_queues = set_up_for_threads

@@ -1,0 +1,65 @@
+"""Giving each table one core.
+
+A reply from another core is six times slower. And a runtime such as the JVM sizes itself by the
+cores that it sees, so a bot sees exactly one, however many jobs there are.
+"""
+
+import ctypes
+import itertools
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_libc = ctypes.CDLL(None)
+
+
+class Cores:
+    def __init__(self) -> None:
+        self._allowed = os.sched_getaffinity(0)
+        self._turns = itertools.count(os.getpid())  # so that referees start at different cores
+        self._of_the_table: int | None = None
+
+    def pin(self, pid: int) -> None:
+        """Keep a bot on the core of its table, or on any one core if it is at no table."""
+        _pin(pid, {self._next() if self._of_the_table is None else self._of_the_table})
+
+    @contextmanager
+    def table(self) -> Iterator[None]:
+        """This thread stays with the bots if it can have a core that no other referee has."""
+        before, outer = os.sched_getaffinity(0), self._of_the_table
+        with _a_free_core(before) as core:
+            self._of_the_table = self._next() if core is None else core
+            if core is not None:
+                _pin(0, {core})
+            try:
+                yield
+            finally:
+                self._of_the_table = outer
+                _pin(0, before)
+
+    def _next(self) -> int:
+        return sorted(self._allowed)[next(self._turns) % len(self._allowed)]
+
+
+def _pin(pid: int, cores: set[int]) -> None:
+    with suppress(OSError):  # a container may refuse, and then does so at any number of jobs
+        os.sched_setaffinity(pid, cores)
+
+
+@contextmanager
+def _a_free_core(allowed: set[int]) -> Iterator[int | None]:
+    """One that no other referee on this machine has taken, or two could share while another idles.
+
+    The claim is the name of a socket that never listens. The kernel frees it however we end.
+    """
+    current = _libc.sched_getcpu()
+    with socket.socket(socket.AF_UNIX) as claim:
+        for core in sorted(allowed, key=lambda core: core != current):
+            try:
+                claim.bind(f"\0tourney-core-{core}")
+            except OSError:
+                continue
+            yield core
+            return
+        yield None

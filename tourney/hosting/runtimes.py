@@ -1,0 +1,47 @@
+"""Bots that are started by a command: finding the program, and telling it the limits."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from tourney.hosting.protocol import Forfeit
+
+OUT_OF_MEMORY = re.compile(r"java\.lang\.OutOfMemoryError|heap out of memory|std::bad_alloc")
+JAVA_ECHO = b"Picked up JAVA_TOOL_OPTIONS: "  # the JVM prints this line, and the bot did not
+
+_BESIDE_THE_HEAP = 100  # MB that a runtime needs for itself
+
+
+def program_named(name: str, directory: Path) -> str:
+    """The path of a command's first word. Raises Forfeit if there is no such program."""
+    if name in ("python", "python3"):
+        return sys.executable
+    for own in (directory / name, *[directory / f"{name}.exe"] * (sys.platform == "win32")):
+        if own.is_file() and own.resolve().is_relative_to(directory.resolve()):
+            own.chmod(0o755)  # zips and archives lose the mode
+            return str(own)
+    if "/" in name and not Path(name).is_absolute():
+        raise Forfeit(
+            "crash",
+            f"Its command needs the program {name!r}, which is not in its folder."
+            " Build it first, and send the built program with the source.",
+        )
+    found = shutil.which(name)
+    if found is None or not Path(found).is_absolute():
+        raise Forfeit(
+            "crash", f"Its command needs the program {name!r}, which is not installed here."
+        )
+    return found
+
+
+def runtime_settings(memory: int) -> dict[str, str]:
+    """Left alone, a runtime sizes its heap for the whole machine, and collects garbage too late."""
+    heap = max(memory - _BESIDE_THE_HEAP, memory // 2)
+    share = f"RAMPercentage={100 * heap / memory:.1f}"  # unlike -Xmx, this gives way to any -Xms
+    return {
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory}m -XX:Max{share} -XX:Min{share}"
+        " -XX:ActiveProcessorCount=1 -XX:-UsePerfData -Djava.io.tmpdir=.",
+        "NODE_OPTIONS": f"--max-old-space-size={heap}",
+        "GOMEMLIMIT": f"{heap}MiB",
+    }
