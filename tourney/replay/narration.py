@@ -163,5 +163,6 @@ class Narrator:
         ):
             if mine != theirs:
                 counts = "" if isinstance(mine, bool) else f", {mine} to {theirs}"
-                return f"Tie-break{rule}: {one} is ahead of {other}{f' by {words}' if words else ''}{counts}."
+                why = f" by {words}" if words else ""
+                return f"Tie-break{rule}: {one} is ahead of {other}{why}{counts}."
         return f"{other} and {one} are equal in every tie-break{rule}."

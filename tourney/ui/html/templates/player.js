@@ -159,11 +159,11 @@ const KEYS = {
 
 function showGame() {
   const heading = player.querySelector("h1")?.textContent;
-  byId("about").textContent = [heading !== game.title && game.title, game.names.join(" against ")].filter(Boolean).join(": ");
+  byId("about").textContent = [heading !== game.title && game.title, game.names.join(" vs ")].filter(Boolean).join(": ");
   byId("slider").max = game.length;
   byId("views").replaceChildren(
     ...game.views.map((each) => {
-      const name = each.seat === null ? "All cards" : `${game.names[each.seat]}'s view`;
+      const name = each.seat === null ? "All cards" : game.names[each.seat];
       return button(`seat-${each.seat}`, () => changeView(each), name);
     }),
   );
