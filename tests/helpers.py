@@ -62,7 +62,7 @@ class Folder:
             **options,
         )
         assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == status, done.stdout + done.stderr
+        assert status in (None, done.returncode), done.stdout + done.stderr
         return done
 
     def json(self, *words, **options):

@@ -10,17 +10,29 @@ __version__ = "1.0.0"
 
 __all__ = [
     "Bot",
+    "Card",
     "Event",
+    "EventType",
     "Game",
     "IllegalAction",
+    "Known",
+    "Log",
+    "Option",
+    "Phase",
     "Record",
+    "Result",
+    "Rules",
+    "Token",
     "TourneyError",
     "TrashCanView",
     "TrashPandasView",
     "TrashView",
     "TrashedView",
     "View",
+    "check_game",
     "decisions",
+    "events",
+    "house_bot",
     "new_game",
     "open_log",
     "run",
@@ -29,13 +41,21 @@ __all__ = [
 
 if TYPE_CHECKING:
     from tourney.bot import Bot
+    from tourney.entrants.plugins import house_bot
     from tourney.errors import IllegalAction, TourneyError
     from tourney.games import Event, Game, View, new_game
+    from tourney.games.checking import check_game
+    from tourney.games.contract import Option, Result
+    from tourney.games.events import EventType
     from tourney.games.grid import TrashCanView, TrashedView, TrashView
     from tourney.games.pandas import TrashPandasView
+    from tourney.games.pandas.cards import Card, Token
+    from tourney.games.pandas.view import Known, Phase
+    from tourney.games.plugin import Rules
     from tourney.ratings.table import standings
+    from tourney.replay.frames import events
     from tourney.replay.moves import decisions
-    from tourney.runs.log import open_log
+    from tourney.runs.log import Log, open_log
     from tourney.runs.record import Record
     from tourney.workflows.tournament import run
 else:
@@ -44,10 +64,18 @@ else:
         "bot": ["Bot"],
         "errors": ["IllegalAction", "TourneyError"],
         "games": ["Event", "Game", "View", "new_game"],
+        "entrants.plugins": ["house_bot"],
+        "games.checking": ["check_game"],
+        "games.contract": ["Option", "Result"],
+        "games.events": ["EventType"],
+        "games.pandas.cards": ["Card", "Token"],
+        "games.pandas.view": ["Known", "Phase"],
+        "games.plugin": ["Rules"],
+        "replay.frames": ["events"],
         "games.grid": ["TrashCanView", "TrashedView", "TrashView"],
         "games.pandas": ["TrashPandasView"],
         "ratings.table": ["standings"],
-        "runs.log": ["open_log"],
+        "runs.log": ["Log", "open_log"],
         "runs.record": ["Record"],
         "replay.moves": ["decisions"],
         "workflows.tournament": ["run"],

@@ -1,18 +1,21 @@
 """What every game must do, whatever its rules."""
 
 import copy
+import inspect
 import json
+import pickle
 import random
 from collections import Counter
-from itertools import islice
+from itertools import islice, product
 
 import msgspec
+import numpy
 import pytest
 from helpers import DATA, GAMES, PANDAS_PACK, positions
 
 import tourney
-from tourney.games import game_named
-from tourney.games.chance import Stream
+from tourney.games import all_games, game_named
+from tourney.games.chance import Stream, shuffle
 
 every_game = pytest.mark.parametrize("name", GAMES)
 every_table = pytest.mark.parametrize("players", [2, 3, 4])
@@ -91,23 +94,39 @@ def test_cards_are_conserved(name, players):
         assert all_cards(game) == whole_pack(name)
 
 
-@every_game
-@every_table
-def test_a_decision_has_two_or_more_distinct_actions_shown_only_to_the_actor(name, players):
-    for game in some_positions(name, players):
-        assert len(set(game.legal())) == len(game.legal()) != 1
-        for seat in range(players):
-            assert game.view(seat).legal == (game.legal() if seat == game.actor else ())
+@pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
+def test_it_passes_the_contract_suite(game):
+    tourney.check_game(game.name, games=2, **{"wins": 2} if "wins" in game.option_names() else {})
 
 
 @every_game
-@every_table
-def test_a_copy_is_independent_and_has_the_same_future(name, players):
-    for game in islice(some_positions(name, players, games=1), 0, None, 9):
-        views = [game.view(seat) for seat in range(players)]
-        first = play_out(game.copy(), random.Random(1))
-        assert [game.view(seat) for seat in range(players)] == views
-        assert play_out(game.copy(), random.Random(1)) == first
+def test_a_game_is_the_same_after_pickling_and_takes_numpys_numbers_and_strings(name):
+    game = next(islice(some_positions(name, 3), 3, None))
+    again = pickle.loads(pickle.dumps(game))
+    assert again.view(numpy.int64(1)) == game.view(1)
+    assert type(again.view(numpy.int64(1)).seat) is int
+    again.apply(numpy.str_(game.legal()[0]))
+    game.apply(game.legal()[0])
+    assert play_out(again, random.Random(1)) == play_out(game, random.Random(1))
+
+
+@every_game
+def test_a_game_is_a_documented_game(name):
+    game = tourney.new_game(name)
+    assert isinstance(game, tourney.Game)
+    assert "IllegalAction" in inspect.getdoc(game.apply)
+
+
+def test_shuffle_draws_what_random_would():
+    class Backwards(random.Random):
+        def shuffle(self, items):
+            items.reverse()
+
+    for kind, size in product((random.Random, Backwards), range(70)):
+        ours, theirs, one, other = kind(size), kind(size), list(range(size)), list(range(size))
+        shuffle(one, ours)
+        theirs.shuffle(other)
+        assert (one, ours.random()) == (other, theirs.random())
 
 
 @every_game
@@ -121,11 +140,12 @@ def test_the_copy_module_makes_independent_games_too(name):
 
 
 @every_game
-def test_an_illegal_action_is_refused_and_changes_nothing(name):
+@pytest.mark.parametrize("action", ["fly", None, 3, ["roll"]])
+def test_an_illegal_action_is_refused_and_changes_nothing(name, action):
     game = tourney.new_game(name, deal="1" * 32)
     before = game.view(game.actor)
     with pytest.raises(tourney.IllegalAction, match=game.legal()[0]):
-        game.apply("fly")
+        game.apply(action)
     assert game.view(game.actor) == before
 
 

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from tourney.cli import options as o
+from tourney.errors import TourneyError
 
 
 def rules(
@@ -13,22 +14,36 @@ def rules(
         Argument(metavar="[GAME]", help="Default: list the games.", autocompletion=o.game_names),
     ] = None,
     as_json: o.Json = False,
+    schema: Annotated[
+        bool,
+        Option("--schema", help="Print the JSON Schema of the messages that a bot gets and sends."),
+    ] = False,
 ) -> None:
-    """List the games, or show one's rules, options, actions and view.
+    """List the games, or show one game's rules, options, actions, events and view.
 
     \b
-    Example:
+    Examples:
       tourney rules trash-pandas
+      tourney rules trashed --schema > messages.schema.json
     """
     from tourney.games import all_games, game_named
+    from tourney.games.reference import describe
+    from tourney.hosting.protocol import schema_for
     from tourney.ui.terminal.console import print_json
-    from tourney.ui.terminal.rules import describe, show_games, show_rules
+    from tourney.ui.terminal.rules import show_games, show_rules
 
-    if as_json:
-        print_json(
-            describe(game_named(game)) if game else {"games": list(map(describe, all_games()))}
-        )
-    elif game:
-        show_rules(game_named(game))
+    if game is None:
+        if schema:
+            raise TourneyError(
+                "Each game has its own schema. Name one: tourney rules GAME --schema"
+            )
+        if as_json:
+            print_json({"games": list(map(describe, all_games()))})
+        else:
+            show_games()
+    elif schema:
+        print_json(schema_for(game_named(game).view_type))
+    elif as_json:
+        print_json(describe(game_named(game)))
     else:
-        show_games()
+        show_rules(game_named(game))

@@ -6,13 +6,16 @@ from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from pkgutil import resolve_name
+from random import Random
+from typing import Any, NamedTuple
 
 import msgspec
 
+from tourney.bot import Bot
 from tourney.entrants.entrant import GROUP, HOUSE, Entrant, Files
 from tourney.entrants.sources import entrant_of, read_files
-from tourney.errors import TourneyError
+from tourney.errors import TourneyError, unknown
 from tourney.games.registry import game_named, registrations
 from tourney.house.policies import copy_name
 
@@ -45,6 +48,23 @@ def plugins() -> list[Plugin]:
         for point in entry_points(group=GROUP)
     }
     return sorted(found, key=lambda plugin: (plugin.origin != HOUSE, plugin))
+
+
+def house_bot(name: str, seed: int = 0, **params: Any) -> Bot:
+    """A house bot, ready to `act(view)`: an opponent, or a policy for rollouts.
+
+    `seed` seeds its `rng`, and `params` are what `--param` would set. Raises TourneyError for a
+    name or a param that it does not have.
+    """
+    entries = {plugin.name: plugin.entry for plugin in plugins() if plugin.origin == HOUSE}
+    if name not in entries:
+        raise unknown("house bot", str(name), entries)
+    cls: type[Bot] = resolve_name(entries[name])
+    for key in params.keys() - cls.params.keys():
+        raise unknown(f"param of {name}", key, cls.params)
+    bot = cls()
+    bot.rng, bot.params = Random(seed), {**cls.params, **params}
+    return bot
 
 
 def is_house(entry: str) -> bool:

@@ -16,7 +16,7 @@ from tourney.games.events import Event, EventType, Note
 Actions = tuple[str, ...]
 
 
-@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Engine(Game):
     def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
         self.players: int = players
@@ -40,10 +40,10 @@ class Engine(Game):
     def copy_state(self, original: Any) -> None:
         """Take over the cards and all else that the rules keep."""
 
-    def ask(self, seat: int, phase: str, actions: Sequence[str]) -> None:
+    def ask(self, seat: int, phase: str, actions: Actions) -> None:
         self.actor = self.asked = seat
         self.phase = phase
-        self.choices = tuple(actions)
+        self.choices = actions
 
     def end(self) -> None:
         self.actor, self.phase, self.choices = None, "over", ()
@@ -74,15 +74,17 @@ class Engine(Game):
         while len(self.choices) == 1:
             self.step(self.choices[0])
 
-    def legal_for(self, seat: int) -> Actions:
-        return self.choices if seat == self.asked else ()
-
     def events(self, seat: int) -> tuple[Event, ...]:
-        unseen = self.notes[self.last_asked[seat] :]
-        return tuple([event for note in unseen if (event := note[seat]) is not None])
+        events = []
+        for note in self.notes[self.last_asked[seat] :]:
+            event = note[seat]
+            if event is not None:
+                events.append(event)
+        return tuple(events)
 
-    def result(self) -> Result | None:
-        return Result(self.scores(), self.ranks()) if self.actor is None else None
+    def result(self) -> Result:
+        merits = self.merits()
+        return Result(tuple([merit[0] for merit in merits]), ranked(merits))
 
     def scores(self) -> tuple[int, ...]:
         return tuple([merit[0] for merit in self.merits()])
@@ -104,6 +106,9 @@ class Engine(Game):
         self.last_asked = [len(self.notes)] * seats
         self.last_asked[view.seat] = 0
         return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.players, self.deal, self.options), self.__getstate__()
 
 
 def ranked(merits: Sequence[tuple[int, ...]]) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from tourney.errors import TourneyError, unknown
+from tourney.games.declarations import blamed, check_declarations
 from tourney.games.engine import Engine
 
 GROUP = "tourney.games"
@@ -88,10 +89,12 @@ def _load(name: str) -> type[Engine]:
     registration = registrations()[name]
     try:
         game: type[Engine] = resolve_name(registration.target)
+        if not registration.is_built_in:
+            check_declarations(game, name)
     except Exception as error:  # whatever a plugin's import raises is the plugin's mistake
+        cause = error if isinstance(error, TourneyError) else blamed(name, error)
         raise TourneyError(
-            f"The game {name}, from {registration.distribution}, does not load."
-            f" {type(error).__name__}: {error}"
+            f"The plugin {registration.distribution} does not load. {cause}"
         ) from None
     return game
 

@@ -7,7 +7,8 @@ from string import Template
 
 import tourney
 from tourney.entrants.discovery import check_fileable, find_all
-from tourney.entrants.entrant import write_files
+from tourney.entrants.entrant import Entrant, Files, write_files
+from tourney.entrants.sources import entrant_of
 from tourney.errors import TourneyError, unknown
 from tourney.games import game_named
 
@@ -42,19 +43,32 @@ def new_bot(name: str, game: str, template: str) -> Path:
             raise TourneyError(
                 f"There is already a bot named {find.name} ({find.origin}). Choose another name."
             )
-    words = _words(name, game)
-    written = {
-        Template(path).substitute(words): Template(_source(source, game))
-        .safe_substitute(words)
-        .encode()
-        for path, source in _TEMPLATES[template].items()
-    }
+    written = _files(name, game, template)
     first = Path(next(iter(written)))
     place = first if len(written) == 1 else first.parent
     if place.exists():
         raise TourneyError(f"{place} exists, and tourney never overwrites. Choose another name.")
     write_files(written, Path())
     return place
+
+
+def starting_bots(game: str) -> dict[str, Entrant]:
+    """By template, the bots that `tourney new` writes for a game."""
+    bots = {}
+    for template in ("file", "search", "javascript"):
+        written = {Path(path).name: data for path, data in _files("bot", game, template).items()}
+        bots[template] = entrant_of(template, "template", written)
+    return bots
+
+
+def _files(name: str, game: str, template: str) -> Files:
+    words = _words(name, game)
+    return {
+        Template(path).substitute(words): Template(_source(source, game))
+        .safe_substitute(words)
+        .encode()
+        for path, source in _TEMPLATES[template].items()
+    }
 
 
 def _words(name: str, game: str) -> dict[str, str]:

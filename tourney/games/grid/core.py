@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from operator import index
 from random import Random
-from typing import Any, ClassVar, Final
+from typing import Any, ClassVar, Final, SupportsIndex
 
 from msgspec.structs import asdict
 
@@ -143,7 +143,7 @@ class GridGame(Engine):
         self.note(events.MEND if shown == "trashed" else events.PLACE, seat, card, slot)
         self.held = under
         self.note(events.PICK_UP, seat, under, slot)
-        if None not in grid and "trashed" not in grid:
+        if is_filled(grid):
             self.gone_out += (seat,)
             self.hands_won[seat] += 1
             self.note(events.OUT, seat, self.hand)
@@ -189,15 +189,15 @@ class GridGame(Engine):
             ]
         }
 
-    def view(self, seat: Any) -> Any:
-        seat = index(seat)  # it may be one of NumPy's
+    def view(self, seat: SupportsIndex) -> Any:
+        me = index(seat)  # it may be one of NumPy's
         view_type: Any = self.view_type
         return view_type(
             self.name,
-            seat,
-            self.legal_for(seat),
-            self.events(seat),
-            self.result(),
+            me,
+            self.choices if me == self.asked else (),
+            self.events(me),
+            self.result() if self.actor is None else None,
             self.phase,
             self.setting,
             self.hand,
@@ -247,6 +247,13 @@ class GridGame(Engine):
 def is_unfilled(shown: str | None) -> bool:
     """G3, T3: whether a slot that shows this still needs its number or a wild."""
     return shown is None or shown == "trashed"
+
+
+def is_filled(grid: Grid) -> bool:
+    for shown in grid:  # noqa: SIM110 - a generator would be slow where this is not compiled
+        if is_unfilled(shown):
+            return False
+    return True
 
 
 def with_slot(grid: Grid, slot: int, card: str | None) -> Grid:

@@ -20,11 +20,11 @@ PARAMS = {
     "blammo": 0.8,  # what it costs to play one, in drawn cards
     "nanners": 1.3,
     "rescue": 3.0,  # the haul, in drawn cards, that is worth a Feesh to save
-    "guard": 6,  # the deck that must be left for a Doggo or Kitteh to be worth a Feesh
-    "pie": 4,  # and for more cards to be worth a Pie
+    "guard": 6.0,  # the deck that must be left for a Doggo or Kitteh to be worth a Feesh
+    "pie": 4.0,  # and for more cards to be worth a Pie
     "keep": 2.0,  # how much a card's power counts against stashing it
     "nerve": 1.0,  # above 1, it rolls on against the odds
-    "yumyum": 4,  # the tokens that make a stop worth spoiling
+    "yumyum": 4.0,  # the tokens that make a stop worth spoiling
 }
 _POWER = {
     "blammo": 0.8,

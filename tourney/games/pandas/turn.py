@@ -1,7 +1,7 @@
 """Where a turn stands, and what a seat sees of it (rule P16)."""
 
 from operator import index
-from typing import Any
+from typing import Any, SupportsIndex
 
 from tourney.games.chance import Stream
 from tourney.games.pandas.cards import Token, Tokens
@@ -22,16 +22,16 @@ class Turn(Table):
         self.resolution: Any = None
         self.theft: Any = None
 
-    def view(self, seat: Any) -> TrashPandasView:
-        seat = index(seat)  # it may be one of NumPy's
-        fresh = self.fresh[seat]
+    def view(self, seat: SupportsIndex) -> TrashPandasView:
+        me = index(seat)  # it may be one of NumPy's
+        fresh = self.fresh[me]
         # By position: keywords would double the cost of the engine's busiest line.
         return TrashPandasView(
             "trash-pandas",
-            seat,
-            self.legal_for(seat),
-            self.events(seat),
-            self.result(),
+            me,
+            self.choices if me == self.asked else (),
+            self.events(me),
+            self.result() if self.actor is None else None,
             self.phase,
             self.turn,
             self.limit == 3,
@@ -40,14 +40,14 @@ class Turn(Table):
             self.collected,
             self.resolution,
             self.theft,
-            self.ready[seat] + fresh,
+            self.ready[me] + fresh,
             fresh,
-            self.face_down[seat] + self.face_up[seat],
+            self.face_down[me] + self.face_up[me],
             tuple(self.face_up),
             tuple(self.hand_sizes),
             tuple(self.fresh_counts),
             tuple(self.stash_sizes),
-            tuple(self.known[seat]),
+            tuple(self.known[me]),
             len(self.deck),
             self.discard,
         )

@@ -1,0 +1,1 @@
+"""Scraps: a small trick-taking game, as a plugin for tourney."""

@@ -1,0 +1,161 @@
+"""The contract suite: what every game must do, whatever its rules."""
+
+from random import Random
+from typing import Any
+
+import msgspec
+
+from tourney.errors import IllegalAction, TourneyError
+from tourney.games.chance import random_deal
+from tourney.games.contract import Game
+from tourney.games.declarations import blamed, check_declarations, mistake
+from tourney.games.engine import Engine
+from tourney.games.registry import game_named
+
+MOST_STEPS = 50_000
+
+
+def check_game(game: str | type[Game], games: int = 10, **options: int) -> None:
+    """Play `games` random games at each table size, and hold the game to its contract.
+
+    `game` is a game's class, or the name of one that is installed. Raises TourneyError at the
+    first mistake, and says what it is. The games are the same every time.
+    """
+    kind: Any = game_named(game) if isinstance(game, str) else game
+    name = getattr(kind, "name", repr(kind))
+    try:
+        check_declarations(kind, name)
+        for players in kind.seats:
+            rng = Random(f"{name}/{players}")
+            for _ in range(games):
+                _check_one_game(kind(players, random_deal(rng), kind.settle_options(options)), rng)
+    except TourneyError:
+        raise
+    except Exception as error:
+        raise blamed(name, error) from error
+
+
+def _require(holds: object, game: Game, problem: str) -> None:
+    if not holds:
+        place = f"with {game.players} seats and the deal {game.deal}, in the phase {game.phase}"
+        raise mistake(game.name, f"{problem} This happened {place}.")
+
+
+def _check_one_game(game: Engine, rng: Random) -> None:
+    twin = type(game)(game.players, game.deal, game.options)
+    game.begin()
+    twin.begin()
+    _require(game.choices, game, "`begin` must call `ask`.")
+    for steps in range(MOST_STEPS):
+        if len(game.choices) != 1:
+            _check_position(game)
+            _require(_views(game) == _views(twin), game, _UNREPEATABLE)
+            # Playing out is dear, so a long game gets hardly more of it than a short one.
+            if game.actor is None or rng.random() < 3 / (steps + 3):
+                _check_copies(game)
+                _check_samples(game, rng)
+        if game.actor is None:
+            return
+        action = rng.choice(game.choices)
+        for each in (game, twin):
+            _step(each, action)
+    _require(False, game, f"It did not end in {MOST_STEPS:,} steps of random play.")
+
+
+_UNREPEATABLE = "The same deal and moves gave two different games. Take all chance from `stream`."
+
+
+def _step(game: Engine, action: str) -> None:
+    """As `apply` does, but one step at a time, so that an endless loop is noticed."""
+    if len(game.choices) > 1:
+        game.last_asked[game.asked] = len(game.notes)
+    game.choices = ()
+    game.step(action)
+    _require(game.choices or game.actor is None, game, f"`step({action!r})` must `ask` or `end`.")
+
+
+def _views(game: Game) -> list[Any]:
+    return [game.view(seat) for seat in range(game.players)]
+
+
+def _check_position(game: Engine) -> None:
+    legal, merits = game.legal(), game.merits()
+    _require(len(set(legal)) == len(legal), game, f"An action is offered twice in {legal}.")
+    if declared := game.all_actions(game.players, game.options):
+        _require(set(legal) <= set(declared), game, f"`all_actions` lacks one of {legal}.")
+    _require(
+        len(merits) == game.players
+        and all(type(merit) is tuple and type(merit[0]) is int for merit in merits),
+        game,
+        "`merits` must give a tuple for each seat, which starts with its score as a whole number.",
+    )
+    _require(
+        all(len(merit) == 1 + len(game.tie_breaks) for merit in merits),
+        game,
+        "`tie_breaks` must have the words for each merit after the score.",
+    )
+    for seat, view in enumerate(_views(game)):
+        _check_view(game, seat, view)
+    if game.actor is not None:
+        _check_house(game, game.view(game.actor))
+
+
+def _check_view(game: Engine, seat: int, view: Any) -> None:
+    _require(type(view) is game.view_type, game, "`view` must return a `view_type`.")
+    legal = game.legal() if seat == game.actor else ()
+    _require((view.seat, view.legal) == (seat, legal), game, "Build each view with `make_view`.")
+    sent = msgspec.json.decode(msgspec.json.encode(view), type=game.view_type)
+    _require(sent == view, game, "A view must survive JSON, so its values must have their types.")
+    try:
+        hash(view)
+    except TypeError:
+        _require(False, game, "A view must not change later, so use tuples for lists and dicts.")
+    for event in view.events if game.resource("RULES.md") else ():
+        _require(game.rule_text(event.rule), game, f"RULES.md has no rule {event.rule}.")
+        game.story_for(event)
+
+
+def _check_house(game: Engine, view: Any) -> None:
+    house = game.part("house")
+    for style in ("greedy", "daredevil", "miser"):
+        if policy := getattr(house, style, None):
+            action = policy(view, getattr(house, "PARAMS", {}))
+            _require(action in view.legal, game, f"{style} in house.py chose {action!r}.")
+
+
+def _play_out(game: Game, seed: int) -> list[Any]:
+    rng = Random(seed)
+    for _ in range(MOST_STEPS):
+        if game.actor is None:
+            break
+        game.apply(rng.choice(game.legal()))
+    _require(game.actor is None, game, f"It did not end in {MOST_STEPS:,} moves of random play.")
+    return _views(game)
+
+
+def _check_copies(game: Engine) -> None:
+    before = _views(game)
+    ending = _play_out(game.copy(), 1)
+    try:
+        game.apply("no such action")
+    except IllegalAction:
+        _require(_views(game) == before, game, "Playing on in a copy changed the original.")
+    else:
+        _require(False, game, "An illegal action was accepted.")
+    _require(_play_out(game.copy(), 1) == ending, game, _UNREPEATABLE)
+
+
+def _check_samples(game: Engine, rng: Random) -> None:
+    seat, seed = rng.randrange(game.players), rng.getrandbits(32)
+    for view in (game.view(seat), game.view(game.asked)):
+        one, other = view.sample(Random(seed)), view.sample(Random(seed))
+        again = one.view(view.seat)
+        wrong = [key for key in view.__struct_fields__ if getattr(again, key) != getattr(view, key)]
+        _require(
+            not wrong, game, f"A sample must give the view that it came from, but {wrong} differ."
+        )
+        _require(
+            one.deal != game.deal, game, "A sample must have new chance. Start from `imagined`."
+        )
+        alike = _views(one) == _views(other) and _play_out(one, seed) == _play_out(other, seed)
+        _require(alike, game, "`sample` must take all its chance from its `rng`.")

@@ -1,0 +1,60 @@
+"""Checking what a plugin's game declares, before it is ever played."""
+
+import inspect
+import re
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tourney.errors import TourneyError
+from tourney.games.contract import View
+from tourney.games.engine import Engine
+from tourney.games.events import MAX_SEATS, EventType
+from tourney.text import listed
+
+
+def mistake(game: str, problem: str) -> TourneyError:
+    return TourneyError(f"The game {game} has a mistake. {problem}")
+
+
+def blamed(game: str, error: Exception) -> TourneyError:
+    """An exception in a plugin's code, as an error that says where it is."""
+    ours = (str(Path(__file__).parent), "tourney/games", "<")  # compiled frames have short paths
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)][-1:]
+    place = "".join(f" ({Path(frame.filename).name}, line {frame.lineno})" for frame in theirs)
+    return mistake(game, f"{type(error).__name__}: {str(error).rstrip('.')}{place}.")
+
+
+def check_declarations(game: Any, name: str) -> None:
+    """Raises TourneyError, naming the first mistake. `name` is that of its entry point."""
+    for problem in _problems(game, name):
+        raise mistake(name, problem)
+
+
+def _problems(game: Any, name: str) -> Iterator[str]:
+    if not (isinstance(game, type) and issubclass(game, Engine)):
+        yield f"Its entry point must name a subclass of tourney.Rules, not {game!r}."
+    if missing := [key for key in ("name", "title", "view_type") if not hasattr(game, key)]:
+        yield f"{game.__name__} must set {listed(missing)}."
+    if inspect.isabstract(game):
+        yield f"{game.__name__} must define {listed(sorted(game.__abstractmethods__))}."
+    if game.name != name:
+        yield f"Its entry point is named {name!r}, but {game.__name__}.name is {game.name!r}."
+    if not re.fullmatch("[a-z][a-z0-9-]{0,39}", name):
+        yield "Its name must start with a letter, and have up to 40 small letters, digits and -."
+    seats = game.seats if isinstance(game.seats, tuple | list | range) else ()
+    if not seats or not all(type(size) is int and 2 <= size <= MAX_SEATS for size in seats):
+        yield f"`seats` must list table sizes from 2 to {MAX_SEATS}, not {game.seats!r}."
+    kinds = game.event_types
+    if not isinstance(kinds, tuple | list) or not all(
+        isinstance(each, EventType) for each in kinds
+    ):
+        yield "`event_types` must be a tuple of tourney.EventType."
+    if not (isinstance(game.view_type, type) and issubclass(game.view_type, View)):
+        yield "`view_type` must be a subclass of tourney.View."
+    if "phase" not in game.view_type.__struct_fields__:
+        yield f"{game.view_type.__name__} needs the field `phase: str`, which says what is decided."
+    game.settle_options({})
+    game.part("house")  # every house bot reads it, so it must at least import

@@ -1,0 +1,93 @@
+"""The base class for a game that a plugin adds."""
+
+import inspect
+from collections.abc import Sequence
+from copy import deepcopy
+from operator import index
+from random import Random
+from typing import Any, Self
+
+from tourney.errors import TourneyError
+from tourney.games.chance import Stream, random_deal
+from tourney.games.declarations import blamed, mistake
+from tourney.games.engine import Engine
+from tourney.games.events import EventType
+
+
+class Rules(Engine):
+    """Subclass this to add a game.
+
+    Set `name`, `title`, `seats`, `view_type` and `event_types`, and write `begin`, `step`,
+    `merits`, `view` and `sample`. Keep the game's state in attributes of your own.
+    """
+
+    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+        if inspect.isabstract(type(self)):  # a compiled base class does not check this itself
+            raise TypeError(f"{type(self).__name__} does not define all the methods of a game.")
+        super().__init__(players, deal, options)
+        self._bookkeeping = {*vars(self), "_bookkeeping"}
+
+    @classmethod
+    def imagined(cls, players: int, rng: Random, **options: int) -> Self:
+        """For `sample` to fill in: a game with no cards yet, whose future chance is from `rng`."""
+        return cls(players, random_deal(rng), cls.settle_options(options))
+
+    def stream(self, label: str) -> Stream:
+        """Chance that the deal fixes, with `shuffled(items)` and `below(n)`.
+
+        The same label always gives the same stream, so keep it or use a new label each time.
+        """
+        return Stream(self.deal, label)
+
+    def ask(self, seat: int, phase: str, actions: Sequence[str]) -> None:
+        """Give `seat` the next decision. If there is only one action, it is taken unasked."""
+        actions = tuple(actions)
+        if seat not in range(self.players):
+            raise mistake(
+                self.name, f"It asks seat {seat!r}, but the table has {self.players} seats."
+            )
+        if not actions or not all(type(action) is str for action in actions):
+            raise mistake(
+                self.name, f"`ask` needs one or more strings as actions, not {actions!r}."
+            )
+        super().ask(seat, phase, actions)
+
+    def end(self) -> None:
+        """End the game."""
+        super().end()
+
+    def note(self, kind: EventType, *values: Any) -> None:
+        """Tell the seats of an event, with a value for each placeholder in its story."""
+        if kind not in self.event_types:
+            raise mistake(
+                self.name, f"It notes the event {kind.kind}, which is not in `event_types`."
+            )
+        super().note(kind, *(tuple(each) if isinstance(each, list) else each for each in values))
+
+    def make_view(self, seat: int, **fields: Any) -> Any:
+        """A `view_type` for `seat`, with these fields and those that every view has."""
+        seat = index(seat)
+        legal = self.choices if seat == self.actor else ()
+        result = self.result() if self.actor is None else None
+        shared = self.name, seat, legal, self.events(seat), result
+        return self.view_type(*shared, **{"phase": self.phase} | fields)
+
+    def copy_state(self, original: Any) -> None:
+        own = {key: value for key, value in vars(original).items() if key not in self._bookkeeping}
+        vars(self).update(deepcopy(own))
+
+    def start(self) -> Self:
+        try:
+            return super().start()
+        except TourneyError:
+            raise
+        except Exception as error:
+            raise blamed(self.name, error) from error
+
+    def apply(self, action: Any) -> None:
+        try:
+            super().apply(action)
+        except TourneyError:
+            raise
+        except Exception as error:
+            raise blamed(self.name, error) from error

@@ -1,0 +1,76 @@
+"""What `tourney rules` tells of a game, gathered from its code and its rulebook."""
+
+import ast
+import inspect
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from textwrap import dedent
+from typing import Any, get_args
+
+import msgspec
+
+from tourney.games.contract import Game
+from tourney.games.events import EventType
+
+
+def describe(game: type[Game]) -> dict[str, Any]:
+    return {
+        "game": game.name,
+        "title": game.title,
+        "players": list(game.seats),
+        "options": {option.name: option._asdict() for option in game.offered_options({})},
+        "view": dict(_fields(game.view_type)),
+        "helpers": dict(_helpers(game.view_type)),
+        "events": list(map(_event, game.event_types)),
+        "rules": game.rules_text(),
+    }
+
+
+def _event(kind: EventType) -> dict[str, Any]:
+    fields = kind.fields + ["count"] * ("cards" in kind.fields and "count" not in kind.fields)
+    return {
+        "kind": kind.kind,
+        "rule": kind.rule,
+        "fields": fields,
+        "seen": kind.seen,
+        "story": kind.story,
+    }
+
+
+def _fields(struct: type[Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each field with its docstring, and after it those of any struct that it holds."""
+    notes = _docstrings(struct)
+    for field in msgspec.structs.fields(struct):
+        yield prefix + field.name, notes.get(field.name, "")
+        for inner in (field.type, *get_args(field.type)):
+            if isinstance(inner, type) and issubclass(inner, msgspec.Struct):
+                each = "[i]" if Ellipsis in get_args(field.type) else ""
+                yield from _fields(inner, f"{prefix}{field.name}{each}.")
+
+
+def _helpers(view: type[Any]) -> Iterator[tuple[str, str]]:
+    """What a view offers beside its fields."""
+    notes = _docstrings(view)
+    for name in dir(view):
+        if not name.startswith("_") and name not in view.__struct_fields__:
+            member = getattr(view, name)
+            if inspect.isfunction(member):
+                arguments = [key for key in inspect.signature(member).parameters if key != "self"]
+                yield f"{name}({', '.join(arguments)})", " ".join((member.__doc__ or "").split())
+            else:
+                yield name, notes.get(name) or (member.__doc__ or "") * isinstance(member, property)
+
+
+def _docstrings(struct: type[Any]) -> dict[str, str]:
+    """The strings that stand under a class's attributes, which Python itself does not keep."""
+    notes = {}
+    for cls in reversed(struct.__mro__):
+        with suppress(OSError, TypeError):  # it has no source
+            body = ast.parse(dedent(inspect.getsource(cls))).body[0].body  # type: ignore[attr-defined]
+            for field, note in pairwise(body):
+                if isinstance(field, ast.AnnAssign) and isinstance(note, ast.Expr):
+                    notes[ast.unparse(field.target)] = " ".join(
+                        ast.literal_eval(note.value).split()
+                    )
+    return notes
