@@ -9,7 +9,7 @@ Array = NDArray[np.float32]
 
 
 class Network:
-    """Layers with ReLU between them. The outputs are a logit for each action, and then the value."""
+    """Layers with ReLU between them. The outputs are a logit for each action, then the value."""
 
     def __init__(self, sizes: list[int], rng: np.random.Generator) -> None:
         self.weights = [
@@ -29,7 +29,7 @@ class Network:
         return layers
 
     def backward(self, layers: list[Array], slope: Array) -> list[Array]:
-        """Each layer's gradient, with that of its biases as a last row, from that of the outputs."""
+        """From the gradient of the outputs, that of each layer. Its last row is for the biases."""
         gradients = []
         for depth in reversed(range(len(self.weights))):
             gradients.append(np.vstack([layers[depth].T @ slope, slope.sum(0)]))

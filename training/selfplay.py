@@ -11,7 +11,6 @@ from tourney.learning import ManyGames
 GAMES_AT_ONCE = 128
 DECISIONS_A_STEP = 2048
 EPOCHS = 1
-RATE = 0.002
 ENTROPY = 0.01  # how much it is paid, at first, to keep trying other actions
 CLIP = 0.2  # how far an action's chance may move on the evidence of one set of games
 TRACE = 0.8  # lambda: lower trusts the value more, and so hears less of the dice
@@ -30,7 +29,10 @@ class Experience(NamedTuple):
     advantages: Array
 
 
-def train(network: Network, games: ManyGames, count: int, rng: np.random.Generator) -> None:
+def train(
+    network: Network, games: ManyGames, count: int, rate: float, rng: np.random.Generator
+) -> None:
+    """Play `count` games. The learning rate falls from `rate` to nothing."""
     optimisers = list(map(Soap, network.weights, network.biases))
     for played in range(0, count, GAMES_AT_ONCE):
         left = 1 - played / count
@@ -42,7 +44,7 @@ def train(network: Network, games: ManyGames, count: int, rng: np.random.Generat
                 layers = network.forward(sample.features.astype(np.float32))
                 gradients = network.backward(layers, slope(layers[-1], sample, ENTROPY * left))
                 for optimiser, gradient in zip(optimisers, gradients, strict=True):
-                    optimiser.step(gradient, RATE * left)
+                    optimiser.step(gradient, rate * left)
 
 
 def policy(outputs: Array, masks: NDArray[np.bool_]) -> tuple[Array, Array]:

@@ -43,10 +43,11 @@ class Encoder:
         rules.check_players(players)
         self.game, self.players, self.options = rules.name, players, rules.settle_options(options)
         part = rules.part("features")
-        if part is None:
+        self.actions = rules.all_actions(players, self.options)
+        if part is None or not self.actions:
             raise TourneyError(
-                f"The game {self.game} has no features.py beside its rules, so its views cannot be"
-                " turned into numbers."
+                f"The game {self.game} cannot be turned into numbers. For that, its author must"
+                " give it a features.py beside its rules, and the method all_actions."
             )
         self.version = part.VERSION
         if version not in (None, self.version):
@@ -54,7 +55,6 @@ class Encoder:
                 f"This tourney has version {self.version} of the features of {self.game}, not"
                 f" version {version}. Use the release that the weights were trained with."
             )
-        self.actions = tuple(rules.all_actions(players, self.options))
         self._facts, self._measure = part.layout(players, self.options), part.measure
         self._masks: dict[tuple[str, ...], bytes] = {}
         self.features = tuple(name for fact in self._facts for name in fact.names)

@@ -1,17 +1,29 @@
 """What every way of training shares: dealing games, reading actions and giving rewards."""
 
+from collections.abc import Callable
 from operator import index
 from random import Random
 from typing import SupportsIndex
 
-from tourney.errors import IllegalAction
+from tourney.errors import IllegalAction, TourneyError
 from tourney.games import Game, new_game
 from tourney.games.chance import random_deal
 from tourney.learning.encoder import Encoder
 
+_MOST_DEALS = 1000
+
 
 def deal(encoder: Encoder, rng: Random) -> Game:
     return new_game(encoder.game, encoder.players, random_deal(rng), **encoder.options)
+
+
+def first_unfinished(begin: Callable[[], Game]) -> Game:
+    """An episode needs a decision, and a very short game may end before it comes to one."""
+    for _ in range(_MOST_DEALS):
+        game = begin()
+        if game.actor is not None:
+            return game
+    raise TourneyError(f"With these options, {_MOST_DEALS} games gave nothing to decide.")
 
 
 def legal_action(encoder: Encoder, game: Game, number: SupportsIndex) -> str:

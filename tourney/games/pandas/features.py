@@ -9,8 +9,7 @@ from typing import Final
 
 from tourney.games.encoding import Fact, Group, Number, OneOf, SomeOf
 from tourney.games.pandas.cards import CARDS, COPIES, SCORING, TOKENS, Card, Cards
-from tourney.games.pandas.known import Known
-from tourney.games.pandas.view import PHASE_RULES, TrashPandasView
+from tourney.games.pandas.view import PHASE_RULES, Known, TrashPandasView
 
 VERSION: Final = 1
 

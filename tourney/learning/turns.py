@@ -1,0 +1,85 @@
+"""A game as a PettingZoo environment, in which the learner plays every seat."""
+
+from random import Random
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium.spaces import Box, Dict, Discrete, Space
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
+
+from tourney.games import DEFAULT_GAME, Game
+from tourney.learning.encoder import Encoder
+from tourney.learning.episodes import deal, first_unfinished, legal_action, rewards
+
+
+def env(game: str = DEFAULT_GAME, players: int = 2, **options: int) -> AECEnv:
+    """A PettingZoo AEC environment. Its agents are `player_0`, `player_1` and so on, by seat."""
+    return OrderEnforcingWrapper(TurnsEnv(Encoder(game, players, **options)))
+
+
+class TurnsEnv(AECEnv):  # type: ignore[misc]
+    """An observation holds the features as `observation`, and the mask as `action_mask`."""
+
+    game: Game
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        self.encoder = encoder
+        name = f"{encoder.game.replace('-', '_')}_v{encoder.version}"
+        self.metadata = {"name": name, "render_modes": [], "is_parallelizable": False}
+        self.render_mode = None
+        self.possible_agents = [f"player_{seat}" for seat in range(encoder.players)]
+        features, actions = len(encoder.features), len(encoder.actions)
+        self.action_spaces: dict[str, Space[Any]] = {
+            agent: Discrete(actions) for agent in self.possible_agents
+        }
+        self.observation_spaces: dict[str, Space[Any]] = {
+            agent: Dict(
+                observation=Box(0, 1, (features,), np.float32),
+                action_mask=Box(0, 1, (actions,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+        self._rng = Random()
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: SupportsIndex | None = None, options: object = None) -> None:
+        if seed is not None:
+            self._rng.seed(int(seed))
+        self.game = first_unfinished(lambda: deal(self.encoder, self._rng))
+        self.agents = self.possible_agents[:]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._move_on()
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        view = self.game.view(self.possible_agents.index(agent))
+        return {
+            "observation": self.encoder.encode(view),
+            "action_mask": self.encoder.mask(view).astype(np.int8),
+        }
+
+    def step(self, action: Any) -> None:
+        if self.game.actor is None:
+            self._was_dead_step(action)
+        else:
+            self.game.apply(legal_action(self.encoder, self.game, action))
+            self._move_on()
+
+    def _move_on(self) -> None:
+        if self.game.actor is not None:
+            self.agent_selection = self.agents[self.game.actor]
+            return
+        self.rewards = dict(zip(self.agents, rewards(self.game), strict=True))
+        self._accumulate_rewards()
+        self.terminations = dict.fromkeys(self.agents, True)
+        self.infos = {agent: {"scores": self.game.scores()} for agent in self.agents}
