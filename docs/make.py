@@ -15,7 +15,7 @@ from rich.text import Text
 import tourney
 from tourney.cli import app
 from tourney.replay.frames import story_of
-from tourney.ui.terminal.story import Narrator
+from tourney.replay.narration import Narrator
 from tourney.ui.terminal.viewer.position import Position
 from tourney.ui.terminal.viewer.screen import screen
 

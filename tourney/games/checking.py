@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from tourney.errors import IllegalAction, TourneyError
+from tourney.games.board import whole_board_of
 from tourney.games.chance import random_deal
 from tourney.games.contract import Game
 from tourney.games.declarations import blamed, check_declarations, mistake
@@ -43,6 +44,8 @@ def _require(holds: object, game: Game, problem: str) -> None:
 
 def _check_one_game(game: Engine, rng: Random) -> None:
     twin = type(game)(game.players, game.deal, game.options)
+    # A replay draws the game after each event, so its views must work right after any `note`.
+    game.observer = lambda *_: whole_board_of(game)
     game.begin()
     twin.begin()
     _require(game.choices, game, "`begin` must call `ask`.")
@@ -55,6 +58,7 @@ def _check_one_game(game: Engine, rng: Random) -> None:
                 _check_copies(game)
                 _check_samples(game, rng)
         if game.actor is None:
+            _require(game.notes, game, "It noted no event, so a replay would have nothing to show.")
             return
         action = rng.choice(game.choices)
         for each in (game, twin):

@@ -88,7 +88,7 @@ class Game(ABC):
     options: dict[str, int]
     phase: Any
     choices: tuple[str, ...]
-    observer: Callable[[EventType, Note], None] | None
+    observer: Callable[[EventType, Note], object] | None
     """Told of each event as it happens. A copy has no observer."""
 
     def __init_subclass__(cls) -> None:

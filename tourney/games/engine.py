@@ -26,7 +26,7 @@ class Engine(Game):
         self.asked: int = 0  # the latest actor, which unlike `actor` is always a seat
         self.phase: Any = "over"
         self.choices: Actions = ()
-        self.observer: Callable[[EventType, Note], None] | None = None
+        self.observer: Callable[[EventType, Note], object] | None = None
         self.notes: list[Note] = []
         self.last_asked: list[int] = [0] * players  # how many notes there were, for each seat
 

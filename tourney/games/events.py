@@ -96,9 +96,3 @@ class EventType:
             None,
             event.card,
         )
-
-
-def story_for(event: Event) -> str:
-    import gc
-
-    return next(k.story for k in gc.get_objects() if type(k) is EventType and k.matches(event))

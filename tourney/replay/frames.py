@@ -25,25 +25,22 @@ class Choice(NamedTuple):
 class Frame:
     step: int  # from 1
     type: EventType
-    seen: Note
+    note: Note
     game: Game
     choice: Choice | None = None
     fault: Fault | None = None
     forfeited: tuple[int, ...] = ()
 
-    @property
-    def note(self) -> tuple[EventType]:
-        return (self.type,)
-
     def event(self, seat: int | None = None) -> Event | None:
         """As `seat` saw it, if it did; with no seat, whole."""
-        return self.seen[WHOLE if seat is None else seat]
+        return self.note[WHOLE if seat is None else seat]
 
 
 @dataclass
 class Story:
     record: Record
     frames: list[Frame]
+    game: Game  # as it finally stood, which may be after its last event
     discrepancy: Discrepancy | None = None
     """Why the frames stop short, or end otherwise than the record says."""
 
@@ -97,8 +94,8 @@ def story_of(record: Record) -> Story:
     try:
         telling.check()
     except Discrepancy as discrepancy:
-        return Story(record, telling.frames, discrepancy)
-    return Story(record, telling.frames)
+        return Story(record, telling.frames, telling.game, discrepancy)
+    return Story(record, telling.frames, telling.game)
 
 
 def events(record: Record) -> list[Event]:

@@ -15,10 +15,6 @@ _SEEN = {
 }
 
 
-def rule_text(number: str) -> str:
-    return next(filter(None, (game.rule_text(number) for game in all_games())), "")
-
-
 def show_games() -> None:
     rows = [
         (
