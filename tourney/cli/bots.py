@@ -23,16 +23,18 @@ def bots(
     isolation: o.Isolation = None,
     as_json: o.Json = False,
 ) -> None:
-    """List the bots found, what they play, and why one does not load.
+    """List the bots that can be found, and check that this machine can run them.
+
+    It says what each bot plays, or why it does not load.
 
     \b
     Example:
       tourney bots --game trashed
     """
     from tourney.settings import configure
-    from tourney.ui.terminal.bots import show_bots
+    from tourney.ui.terminal.bots import show_bots, show_machine
     from tourney.ui.terminal.console import print_json
-    from tourney.workflows.bots import describe_bots
+    from tourney.workflows.bots import describe_bots, describe_machine
     from tourney.workflows.field import open_host
 
     config = configure(o.flags_of(context))
@@ -41,6 +43,7 @@ def bots(
     if game:
         found = [bot for bot in found if bot.problem or config.contest.game in bot.games]
     if as_json:
-        print_json({"bots": found})
+        print_json({"bots": found, "machine": describe_machine(host)})
     else:
         show_bots(found)
+        show_machine(describe_machine(host))

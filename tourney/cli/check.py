@@ -14,11 +14,16 @@ def check(
     game: Annotated[
         str | None,
         Option(
-            metavar="GAME", help="Default: each that the bot claims.", autocompletion=o.game_names
+            metavar="GAME",
+            help="Try only this game. Default: every game that the bot plays.",
+            autocompletion=o.game_names,
         ),
     ] = None,
     players: Annotated[
-        int | None, Option(metavar="N", help="Default: each table size that the bot claims.")
+        int | None,
+        Option(
+            metavar="N", help="Try only this table size. Default: every size that the bot plays."
+        ),
     ] = None,
     rounds: Annotated[
         int | None,
@@ -27,7 +32,8 @@ def check(
         ),
     ] = None,
     seed: Annotated[
-        str | None, Option(metavar="TEXT", help="Fixes the trial deals. Default: trial.")
+        str | None,
+        Option(metavar="TEXT", help="Any text; it decides the trial deals. Default: trial."),
     ] = None,
     rule: o.Rule = None,
     param: o.Param = None,
@@ -37,23 +43,26 @@ def check(
     isolation: o.Isolation = None,
     as_json: o.Json = False,
 ) -> None:
-    """Try a bot out, and say what is wrong and how to mend it.
+    """Try a bot out, and say what is wrong with it and how to fix that.
 
-    Exits with 1 if anything is.
+    It plays trial games against random players, under the limits of a tournament. The exit status
+    is 1 if the bot fails.
 
     \b
     Examples:
       tourney check ada
       tourney check drafts/ada.py --game trashed --move-time 0.1
     """
-    from tourney.entrants.discovery import resolve
+    from tourney.entrants.discovery import other_meaning, resolve
     from tourney.settings import configure
     from tourney.ui.terminal.check import show_checkup
-    from tourney.ui.terminal.console import print_json
+    from tourney.ui.terminal.console import print_json, warn
     from tourney.workflows.check import Examiner
     from tourney.workflows.field import check_param_names, open_host
 
     config, entrant = configure(o.flags_of(context)), resolve(bot)
+    if warning := other_meaning(bot):
+        warn(warning)
     check_param_names(config, [entrant.name])
     with o.warned(open_host(config, entrant)) as host:
         checkup = Examiner(host, entrant, bot, config).examine(keep=True)

@@ -22,8 +22,8 @@ def other_classes_notice(entrant: Entrant, greeting: Greeting) -> str:
     if not greeting.other_classes:
         return ""
     return (
-        f"{entrant.name} plays as {what_plays(entrant, greeting)}. That file also has"
-        f" {listed(greeting.other_classes)}. To choose a class, name the bot as"
+        f"{_file_of(entrant)} has more than one Bot class, and {greeting.bot_class} is the one that"
+        f" plays. To play {listed(greeting.other_classes, 'or')} instead, name the bot as"
         f" {entrant.origin}:{greeting.other_classes[0]}."
     )
 

@@ -5,6 +5,7 @@ import msgspec
 from tourney.entrants.discovery import find_all
 from tourney.games import all_games
 from tourney.hosting.host import Host
+from tourney.hosting.proof import Finding
 from tourney.settings import Config
 from tourney.workflows.field import load_all
 
@@ -18,6 +19,18 @@ class BotDescription(msgspec.Struct):
     description: str = ""
     slow: bool = False
     problem: str | None = None
+    bot_class: str = ""
+
+
+class MachineReport(msgspec.Struct):
+    """What this machine gives to bots, as tried at start-up."""
+
+    confinement: str
+    findings: list[Finding]
+
+
+def describe_machine(host: Host) -> MachineReport:
+    return MachineReport(host.confinement, host.findings)
 
 
 def describe_bots(host: Host, config: Config) -> list[BotDescription]:
@@ -31,7 +44,7 @@ def describe_bots(host: Host, config: Config) -> list[BotDescription]:
         else:
             row.games = list(greeting.games) or [game.name for game in all_games()]
             row.players = list(greeting.players) or table_sizes(row.games)
-            row.description = greeting.description
+            row.description, row.bot_class = greeting.description, greeting.bot_class
         described.append(row)
     return described
 

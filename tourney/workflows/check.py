@@ -1,7 +1,9 @@
 """Trial games for one bot under tournament limits, and what they show to be wrong with it."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import Literal
 
@@ -12,6 +14,7 @@ from tourney.arena.trials import sparring_partners, trial_games
 from tourney.entrants.entrant import Entrant
 from tourney.games import all_games, game_named
 from tourney.hosting.host import Host
+from tourney.hosting.identity import other_classes_notice, what_plays
 from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.ratings.tally import half_points
 from tourney.runs.evidence import SeatEvidence
@@ -20,12 +23,13 @@ from tourney.runs.record import FaultKind, Record, line_of
 from tourney.settings import Config, Contest, Limits
 from tourney.text import command
 from tourney.workflows.field import check_params, configured, plays_only
+from tourney.workflows.repeats import find_change
 
 SEED = "trial"
 KEPT = LOGS / "checks"
 _HARMLESS = ("finish", "unrepeatable", "state")  # they forfeit no game
 ROUNDS = 24  # games at each table,
-_THINKING = 1.0  # or as few as two, once the bot has used this many seconds there
+_LONG_ENOUGH = 1.0  # or as few as two, once the bot has taken this many seconds there
 
 
 class Problem(msgspec.Struct):
@@ -44,6 +48,7 @@ class Trial(msgspec.Struct):
     score: float = 0.0  # against random players
     slowest: float = 0.0  # seconds for one move
     ok: bool = True
+    wall_time: float = 0.0  # the mean seconds that a game took in all, loading included
 
 
 class Checkup(msgspec.Struct):
@@ -55,6 +60,10 @@ class Checkup(msgspec.Struct):
     problems: list[Problem] = []
     memory: int = 0  # the most that it held, in MB
     output: str = ""  # what it printed in its first failing game, or else in the first where it did
+    plays: str = ""  # which file and class
+    other_classes: str = ""  # how to choose another, if the file has more
+    asleep: float = 0.0  # the most seconds that it slept in one game
+    warnings: list[str] = []
 
     def obstacle(self) -> Problem | None:
         """What keeps it from taking part."""
@@ -82,7 +91,10 @@ class Examiner:
         self.seed = config.seed or SEED
         self.rounds = config.given.get("rounds")
         self._failed_game: Record | None = None
+        # Seconds so far at one table: in all, and in which the bot thought or slept.
+        self._wall_time = self._time_taken = 0.0
         self.checkup = Checkup(entrant.name, entrant.hash, config.limits)
+        self.checkup.plays = what_plays(entrant, Greeting())
 
     def examine(self, keep: bool = False) -> Checkup:
         """With `keep`, a game that ends in a fault is saved, for `debug` and `replay`."""
@@ -123,6 +135,8 @@ class Examiner:
                 self.checkup.output = player.take_evidence().printed()
                 return None
         check_params(self.entrant, greeting)
+        self.checkup.plays = what_plays(self.entrant, greeting)
+        self.checkup.other_classes = other_classes_notice(self.entrant, greeting)
         if not any(self._tables(greeting)):
             reason = (
                 f"It {plays_only(greeting)},"
@@ -146,15 +160,14 @@ class Examiner:
                     yield Contest(game=game.name, players=players, options=options)
 
     def _try(self, contest: Contest, trial: Trial) -> Problem | None:
-        records, thinking, self._failed_game = [], 0.0, None
-        for record, seat, seat_evidence in self._play(
-            contest, range(1, (self.rounds or ROUNDS) + 1)
-        ):
+        records, self._failed_game = [], None
+        for record, seat_evidence in self._play(contest, range(1, (self.rounds or ROUNDS) + 1)):
             records.append(record)
-            thinking += sum(seat_evidence.times) / 1e6
+            seat = record.seats.index(self.entrant.name)
             trial.games += 1
             trial.slowest = max(trial.slowest, max(seat_evidence.times, default=0) / 1e6)
             trial.score += (_score(record, seat) - trial.score) / trial.games
+            trial.wall_time = self._wall_time / trial.games
             if not self.checkup.output or (
                 seat_evidence.reason and seat_evidence.output and not self.checkup.problems
             ):
@@ -169,60 +182,39 @@ class Examiner:
                     again,
                     seat_evidence.traceback,
                 )
-            if not self.rounds and thinking > _THINKING and trial.games % 2 == 0:
+            if not self.rounds and self._time_taken > _LONG_ENOUGH and trial.games % 2 == 0:
                 break
         return self._repeat(contest, records)
 
     def _repeat(self, contest: Contest, records: list[Record]) -> Problem | None:
-        """The same games backwards. If one differs, playing them forwards again tells why."""
-        numbers = range(1, len(records) + 1)
-        backwards = self._first_change(contest, records, numbers[::-1])
-        if backwards is None:
+        if self.checkup.warnings:  # it thinks by the clock, and would at any table
+            return None
+        change = find_change(self.entrant, records, partial(self._play, contest))
+        if change is None:
+            return None
+        if change.cause == "clock":
+            self.checkup.warnings.append(change.reason)
             return None
         again = self._command(contest, "--rounds", len(records))
-        if forwards := self._first_change(contest, records, numbers):
-            reason = (
-                f"It played differently on the same seed: {forwards}. Take chance from self.rng,"
-                " and nothing from the clock, os.urandom, an unseeded generator or the order of a"
-                " set of objects."
-            )
-            return Problem("unrepeatable", reason, again)
-        reason = (
-            "It carries state from one game to the next. With the games in another order,"
-            f" {backwards}. Keep state on self, set in __init__, not in the module or the class."
-        )
-        return Problem("state", reason, again)
-
-    def _first_change(
-        self, contest: Contest, records: list[Record], numbers: Sequence[int]
-    ) -> str | None:
-        for record, _, seat_evidence in self._play(contest, numbers):
-            first = records[record.id - 1]
-            for index, (then, now) in enumerate(zip(first.moves, record.moves, strict=False), 1):
-                if then != now:
-                    return (
-                        f"move {index} of trial game {record.id} was"
-                        f" {now[1]!r} instead of {then[1]!r}"
-                    )
-            if record.faults:
-                return (
-                    f"trial game {record.id} ended in a fault ({seat_evidence.reason.rstrip('.')})"
-                )
-        return None
+        return Problem(change.cause, change.reason, again)
 
     def _play(
         self, contest: Contest, numbers: Sequence[int]
-    ) -> Iterator[tuple[Record, int, SeatEvidence]]:
+    ) -> Iterator[tuple[Record, SeatEvidence]]:
         """In one fresh process, taking each seat in turn."""
         name, partners = self.entrant.name, sparring_partners(contest.players - 1)
         with open_table(
             self.host, contest, self.config.limits, [self.entrant], partners
         ) as referee:
+            player = referee.players[name]
+            self._time_taken, began = 0.0, time.perf_counter()
             for record, evidence in trial_games(referee, self.seed, numbers):
-                memory = referee.players[name].peak_memory >> 20
-                self.checkup.memory = max(self.checkup.memory, memory)
-                seat = record.seats.index(name)
-                yield record, seat, evidence.seats[seat]
+                seat_evidence = evidence.seats[record.seats.index(name)]
+                self._wall_time = time.perf_counter() - began
+                self._time_taken += sum(seat_evidence.times) / 1e6 + player.slept
+                self.checkup.memory = max(self.checkup.memory, player.peak_memory >> 20)
+                self.checkup.asleep = max(self.checkup.asleep, round(player.slept, 2))
+                yield record, seat_evidence
 
     def _command(self, table: Contest | None = None, *more: object) -> str:
         words: list[object] = ["check", self.bot]

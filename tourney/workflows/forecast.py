@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from tourney.arena.benching import STRIKES
 from tourney.arena.referee import open_table
 from tourney.arena.trials import trial_games
 from tourney.entrants.entrant import Entrant
@@ -29,6 +30,7 @@ class _Trial(NamedTuple):
     start: float  # seconds to start a batch
     game: float
     size: float
+    stalls: bool  # whether every game had a timeout, so that a bot will soon be benched
 
 
 def forecast(host: Host, plan: Plan, cores: int) -> Forecast:
@@ -41,7 +43,6 @@ def forecast(host: Host, plan: Plan, cores: int) -> Forecast:
         table = _going_round(entries, first, each)
         table += _going_round(hosts, first, settings.players - each)
         trials.append(_trial(host, plan, table))
-    mean = _Trial(*map(fmean, zip(*trials, strict=True)))
     # Under --tables a seating seldom recurs, so most games pay for starting their bots.
     recurrence = (
         1
@@ -49,8 +50,14 @@ def forecast(host: Host, plan: Plan, cores: int) -> Forecast:
         else min(settings.rounds, size.batch_rounds) / factorial(settings.players - 1)
     )
     batches = ceil(size.games / max(1, recurrence))
-    seconds = (size.games * mean.game + batches * mean.start) / min(cores, batches)
-    return Forecast(size.games, round(size.games * mean.size), round(seconds, 1))
+    batch_seconds = fmean(_batch_seconds(trial, size.games / batches) for trial in trials)
+    seconds = batches * batch_seconds / min(cores, batches)
+    disk_bytes = size.games * fmean(trial.size for trial in trials)
+    return Forecast(size.games, round(disk_bytes), round(seconds, 1))
+
+
+def _batch_seconds(trial: _Trial, games: float) -> float:
+    return trial.start + trial.game * (min(games, STRIKES) if trial.stalls else games)
 
 
 def _going_round(entrants: list[Entrant], first: int, count: int) -> list[Entrant]:
@@ -59,7 +66,7 @@ def _going_round(entrants: list[Entrant], first: int, count: int) -> list[Entran
 
 def _trial(host: Host, plan: Plan, entrants: list[Entrant]) -> _Trial:
     settings = plan.manifest.settings
-    costs, sizes = [], []
+    sizes, stalls = [], True
     began = time.perf_counter()
     with open_table(host, settings.contest, settings.limits, entrants) as referee:
         for player in referee.players.values():
@@ -68,17 +75,11 @@ def _trial(host: Host, plan: Plan, entrants: list[Entrant]) -> _Trial:
             except Forfeit:
                 continue
         start = time.perf_counter() - began
-        # CPU time, as a bot that sleeps is soon benched. The deals are not the run's own.
-        before = time.process_time()
+        # The deals are not the run's own. Wall time counts a bot that sleeps, too.
         for record, evidence in trial_games(referee, "forecast", range(1, _GAMES + 1)):
-            thinking = (
-                0
-                if host.confinement == "none"
-                else sum(sum(seat.times) for seat in evidence.seats) / 1e6
-            )
-            costs.append(time.process_time() - before + thinking)
-            before = time.process_time()
             sizes.append(len(line_of(record)) + len(line_of(evidence)))
-            if time.perf_counter() > began + start + _SECONDS:
+            stalls = stalls and any(fault.kind == "timeout" for fault in record.faults)
+            playing = time.perf_counter() - began - start
+            if len(sizes) == 2 if stalls else playing > _SECONDS:  # one timeout may be chance
                 break
-    return _Trial(start, fmean(costs), fmean(sizes))
+    return _Trial(start, playing / len(sizes), fmean(sizes), stalls)

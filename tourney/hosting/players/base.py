@@ -20,6 +20,8 @@ class Player(ABC):
         """In bytes, where it is measured."""
         self.used = 0.0
         """The CPU seconds of its last answer, where it is clocked. Loading counts sleep too."""
+        self.slept = 0.0
+        """The seconds that it spent asleep or blocked in its last game, where that is known."""
         self._room, self._batch_room = MAX_OUTPUT, MAX_BATCH_OUTPUT
 
     def greet(self) -> Greeting:

@@ -23,6 +23,7 @@ from tourney.hosting.protocol import (
     malformed,
     parse,
 )
+from tourney.runs.evidence import SeatEvidence
 from tourney.settings import Limits
 from tourney.text import shortened
 
@@ -177,6 +178,11 @@ class HostedPlayer(Player):
         if size := len(process.output):
             self.keep_output(bytes(process.output[:size]))
             del process.output[:size]
+
+    def take_evidence(self) -> SeatEvidence:
+        if hasattr(self, "process"):
+            self.slept, self.process.slept = self.process.slept, 0.0
+        return super().take_evidence()
 
     def close(self) -> None:
         if hasattr(self, "process"):

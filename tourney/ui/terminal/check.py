@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from tourney.hosting.players.hosted import sleep_allowance
 from tourney.ui.numbers import duration, percent
 from tourney.ui.terminal.console import Column, console, print_result, quote, styled, table_of
 from tourney.workflows.check import Checkup, Trial
@@ -14,28 +15,24 @@ _TITLES = {
     "state": "Its games depend on each other",
 }
 _PRINTED_LINES = 30
+_NOTABLE_SLEEP = 0.2  # seconds
 
 
 def show_checkup(checkup: Checkup) -> None:
-    limits = checkup.limits
+    print_result(f"Checked {checkup.bot}: {checkup.plays}.")
+    if checkup.other_classes:
+        print_result(checkup.other_classes, "yellow")
     if checkup.trials:
-        titles = ("players", "games", "against random", "slowest move")
-        columns = [Column("game"), *(Column(title, "right") for title in titles), Column("")]
-        console().print(table_of(columns, map(_trial_row, checkup.trials)))
-        slowest = max(trial.slowest for trial in checkup.trials)
-        memory = f" Memory: {checkup.memory} MB of {limits.memory:,} MB." if checkup.memory else ""
         print_result()
-        print_result(f"Slowest move: {duration(slowest)} of {duration(limits.move_time)}.{memory}")
-        if limits.move_time / 2 < slowest <= limits.move_time:
-            print_result(
-                "That is over half the limit, and the organiser's machine may be slower.", "yellow"
-            )
+        _show_trials(checkup)
     if checkup.output:
         lines = checkup.output.splitlines()
         if len(lines) > _PRINTED_LINES:
             lines[_PRINTED_LINES // 2 : -_PRINTED_LINES // 2] = ["..."]
         print_result("In one game it printed:")
         quote("\n".join(lines))
+    for warning in checkup.warnings:
+        print_result(f"Warning: {warning}", "yellow")
     for problem in checkup.problems:
         print_result()
         print_result(
@@ -52,7 +49,30 @@ def show_checkup(checkup: Checkup) -> None:
     )
 
 
+def _show_trials(checkup: Checkup) -> None:
+    limits = checkup.limits
+    titles = ("players", "games", "against random", "slowest move")
+    columns = [Column("game"), *(Column(title, "right") for title in titles)]
+    columns += [Column("wall time", "right", spare=1), Column("")]
+    console().print(table_of(columns, map(_trial_row, checkup.trials)))
+    slowest = max(trial.slowest for trial in checkup.trials)
+    memory = f" Memory: {checkup.memory} MB of {limits.memory:,} MB." if checkup.memory else ""
+    print_result()
+    print_result(f"Slowest move: {duration(slowest)} of {duration(limits.move_time)}.{memory}")
+    if limits.move_time / 2 < slowest <= limits.move_time:
+        print_result(
+            "That is over half the limit, and the organiser's machine may be slower.", "yellow"
+        )
+    if checkup.asleep >= _NOTABLE_SLEEP:
+        print_result(
+            f"In one game it was asleep or blocked for {duration(checkup.asleep)} of wall time."
+            f" The limit is {duration(sleep_allowance(limits))}.",
+            "yellow",
+        )
+
+
 def _trial_row(trial: Trial) -> list[Text | str]:
     verdict = styled("ok", "green") if trial.ok else styled("failed", "red")
     counts = str(trial.players), str(trial.games)
-    return [trial.game, *counts, percent(trial.score), duration(trial.slowest), verdict]
+    times = duration(trial.slowest), f"{duration(trial.wall_time)}/game"
+    return [trial.game, *counts, percent(trial.score), *times, verdict]
