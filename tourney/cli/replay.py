@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from tourney.cli import options as o
+from tourney.cli import publishing
+from tourney.errors import TourneyError
 
 
 def replay(
@@ -21,26 +23,33 @@ def replay(
     ] = None,
     plain: Annotated[bool, Option("--plain", help="Print the story, as when piped.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print the events as JSON.")] = False,
+    aliases: publishing.AliasSheet = None,
+    title: publishing.Title = None,
 ) -> None:
-    """Step through a game on a full-screen board.
+    """Step through a game on a board, in the terminal or a browser.
 
-    Arrow keys step, v changes whose view is shown, ? lists the keys and q quits.
+    The arrow keys step, v changes whose view is shown, ? lists the keys and q quits.
 
     \b
     Examples:
       tourney replay 4312
+      tourney replay 4312 --html game.html
       tourney replay game-4312.json --seat 1 --plain
     """
     from tourney.replay.frames import story_of
     from tourney.replay.narration import Narrator
     from tourney.settings import check_range
     from tourney.ui.terminal import viewer
-    from tourney.ui.terminal.console import print_json
+    from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.transcript import events_document, show_transcript
 
+    if html and (as_json or plain):
+        raise TourneyError("--html writes a page, and --plain and --json print. Choose one.")
+    publishing.check_page(html, title)
     opened, record = o.game_at(log, id)
     o.check_seat(seat, len(record.seats))
-    narrator = Narrator(story_of(record), opened.evidence(record), opened.limits, seat)
+    hide = publishing.aliases_at(aliases, opened, record.seats).hide
+    narrator = Narrator(story_of(hide(record)), hide(opened.evidence(record)), opened.limits, seat)
     if step is not None:
         check_range("In this game, --step", step, 0, len(narrator.story.frames))
     if as_json:
@@ -49,7 +58,8 @@ def replay(
         from tourney.ui.html.pages import write_page
         from tourney.ui.html.replay import replay_page
 
-        write_page(html, replay_page(narrator, step))
+        write_page(html, replay_page(narrator, step, title))
+        print_status(f"Wrote {html}. Open it in a browser.")
     elif plain or not viewer.is_possible():
         show_transcript(narrator, step)
     else:

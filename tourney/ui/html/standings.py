@@ -5,15 +5,17 @@ import msgspec
 from tourney.games import game_named
 from tourney.ratings.table import Standings
 from tourney.ratings.tally import Tally
+from tourney.runs.lineage import cautions, history
 from tourney.runs.manifest import Manifest
 from tourney.ui.html import charts
 from tourney.ui.html.pages import render
-from tourney.ui.terminal.standings import headline, more_rounds_of, seat_shares, too_close
+from tourney.ui.terminal.standings import headline, seat_shares
 
 
 def as_html(
     table: Standings, tally: Tally, manifest: Manifest | None, title: str | None = None
 ) -> str:
+    parent = manifest and manifest.parent
     return render(
         "standings.html",
         title=title or f"{game_named(table.game).title} tournament",
@@ -23,7 +25,7 @@ def as_html(
         settings=msgspec.to_builtins(manifest.settings) if manifest else {},
         charts=charts,
         headline=headline(table),
-        close=too_close(table),
-        more_rounds_of=more_rounds_of,
+        history=history(parent) if parent else [],
+        cautions=cautions(parent) if parent else [],
         seat_shares=seat_shares,
     )

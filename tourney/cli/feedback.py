@@ -1,0 +1,52 @@
+"""`tourney feedback`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tourney.cli import options as o
+from tourney.cli import publishing
+
+
+def feedback(
+    run: o.Run = None,
+    out: Annotated[
+        Path,
+        Option(metavar="DIR", help="The folder for the pages. Default: feedback.", show_default=False),
+    ] = Path("feedback"),
+    aliases: publishing.AliasSheet = None,
+    title: publishing.Title = None,
+) -> None:
+    """Write a web page for each entrant, to send to its author.
+
+    A page has the bot's results, faults and times, and a few of its games to watch. It holds
+    nothing private of any other bot. Someone whose entry did not play is told why.
+
+    \b
+    Examples:
+      tourney feedback logs/week1 --out feedback
+      tourney feedback --aliases aliases.csv --title "Week 1"
+    """
+    from tourney.entrants.entrant import check_name
+    from tourney.errors import TourneyError
+    from tourney.text import counted
+    from tourney.ui.html.feedback import feedback_page
+    from tourney.ui.html.pages import check_writable, write_page
+    from tourney.ui.terminal.console import print_result
+    from tourney.ui.terminal.progress import progress_bar
+    from tourney.workflows.feedback import feedback_on
+
+    if out.exists() and not out.is_dir():
+        raise TourneyError(f"--out names a folder for the pages, but {out} is a file.")
+    log = o.log_at(run)
+    table, everyone = feedback_on(log)
+    paths = {name: out / f"{check_name(name)}.html" for name in everyone}
+    for path in paths.values():
+        check_writable(path)
+    names = publishing.aliases_at(aliases, log, everyone)
+    with progress_bar(len(paths), "Writing", "pages") as advance:
+        for name, path in paths.items():
+            write_page(path, feedback_page(name, everyone[name], table, log.limits, names, title))
+            advance(1)
+    print_result(f"Wrote {counted(len(paths), 'page')} to {out}. Send each author only their own.")
