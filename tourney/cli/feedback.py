@@ -13,7 +13,9 @@ def feedback(
     run: o.Run = None,
     out: Annotated[
         Path,
-        Option(metavar="DIR", help="The folder for the pages. Default: feedback.", show_default=False),
+        Option(
+            metavar="DIR", help="The folder for the pages. Default: feedback.", show_default=False
+        ),
     ] = Path("feedback"),
     aliases: publishing.AliasSheet = None,
     title: publishing.Title = None,

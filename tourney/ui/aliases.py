@@ -38,7 +38,9 @@ class Aliases:
         longest_first = sorted(filter(None, spellings), key=len, reverse=True)
         self._owners = [spellings[name] for name in longest_first]
         # So ada-lovelace is also found in "Ada Lovelace", ada_lovelace.py and AdaLovelaceBot.
-        groups = (f"({'[ ,._-]{0,2}'.join(map(re.escape, _words(name)))})" for name in longest_first)
+        groups = (
+            f"({'[ ,._-]{0,2}'.join(map(re.escape, _words(name)))})" for name in longest_first
+        )
         self._pattern = re.compile(f"{_WORD_START}(?:{'|'.join(groups)}){_WORD_END}", re.IGNORECASE)
 
     def __bool__(self) -> bool:
@@ -65,12 +67,16 @@ class Aliases:
             return type(value)(**{name: self._hidden(item, name) for name, item in fields})
         if isinstance(value, Tally):
             tally = copy.copy(value)
-            vars(tally).update({name: self._hidden(item, name) for name, item in vars(value).items()})
+            vars(tally).update(
+                {name: self._hidden(item, name) for name, item in vars(value).items()}
+            )
             return tally
         if isinstance(value, dict):
             renamed = copy.copy(value)  # a Counter stays one
             renamed.clear()
-            dict.update(renamed, {self._hidden(key): self._hidden(item) for key, item in value.items()})
+            dict.update(
+                renamed, {self._hidden(key): self._hidden(item) for key, item in value.items()}
+            )
             return renamed
         if isinstance(value, list | tuple):
             items = [self._hidden(item) for item in value]
@@ -91,15 +97,16 @@ def aliases_for(path: Path, log: Log, bots: Iterable[str]) -> tuple[Aliases, lis
 
     It covers `bots`, and everyone else whom the log's run knows of.
     """
-    names, people = {*bots, *log.names}, {}
+    names, people = {*bots, *log.names}, dict[str, str]()
     if manifest := log.manifest:
         names.update(entry.bot for entry in (*manifest.left_out, *manifest.disqualified))
         names.update(manifest.parent.removed if manifest.parent else ())
     for account in senders_of(log):
         bot, sender = account.bot or account.name, account.sender
         names.add(bot)
-        people |= dict.fromkeys((sender.name, *sender.members), bot)
-        if len(sender.id or "") > 3:  # a shorter one would be found in any line number
-            people[sender.id] = bot
+        for person in (sender, *sender.members):
+            # A very short id would be found in any line number.
+            people |= {person.name: bot, person.id * (len(person.id) > 3): bot}
+        people |= {member.email: bot for member in sender.members}
     aliases, added = aliases_in(path, names)
     return Aliases(aliases, people), added

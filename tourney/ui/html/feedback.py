@@ -29,13 +29,14 @@ def feedback_page(
     aliases: Aliases,
     title: str | None,
 ) -> str:
-    aliases = aliases.keeping(bot)
+    alias, aliases = aliases.hide(bot), aliases.keeping(bot)
     lines = {line.row.bot: line for section in table.sections() for line in section.lines}
     games = list(_replays(feedback.telling_games(), limits, aliases))
     while True:
         page = render(
             "feedback.html",
             title=f"{title}: {bot}" if title else f"Feedback for {bot}",
+            alias=alias if alias != bot else "",
             headline=headline(table),
             against=aliases.hide(table.against),
             lines=lines,
@@ -65,4 +66,7 @@ def _replays(
         fault = next((f.step for f in story.frames if f.fault and f.fault.seat == seat), None)
         shown.add(record.id)
         steps += len(story.frames)
-        yield replay_data(Narrator(story, evidence, limits), [seat]) | {"why": title, "start": fault}
+        yield replay_data(Narrator(story, evidence, limits), [seat]) | {
+            "why": title,
+            "start": fault,
+        }
