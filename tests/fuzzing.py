@@ -16,7 +16,7 @@ from pathlib import Path
 import tourney
 from tourney.hosting.protocol import Forfeit, Greeting, parse
 from tourney.replay.frames import story_of
-from tourney.ui.terminal.story import Narrator
+from tourney.replay.narration import Narrator
 from tourney.ui.terminal.transcript import events_document, show_transcript
 from tourney.workflows.verify import verify
 
@@ -76,15 +76,15 @@ def scramble(data, rng):
     return data
 
 
-def twist(value, rng):
+def twist(value, rng, values=VALUES):
     """Valid JSON, with one part of it changed."""
     if not value or not isinstance(value, dict | list) or rng.random() < 0.05:
-        return rng.choice(VALUES)
+        return rng.choice(values)
     key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
     if rng.random() < 0.05:
         del value[key]
     else:
-        value[key] = twist(value[key], rng)
+        value[key] = twist(value[key], rng, values)
     return value
 
 

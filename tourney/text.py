@@ -52,6 +52,12 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def cut_in_middle(name: str, width: int, mark: str = "…") -> str:
+    """For names, since those that are alike mostly differ at the end."""
+    keep = max(2, (width - 1) // 2)
+    return name if len(name) <= max(width, 5) else f"{name[:keep]}{mark}{name[-keep:]}"
+
+
 def duration(seconds: float) -> str:
     if seconds < 0.01:
         return f"{1000 * seconds:.2f} ms" if seconds >= 1e-5 else "<0.01 ms"

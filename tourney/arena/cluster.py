@@ -15,6 +15,7 @@ import msgspec
 from tourney import __version__
 from tourney.arena.batch import BatchSetup, Progress, play_batch, unwatched
 from tourney.arena.schedule import Batch
+from tourney.entrants.entrant import Entrant
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import Host, private_paths
 from tourney.hosting.interpreter import PACKAGE
@@ -53,8 +54,9 @@ class Cluster:
         try:
             with self._reaching():
                 self._vet_workers(setup)
-                # As a task, so that Dask can make it again if the workers that hold it die.
-                self._setup = self._client.submit(bytes, msgspec.msgpack.encode(setup), pure=False)
+                # Each on its own, so that a worker holds only the bots that it plays.
+                self._entrants = {name: self._share(bot) for name, bot in setup.entrants.items()}
+                self._setup = self._share(msgspec.structs.replace(setup, entrants={}))
         except BaseException:
             self.close()
             raise
@@ -87,6 +89,10 @@ class Cluster:
             if problem:
                 raise RunnerFailure(f"The worker {worker} is refused: {str(problem).rstrip('.')}.")
         self._threads = sum(self._client.nthreads().values())
+
+    def _share(self, value: object) -> object:
+        """As a task, so that Dask can make it again if the workers that hold it die."""
+        return self._client.submit(bytes, msgspec.json.encode(value), pure=False)
 
     def _watch(self) -> None:
         """Dask itself would wait for ever for a worker, or for a scheduler that is cut off."""
@@ -127,9 +133,10 @@ class Cluster:
                 with suppress(InvalidStateError):
                     played.set_result(games)
 
+        entrants = [self._entrants[name] for name in batch.seats]
         try:
             task = self._executor.submit(
-                play_on_worker, release(), self._setup, msgspec.msgpack.encode(batch)
+                play_on_worker, release(), self._setup, msgspec.msgpack.encode(batch), *entrants
             )
         except Exception as error:
             raise RunnerFailure(self._cause(error)) from None
@@ -175,8 +182,10 @@ def host_on_worker(wanted: str, isolation: str, confinement: str) -> Host:
     return host
 
 
-def play_on_worker(wanted: str, packed_setup: bytes, packed_batch: bytes) -> bytes:
-    setup = msgspec.msgpack.decode(packed_setup, type=BatchSetup)
+def play_on_worker(wanted: str, packed_setup: bytes, packed_batch: bytes, *bots: bytes) -> bytes:
+    setup = msgspec.json.decode(packed_setup, type=BatchSetup)
     host = host_on_worker(wanted, setup.isolation, setup.confinement)
     batch = msgspec.msgpack.decode(packed_batch, type=Batch)
+    for name, packed in zip(batch.seats, bots, strict=True):
+        setup.entrants[name] = msgspec.json.decode(packed, type=Entrant)
     return msgspec.msgpack.encode(play_batch(host, setup, batch, unwatched))

@@ -14,28 +14,34 @@ _SCREENFUL = 40
 def games(
     run: o.Run = None,
     bot: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Games that this bot played. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="NAME", help="List the games that this bot played. You can repeat this flag."
+        ),
     ] = None,
     opponent: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Against this one. Repeatable.")
+        list[str] | None,
+        Option(metavar="NAME", help="List the games against this bot. You can repeat this flag."),
     ] = None,
     winner: Annotated[
-        str | None, Option(metavar="NAME", help="Games that this bot won alone.")
+        str | None, Option(metavar="NAME", help="List the games that this bot won, without a tie.")
     ] = None,
     fault: Annotated[
         str | None,
         Option(
             metavar="KIND",
-            help="any, crash, illegal, timeout, memory or benched; with --bot, its own.",
+            help="List the games in which a bot had this fault: any, crash, illegal, timeout,"
+            " memory or benched. With --bot, only that bot's faults count.",
         ),
     ] = None,
-    round: Annotated[int | None, Option(metavar="N", help="Games of this round.")] = None,
+    round: Annotated[int | None, Option(metavar="N", help="List the games of this round.")] = None,
     limit: Annotated[
         int | None,
         Option(
             metavar="N",
             min=0,
-            help=f"At most N; 0 for all. Default: {_SCREENFUL} on a terminal, else all.",
+            help=f"List at most N games, or all for 0. Default: {_SCREENFUL} in a terminal,"
+            " and all in a file or a pipe.",
         ),
     ] = None,
     as_json: o.Json = False,
@@ -55,12 +61,12 @@ def games(
     found = Wanted(bot or [], opponent or [], winner, fault, round).among(log)
     if limit is None and sys.stdout.isatty() and not as_json:
         limit = _SCREENFUL
-    shown = islice(found, limit or None)
+    shown = islice(found, min(limit or sys.maxsize, sys.maxsize))
     if as_json:
         print_json({"games": list(map(game_document, shown))})
     elif not show_games(shown, max(map(len, log.names or ["a longish name"]))):
         print_status("No game matches.")
     elif next(found, None):
-        print_status(f"These are the first {limit}. --limit 0 lists them all.", "dim")
+        print_status(f"These are the first {limit} games. Add --limit 0 to list them all.", "dim")
     if log.cut and not log.unfinished:
         warn(log.cut)

@@ -203,7 +203,8 @@ def log_at(path: str | None) -> "Log":
         print_status(f"Reading {log.path}, the newest run.", "dim")
     if log.unfinished:
         warn(
-            "This run is partial: only its finished rounds count. To finish it:"
+            "This run is not finished, so its results are partial: only whole rounds count."
+            " To finish it:"
             f" {command('run', '--resume', log.path)}"
         )
     return log
@@ -226,7 +227,9 @@ def game_at(place: str | None, id: str | None) -> "tuple[Log, Record]":
     if first is None:
         raise TourneyError(f"{log.path} has no finished games yet.")
     if log.manifest and log.manifest.schedule.games > 1:
-        print_status(f"Taking game {first.id}, the first. `tourney games` lists the others.", "dim")
+        print_status(
+            f"You gave no ID, so this is game {first.id}. `tourney games` lists the others.", "dim"
+        )
     return log, first
 
 

@@ -10,6 +10,7 @@ from tourney.errors import TourneyError, unknown
 from tourney.games import DEFAULT_GAME, game_named
 from tourney.settings.parts import Contest, Limits, Machine
 from tourney.settings.toml import parse_toml
+from tourney.settings.values import check_no_nul, check_size
 
 FILE = Path("tourney.toml")
 
@@ -35,6 +36,9 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
             raise TourneyError(
                 "The seed is empty. Give some text, or leave it out for a random one."
             )
+        check_no_nul("out", self.out)
+        check_no_nul("bots", *self.bots)
+        check_no_nul("against", *self.contest.against)
         try:
             msgspec.json.encode([self.seed, self.params, self.filed_params])
         except (TypeError, UnicodeError) as error:
@@ -97,7 +101,8 @@ def _game_in(values: Mapping[str, Any]) -> Any:
 
 def _config_of(given: dict[str, Any]) -> Config:
     """With the game's name and every option spelt out."""
-    for name in given:
+    for name, value in given.items():
+        check_size(_RENAMED.get(name, name), value)
         if name not in _TYPES:
             raise unknown("setting", name, (name for name in _TYPES if name != "filed_params"))
     game = _game_in(given)
@@ -106,6 +111,8 @@ def _config_of(given: dict[str, Any]) -> Config:
         values[part] = {key: values.pop(key) for key in struct.__struct_fields__ if key in values}
     try:
         config = msgspec.convert(values, Config)
+    except UnicodeError as error:
+        raise TourneyError(f"A setting is not valid text: {error}.") from None
     except msgspec.ValidationError as error:
         # One of our own checks says more without the path that msgspec adds.
         ours = isinstance(error.__cause__, TourneyError)

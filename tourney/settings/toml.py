@@ -1,20 +1,36 @@
 """TOML as people save it."""
 
+import re
 import tomllib
 from typing import Any
 
 from tourney.errors import TourneyError
+from tourney.settings.values import MAX_DEPTH, check_size
 from tourney.text import decode
 
 MAX_FILE_BYTES = 1 << 20
+# tomllib takes time and memory as the square of a key's depth, so such a key is refused unread.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+"""
+_DEEP_KEY = re.compile(rf"(?:^[ \t\[]*+|[{{,])(?:{_KEY_PART}\.){{{MAX_DEPTH}}}", re.MULTILINE)
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_FILE_BYTES:
         raise TourneyError(f"It is larger than {MAX_FILE_BYTES >> 20} MB.")
     try:
-        return tomllib.loads(decode(data).replace("\r\n", "\n").replace("\r", "\n"))
+        text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise TourneyError("It is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
+    if _DEEP_KEY.search(text):
+        raise TourneyError(f"One of its keys is nested more than {MAX_DEPTH} levels deep.")
+    try:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise TourneyError(
+            f"One of its values is nested more than {MAX_DEPTH} levels deep."
+        ) from None
+    except ValueError as error:
         raise TourneyError(f"It is not valid TOML: {error}.") from None
+    for key, value in table.items():
+        check_size(key[:80], value)
+    return table

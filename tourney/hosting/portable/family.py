@@ -46,6 +46,9 @@ class Family:
                 threads += member.num_threads()
         return Usage(memory, threads, {})
 
+    def pids(self) -> list[int]:
+        return [member.pid for member in self._living()]
+
     def _living(self) -> list[psutil.Process]:
         if time.monotonic() >= self._next_search:
             self.search()

@@ -4,6 +4,7 @@ import queue
 import subprocess
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, cast
@@ -16,6 +17,7 @@ from tourney.hosting.portable.keeper import kill_family
 from tourney.hosting.process import TICK, BotProcess, Usage
 from tourney.hosting.protocol import MAX_REPLY, Forfeit
 
+_NOT_A_PROGRAM = (11, 193, 206, 216)  # Windows's codes: bad format, too long, other processor
 _PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
@@ -43,15 +45,18 @@ class Spawner:
             order.entry,
         ]
         environment = interpreter.scrubbed_environment() | interpreter.home_at(order.home)
-        # The sandbox keeps a bot's own folder free of `__pycache__`, and so must this.
-        environment |= {"PYTHONDONTWRITEBYTECODE": "1"} | order.environment
+        environment |= order.environment
         try:
             child = interpreter.start(
                 order.command or python, cwd=order.home, env=environment, **_PIPES
             )
         except OSError as error:
-            if order.command and error.filename == order.command[0]:
-                raise Forfeit("crash", f"Its command did not start: {error.strerror}.") from None
+            if order.command and _blames(error, order.command[0]):
+                raise Forfeit(
+                    "crash",
+                    f"Its command did not start: {error.strerror}. A compiled program must be"
+                    " built for this machine's system and processor.",
+                ) from None
             raise
         self.report(child.pid)
         process = SpawnedProcess(self, child, Path(order.home), memory_limit)
@@ -70,6 +75,11 @@ class Spawner:
     def close(self) -> None:
         cast(IO[bytes], self._keeper.stdin).close()
         self._keeper.wait()
+
+
+def _blames(error: OSError, program: str) -> bool:
+    """Whether the program is at fault, not the machine. Windows does not name the file."""
+    return error.filename == program or getattr(error, "winerror", None) in _NOT_A_PROGRAM
 
 
 class SpawnedProcess(BotProcess):
@@ -143,6 +153,9 @@ class SpawnedProcess(BotProcess):
 
     def usage(self) -> Usage:
         return self._family.usage()
+
+    def pids(self) -> Sequence[int]:
+        return self._family.pids()
 
     def end(self) -> int:
         kill_family(self._child.pid)

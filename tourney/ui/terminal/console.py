@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from tourney.text import cut_in_middle
 from tourney.text import safe as safe
 from tourney.text import safe_lines as safe_lines
 
@@ -20,9 +21,7 @@ _PIPED_WIDTH = 240  # nothing that a script reads should be wrapped or cut
 
 
 def abridged(name: str, width: int) -> str:
-    """Cut in the middle, since names that are alike mostly differ at the end."""
-    keep = max(2, (width - 1) // 2)
-    return name if len(name) <= max(width, 5) else f"{name[:keep]}{glyph('…', '~')}{name[-keep:]}"
+    return cut_in_middle(name, width, glyph("…", "~"))
 
 
 def styled(text: object, style: str = "") -> Text:
