@@ -1,11 +1,8 @@
 """A game as a Gymnasium environment, in which the learner has one seat and bots have the rest."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -17,11 +14,13 @@ from numpy.typing import NDArray
 from tourney.arena.referee import start_for
 from tourney.errors import IllegalAction, TourneyError
 from tourney.games import DEFAULT_GAME, Game
+from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit
 from tourney.learning.encoder import Encoder
 from tourney.learning.episodes import deal, first_unfinished, legal_action, rewards
 from tourney.learning.opponents import Opponent, player_for
+from tourney.settings.parts import MOVE_TIME
 
 Features = NDArray[np.float32]
 
@@ -38,9 +37,10 @@ def gym_env(
     They sit clockwise from the learner, whose `seat` is drawn for each game unless it is given.
     """
     bots = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-    if "players" in options:
-        raise TourneyError("Leave out players: the table seats the learner and its opponents.")
-    return AgainstEnv(Encoder(game, len(bots) + 1, **options), bots, seat)
+    players = options.pop("players", len(bots) + 1)
+    if players != len(bots) + 1:
+        raise TourneyError(f"A table for {players} needs {players - 1} opponents, not {len(bots)}.")
+    return AgainstEnv(Encoder(game, players, **options), bots, seat)
 
 
 class AgainstEnv(Env[Features, Any]):
@@ -58,9 +58,9 @@ class AgainstEnv(Env[Features, Any]):
         self.encoder, self._fixed_seat, self._is_playing = encoder, seat, False
         self.observation_space = Box(0, 1, (len(encoder.features),), np.float32)
         self.action_space = Discrete(len(encoder.actions))
-        self._scratch = TemporaryDirectory()
+        self._host = Host("none", [])
         self._names = [getattr(bot, "__name__", bot) for bot in opponents]
-        self._players = [player_for(bot, Path(self._scratch.name)) for bot in opponents]
+        self._players = [player_for(bot, self._host) for bot in opponents]
         for place, name in enumerate(self._names):
             with self._opponent(place) as player:
                 if not player.greet().plays(encoder.game, encoder.players):
@@ -98,7 +98,7 @@ class AgainstEnv(Env[Features, Any]):
         return self.encoder.mask(self.game.view(self.seat))
 
     def close(self) -> None:
-        self._scratch.cleanup()
+        self._host.close()
 
     def _begin(self) -> Game:
         encoder, rng = self.encoder, Random(self.np_random.bytes(16))
@@ -107,7 +107,7 @@ class AgainstEnv(Env[Features, Any]):
         for place, seat in enumerate(self._opponent_seats()):
             with self._opponent(place) as player:
                 player.take_evidence()  # or it would pile up
-                player.start(start_for(game, seat, math.inf))
+                player.start(start_for(game, seat, MOVE_TIME))
         self._play_opponents()
         return game
 

@@ -1,8 +1,10 @@
 """A view of a grid game as features. Saved weights depend on them, so a version never changes."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Final
 
+from tourney.errors import TourneyError
 from tourney.games.encoding import Fact, Group, Number, OneOf
 from tourney.games.grid.view import PHASE_RULES, GridView
 
@@ -37,8 +39,9 @@ def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
             OneOf(f"{owner} slot {slot}", ["face down", "number", "wild", "trashed"])
             for slot in range(1, slots + 1)
         ]
+        to_fill = Number(f"{owner} slots to fill", range(1, slots + 1))
         facts += [
-            Group(*cells, Number(f"{owner} slots to fill", range(1, slots + 1)), derive=_grid),
+            Group(*cells, to_fill, derive=partial(_grid, slots)),
             Number(f"{owner} hands to win", range(1, slots + 1)),
         ]
     return facts
@@ -59,8 +62,7 @@ def measure(view: GridView) -> list[object]:
     for kind in _KINDS:
         values += [discarded[kind], on_show[kind], in_deck[kind]]
     for seat in [view.seat, *range(len(view.grids))]:
-        grid = view.grids[seat]
-        values += [(grid, view.options.slots), view.options.wins - view.hands_won[seat]]
+        values += [view.grids[seat], view.options.wins - view.hands_won[seat]]
     return values
 
 
@@ -75,8 +77,10 @@ def _counts(cards: tuple[str, ...]) -> dict[str, int]:
     return counts
 
 
-def _grid(grid: tuple[str | None, ...], slots: int) -> list[object]:
+def _grid(slots: int, *grid: str | None) -> list[object]:
     """What each slot shows, and how many are still to fill. A grid that has shrunk lacks some."""
+    if len(grid) > slots:
+        raise TourneyError(f"This encoder is for {slots} slots, but the view has {len(grid)}.")
     cells: list[object] = [
         "face down" if card is None else "number" if _kind(card) in _NUMBERS else _kind(card)
         for card in grid
