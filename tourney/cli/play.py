@@ -40,7 +40,7 @@ def play(
     """
     from tourney.entrants.discovery import resolve
     from tourney.games import game_named
-    from tourney.house.search import Search
+    from tourney.entrants.plugins import house_bot
     from tourney.replay.frames import story_of
     from tourney.replay.narration import Narrator
     from tourney.settings import configure
@@ -59,7 +59,7 @@ def play(
     o.check_seat(seat, config.contest.players)
     with o.warned(open_host(config, *named)) as host:
         rivals = practice.opponents(host, config, named)
-        with seated(practice.seating(rivals, seat), Search().act) as person:
+        with seated(practice.seating(rivals, seat), house_bot("search").act) as person:
             log = practice.practise(host, config, rivals, person, seat)
     show_ending(Narrator(story_of(log.find(1)), None, None))
     print_result(f"To see it again, with every card: {command('replay', log.path)}")

@@ -125,7 +125,7 @@ class Narrator:
         )
 
     def scoresheet(self) -> Scoresheet:
-        record, game = self.story.record, self.story.frames[-1].game
+        record, game = self.story.record, self.story.game
         return Scoresheet(
             ": ".join(
                 filter(
@@ -138,7 +138,7 @@ class Narrator:
 
     def outcome(self) -> list[str]:
         """Who won, and what decided between seats with equal scores."""
-        record, game = self.story.record, self.story.frames[-1].game
+        record, game = self.story.record, self.story.game
         first = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
         lines = [f"{first[0]} wins." if len(first) == 1 else f"{listed(first)} share first place."]
         lines += [
@@ -156,7 +156,7 @@ class Narrator:
         return lines
 
     def _tie_break(self, ahead: int, behind: int, merits: list[tuple[int, ...]]) -> str:
-        game, one, other = self.story.frames[-1].game, self.names[ahead], self.names[behind]
+        game, one, other = self.story.game, self.names[ahead], self.names[behind]
         rule = f" ({game.ranking_rule})" if game.ranking_rule else ""
         for words, mine, theirs in zip_longest(
             game.tie_breaks, merits[ahead][1:], merits[behind][1:]
