@@ -8,7 +8,9 @@ from tourney.arena.referee import open_table
 from tourney.arena.schedule import Batch
 from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
-from tourney.runs.record import Played, line_of
+from tourney.runs.evidence import Evidence
+from tourney.runs.record import Played, Record, line_of
+from tourney.runs.versions import METHODS
 from tourney.settings import Contest, Limits
 from tourney.text import command
 
@@ -30,20 +32,26 @@ class BatchSetup(msgspec.Struct, frozen=True):
     """The least that will do."""
     run: str = ""
     """The run's folder, for the commands that reproduce faults."""
+    benching: int = METHODS["benching"]
+    """The version of the rule."""
 
 
 def play_batch(host: Host, setup: BatchSetup, batch: Batch, progress: Progress) -> list[Played]:
     played = []
     entrants = [setup.entrants[name] for name in batch.seats]
-    with open_table(host, setup.contest, setup.limits, entrants) as referee:
+    with open_table(
+        host, setup.contest, setup.limits, entrants, benching=setup.benching
+    ) as referee:
         for fixture in batch.fixtures:
             record, evidence = referee.play(fixture, batch.seats)
-            for name, seat_evidence in zip(batch.seats, evidence.seats, strict=True):
-                if seat_evidence.reason:
-                    host.check_disk()
-                    seat_evidence.reproduce = setup.run and command(
-                        "debug", setup.run, record.id, name
-                    )
-            played.append(Played(record.id, line_of(record), line_of(evidence)))
+            played.append(as_lines(record, evidence, setup.run))
             progress(1)
     return played
+
+
+def as_lines(record: Record, evidence: Evidence, run: str) -> Played:
+    """A game as the folder `run` stores it."""
+    for name, seat in zip(record.seats, evidence.seats, strict=False):
+        if seat.reason:
+            seat.reproduce = run and command("debug", run, record.id, name)
+    return Played(record.id, line_of(record), line_of(evidence))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from tourney.arena.benching import STRIKES, Strikes
+from tourney.arena.benching import Strikes
 from tourney.arena.schedule import Fixture, Seating
 from tourney.entrants.entrant import Entrant
 from tourney.games import set_table
@@ -16,6 +16,7 @@ from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Start
 from tourney.runs.evidence import Evidence
 from tourney.runs.record import FORMAT, Fault, Record
+from tourney.runs.versions import METHODS
 from tourney.settings import Contest, Limits
 
 
@@ -26,9 +27,15 @@ def start_for(game: Any, seat: int, move_time: float) -> Start:
 class Referee:
     """Plays one game after another between the same players, who are known by name."""
 
-    def __init__(self, contest: Contest, move_time: float, players: Mapping[str, Player]) -> None:
+    def __init__(
+        self,
+        contest: Contest,
+        move_time: float,
+        players: Mapping[str, Player],
+        startup_time: float | None = None,
+    ) -> None:
         self.contest, self.move_time, self.players = contest, move_time, players
-        self._strikes = {name: Strikes() for name in players}
+        self._strikes = {name: Strikes(startup_time) for name in players}
 
     def play(self, fixture: Fixture, seats: Seating) -> tuple[Record, Evidence]:
         game = set_table(self.contest.game, len(seats), fixture.deal, self.contest.options).start()
@@ -42,11 +49,10 @@ class Referee:
             faults.append(Fault(seat, fault.kind, len(moves)))
             players[seat].note(fault)
 
-        loaded = set()
+        loads: dict[int, float] = {}
         for place, player in enumerate(players):
             try:
-                self._load(seats[place])
-                loaded.add(place)
+                loads[place] = self._load(seats[place])
                 player.start(start_for(game, place, self.move_time))
             except Forfeit as fault:
                 forfeit(place, fault)
@@ -84,13 +90,17 @@ class Referee:
         )
         for place, name in enumerate(seats):
             suffered = record.fault_of(place)
-            self._strikes[name].after_game(suffered.kind if suffered else None, place not in loaded)
+            self._strikes[name].after_game(
+                suffered.kind if suffered else None, place not in loads, loads.get(place, 0.0)
+            )
         return record, Evidence(fixture.id, [player.take_evidence() for player in players])
 
-    def _load(self, name: str) -> None:
-        if self._strikes[name].benched:
-            raise Forfeit("benched", f"It timed out or failed to start {STRIKES} times in a row.")
+    def _load(self, name: str) -> float:
+        """The seconds that it took, which is none for a bot that is still loaded."""
+        if reason := self._strikes[name].reason:
+            raise Forfeit("benched", reason)
         self.players[name].greet()
+        return self.players[name].used
 
 
 def _show_the_end(players: Sequence[Player], forfeits: Forfeits, result: Result) -> None:
@@ -109,8 +119,10 @@ def open_table(
     limits: Limits,
     entrants: Sequence[Entrant],
     others: Mapping[str, Player] | None = None,
+    benching: int = METHODS["benching"],
 ) -> Iterator[Referee]:
     """A referee for one batch. `others` are players that need no hosting, such as a person."""
     with host.table(entrants, limits) as players:
         hosted = {entrant.name: player for entrant, player in zip(entrants, players, strict=True)}
-        yield Referee(contest, limits.move_time, {**hosted, **(others or {})})
+        startup_time = limits.startup_time if benching > 1 else None
+        yield Referee(contest, limits.move_time, {**hosted, **(others or {})}, startup_time)

@@ -2,15 +2,32 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
-from typing import Protocol
+from functools import cache
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+import msgspec
 
 from tourney.arena.batch import BatchSetup, Progress, play_batch
-from tourney.arena.schedule import Batch
+from tourney.arena.schedule import Batch, Seating
+from tourney.arena.workers import Worker, Workers, portable
 from tourney.hosting.host import Host
 from tourney.runs.record import Played
+
+_WAKE = 1  # second: a wait with no end would keep Ctrl-C out on Windows
+
+
+class Job(Protocol):
+    @property
+    def seats(self) -> Seating: ...
+
+
+J = TypeVar("J", bound=Job)
+T = TypeVar("T")
+Task = Callable[[Host, BatchSetup, J, Progress], T]
 
 
 class Pool(Protocol):
@@ -30,20 +47,45 @@ class Spool(Protocol):
     def __delitem__(self, id: int, /) -> None: ...
 
 
-class ThisProcess:
-    def __init__(self, host: Host, setup: BatchSetup, progress: Progress) -> None:
-        self.host, self.setup, self.progress = host, setup, progress
+class LocalPool(Generic[J, T]):
+    """Does one task at many tables: in this process, or in one for each core."""
+
+    def __init__(
+        self, task: Task[J, T], host: Host, setup: BatchSetup, jobs: int | None, progress: Progress
+    ) -> None:
+        self.task, self.host, self.setup, self.progress = task, host, setup, progress
+        jobs = 1 if host.confinement == "none" else jobs or usable_cores()
+        self._workers = Workers(jobs, progress) if jobs > 1 else None
+        self._brief = msgspec.structs.replace(setup, entrants={}), tuple(host.private)
 
     def capacity(self) -> int:
-        return 1
+        return self._workers.capacity() if self._workers else 1
 
-    def submit(self, batch: Batch) -> Future[list[Played]]:
-        future: Future[list[Played]] = Future()
-        future.set_result(play_batch(self.host, self.setup, batch, self.progress))
+    def submit(self, job: J) -> Future[T]:
+        if self._workers:
+            table = [self.setup.entrants[name] for name in job.seats]
+            return self._workers.call(_in_a_worker, self.task, *self._brief, job, needs=table)
+        future: Future[T] = Future()
+        future.set_result(self.task(self.host, self.setup, job, self.progress))
         return future
 
     def close(self) -> None:
-        pass
+        if self._workers:
+            self._workers.close()
+
+
+def _in_a_worker(
+    worker: Worker, task: Task[J, T], setup: BatchSetup, private: tuple[Path, ...], job: J
+) -> T:
+    host = _workers_host(setup.isolation, private)
+    host.require(setup.confinement)
+    setup = msgspec.structs.replace(setup, entrants=worker.entrants)
+    return task(host, setup, job, worker.progress)
+
+
+@cache
+def _workers_host(isolation: str, private: tuple[Path, ...]) -> Host:
+    return Host(isolation, private)
 
 
 def usable_cores() -> int:
@@ -53,16 +95,18 @@ def usable_cores() -> int:
 def open_pool(
     host: Host, setup: BatchSetup, jobs: int | None, cluster: str | None, progress: Progress
 ) -> closing[Pool]:
-    jobs = jobs or usable_cores()
-    if cluster:
-        from tourney.arena.cluster import Cluster
+    if not cluster:
+        return closing(LocalPool(play_batch, host, setup, jobs, progress))
+    from tourney.arena.cluster import Cluster
 
-        return closing(Cluster(cluster, setup, progress))
-    if jobs == 1 or host.confinement == "none":
-        return closing(ThisProcess(host, setup, progress))
-    from tourney.arena.workers import Workers
+    entrants = {name: portable(entrant) for name, entrant in setup.entrants.items()}
+    return closing(Cluster(cluster, msgspec.structs.replace(setup, entrants=entrants), progress))
 
-    return closing(Workers(jobs, setup, host.private, progress))
+
+def result_of(future: Future[T]) -> T:
+    while not wait([future], _WAKE).done:
+        pass
+    return future.result()
 
 
 def play_stretches(
@@ -81,8 +125,7 @@ def play_stretches(
                     del spool[id]
             if len(running) < until_fewer_than:
                 return
-            # Waking each second lets Ctrl-C through on Windows.
-            for future in wait(running, 1, FIRST_COMPLETED).done:
+            for future in wait(running, _WAKE, FIRST_COMPLETED).done:
                 id, missing = running.pop(future)
                 spool[id] = future.result()
                 missing.remove(id)

@@ -10,12 +10,18 @@ import msgspec
 
 from tourney.errors import TourneyError
 from tourney.games.chance import Stream, round_deal
-from tourney.runs.manifest import ScheduleSize
+from tourney.runs.manifest import MANIFEST, Manifest, ScheduleSize
 from tourney.settings import Contest
 from tourney.text import counted
 
 BATCH_ROUNDS = 50
 _STRETCH_GAMES = 20_000  # a large field has shorter batches, so that rounds are finished often
+
+MAX_GAMES_A_ROUND = 1_000_000
+REMEDIES = (
+    "--tables N plays a sample of the tables, --against BOT a gauntlet,"
+    " and --cluster adds machines."
+)
 
 Seating = tuple[str, ...]
 
@@ -40,7 +46,9 @@ class Batch(msgspec.Struct, frozen=True):
 class Schedule:
     """Raises TourneyError if the entrants cannot fill a table."""
 
-    def __init__(self, names: Iterable[str], contest: Contest, seed: str) -> None:
+    def __init__(
+        self, names: Iterable[str], contest: Contest, seed: str, batch_rounds: int | None = None
+    ) -> None:
         self.contest, self.seed = contest, seed
         self.against = sorted(contest.against)
         self.entries = sorted(set(names) - set(self.against))
@@ -59,9 +67,20 @@ class Schedule:
         # A seating recurs less often at a big table.
         longest = max(BATCH_ROUNDS, 20 * factorial(players - 1))
         per_round = self.tables * players
-        self.size = ScheduleSize(
-            per_round * contest.rounds, per_round, max(1, min(longest, _STRETCH_GAMES // crowd))
-        )
+        batch_rounds = batch_rounds or max(1, min(longest, _STRETCH_GAMES // crowd))
+        self.size = ScheduleSize(per_round * contest.rounds, per_round, batch_rounds)
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "Schedule":
+        """A run's own, with the batch size that it recorded."""
+        names = (entrant.name for entrant in manifest.entrants)
+        size = manifest.schedule
+        schedule = cls(names, manifest.settings.contest, manifest.deal_seed, size.batch_rounds)
+        if schedule.size != size:
+            raise TourneyError(
+                f"The schedule in {MANIFEST} does not follow from its settings and entrants."
+            )
+        return schedule
 
     def _check(self) -> None:
         players = self.contest.players
@@ -88,6 +107,7 @@ class Schedule:
 
     def games(self) -> Iterator[tuple[Fixture, Seating]]:
         """Every game, by id."""
+        check_playable(self.size)
         id = 0
         for number, tables in enumerate(self._tables_by_round(), 1):
             deal = round_deal(self.seed, number)
@@ -119,6 +139,11 @@ class Schedule:
                 yield combinations(self.entries, players)
 
 
+def check_playable(size: ScheduleSize) -> None:
+    if size.games_per_round > MAX_GAMES_A_ROUND:
+        raise TourneyError(f"One round would be over {MAX_GAMES_A_ROUND:,} games. {REMEDIES}")
+
+
 def _rotations(table: Seating, number: int) -> list[Seating]:
     """Who follows whom changes with the round, and each then takes every seat."""
     orders = list(permutations(table[1:]))
@@ -131,8 +156,8 @@ class _Sampler:
 
     def __init__(self, names: list[str], players: int) -> None:
         self.names, self.players = names, players
-        self.played = Counter[str]()
-        self.met = Counter[tuple[str, str]]()
+        self.played = dict.fromkeys(names, 0)
+        self.met = {name: Counter[str]() for name in names}
 
     def tables(self, count: int, chance: Stream) -> list[Seating]:
         names = chance.shuffled(self.names[:])  # settles ties
@@ -140,20 +165,21 @@ class _Sampler:
         for _ in range(count):
             table = next(table for table in self._best_first((), names) if table not in taken)
             taken.add(table)
-            self.played.update(table)
-            self.met.update(permutations(table, 2))
+            for name in table:
+                self.played[name] += 1
+                self.met[name].update(other for other in table if other != name)
         return sorted(taken)
 
     def _best_first(self, seated: Seating, names: list[str]) -> Iterator[Seating]:
         if len(seated) == self.players:
             yield tuple(sorted(seated))
             return
-        ranked = sorted(
-            names,
-            key=lambda name: (self.played[name], sum(self.met[name, other] for other in seated)),
-        )
-        for index, name in enumerate(ranked):
-            passed = ranked[: index + 1]
-            yield from self._best_first(
-                (*seated, name), [other for other in names if other not in passed]
-            )
+        meetings = dict.fromkeys(self.names, 0)
+        for other in seated:
+            for name, count in self.met[other].items():
+                meetings[name] += count
+        ranked = sorted(sorted(names, key=meetings.__getitem__), key=self.played.__getitem__)
+        rest = names[:]
+        for name in ranked:
+            rest.remove(name)
+            yield from self._best_first((*seated, name), rest)

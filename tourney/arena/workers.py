@@ -1,55 +1,52 @@
-"""A referee for each core, in a process of its own.
+"""A process for each core, which calls the functions that it is sent.
 
 These are plain subprocesses, because `multiprocessing` would import the caller's script again, and
-leaves its workers behind when the caller is killed.
+leaves its workers behind when the caller is killed. Only tourney writes what they unpickle.
 """
 
 import os
+import pickle
 import queue
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, NamedTuple, TypeVar
 
 import msgspec
 
-from tourney.arena.batch import BatchSetup, Progress, play_batch
-from tourney.arena.schedule import Batch
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.spill import spilled
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import interpreter
-from tourney.hosting.host import Host
-from tourney.runs.record import Played
 
 T = TypeVar("T")
-Report = int | str | list[Played]  # more games played, a failure, or the whole batch
 
 _REPORT_EVERY = 0.1  # seconds
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
-    data = msgspec.msgpack.encode(message)
-    pipe.write(len(data).to_bytes(8) + data)
+    pickle.dump(message, pipe)
     pipe.flush()
 
 
-def _receive(pipe: IO[bytes], kind: Any) -> Any:
-    size = int.from_bytes(pipe.read(8))
-    data = pipe.read(size)
-    if not size or len(data) < size:
-        raise EOFError
-    return msgspec.msgpack.decode(data, type=kind)
+def portable(entrant: Entrant) -> Entrant:
+    """With all its files in memory, so that it can be sent to another process."""
+    return msgspec.structs.replace(entrant, files=dict(entrant.files))
+
+
+class _Link(NamedTuple):
+    orders: IO[bytes]
+    reports: IO[bytes]
+    entrants: set[str]  # those that the worker has
 
 
 class Workers:
-    def __init__(
-        self, jobs: int, setup: BatchSetup, private: list[Path], progress: Progress
-    ) -> None:
+    def __init__(self, jobs: int, progress: Callable[[int], None]) -> None:
         self.jobs, self.progress = jobs, progress
-        self._briefing = (setup, list(map(os.fsencode, private)))
         self._threads = ThreadPoolExecutor(jobs)
         self._own = threading.local()
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -59,38 +56,46 @@ class Workers:
     def capacity(self) -> int:
         return 2 * self.jobs
 
-    def submit(self, batch: Batch) -> Future[list[Played]]:
-        return self._threads.submit(self._play, batch)
+    def call(
+        self, function: Callable[..., T], *arguments: object, needs: Iterable[Entrant] = ()
+    ) -> Future[T]:
+        """A worker calls `function(worker, *arguments)`. It is sent each entrant only once."""
+        return self._threads.submit(self._call, (function, arguments), needs)
 
-    def _play(self, batch: Batch) -> list[Played]:
-        told = 0
+    def _call(self, order: object, needs: Iterable[Entrant]) -> Any:
         try:
-            orders, reports = self._pipes()
-            _send(orders, batch)
-            while isinstance(report := _receive(reports, Report), int):
+            link = self._link()
+            for entrant in needs:
+                if entrant.name not in link.entrants:
+                    _send(link.orders, portable(entrant))
+                    link.entrants.add(entrant.name)
+            _send(link.orders, order)
+            while isinstance(report := pickle.load(link.reports), int):
                 self.progress(report)
-                told += report
-        except (EOFError, BrokenPipeError):
+        except (EOFError, OSError, pickle.UnpicklingError):
             raise RunnerFailure(
                 "A worker process ended unexpectedly. Was it killed, or short of memory?"
             ) from None
         if isinstance(report, str):
             raise RunnerFailure(report)
-        self.progress(len(report) - told)
-        return cast(list[Played], report)
+        untold, result = report
+        self.progress(untold)
+        return result
 
-    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        """Of this thread's worker, which starts on first use."""
-        if not hasattr(self._own, "pipes"):
+    def _link(self) -> _Link:
+        """To this thread's worker, which starts on first use."""
+        link: _Link | None = getattr(self._own, "link", None)
+        if link is None:
             command = interpreter.python_running(__name__)
             with self._lock:
                 if self._closed:
                     raise EOFError
                 process = interpreter.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
                 self._processes.append(process)
-            self._own.pipes = process.stdin, process.stdout
-            _send(self._own.pipes[0], self._briefing)
-        return cast(tuple[IO[bytes], IO[bytes]], self._own.pipes)
+            assert process.stdin
+            assert process.stdout
+            link = self._own.link = _Link(process.stdin, process.stdout, set())
+        return link
 
     def close(self) -> None:
         with self._lock:
@@ -103,34 +108,47 @@ class Workers:
                 pass
 
 
+class Worker:
+    """The other end. It reports a count of games, a failure in words, or a count and a result."""
+
+    def __init__(self, reports: IO[bytes]) -> None:
+        self.entrants: dict[str, Entrant] = {}
+        self._reports = reports
+        self._untold, self._last_told = 0, 0.0
+
+    def progress(self, games: int) -> None:
+        self._untold += games
+        if time.monotonic() > self._last_told + _REPORT_EVERY:
+            _send(self._reports, self._untold)
+            self._untold, self._last_told = 0, time.monotonic()
+
+    def obey(self, order: Any) -> None:
+        if isinstance(order, Entrant):
+            self.entrants[order.name] = msgspec.structs.replace(order, files=spilled(order.files))
+            return
+        function, arguments = order
+        result = function(self, *arguments)
+        _send(self._reports, (self._untold, result))
+        self._untold = 0
+
+
 def main() -> None:
     orders, reports = sys.stdin.buffer, sys.stdout.buffer
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    sys.stdout = sys.stderr  # a game that prints must not garble the reports
+    inbox: queue.Queue[Any] = queue.Queue(1)
 
     def listen() -> None:
-        with suppress(EOFError):
-            inbox.put(_receive(orders, tuple[BatchSetup, list[bytes]]))
+        try:
             while True:
-                inbox.put(_receive(orders, Batch))
-        os._exit(0)  # the runner has gone, perhaps in the middle of a batch
+                inbox.put(pickle.load(orders))
+        finally:
+            os._exit(0)  # the runner has gone, perhaps in the middle of a batch
 
     threading.Thread(target=listen, daemon=True).start()
-    setup, private = inbox.get()
-    untold, last_told = 0, 0.0
-
-    def progress(games: int) -> None:
-        nonlocal untold, last_told
-        untold += games
-        if time.monotonic() > last_told + _REPORT_EVERY:
-            _send(reports, untold)
-            untold, last_told = 0, time.monotonic()
-
+    worker = Worker(reports)
     try:
-        host = Host(setup.isolation, [Path(os.fsdecode(path)) for path in private])
-        host.require(setup.confinement)
         while True:
-            _send(reports, play_batch(host, setup, inbox.get(), progress))
-            untold = 0
+            worker.obey(inbox.get())
     except (TourneyError, OSError) as error:
         with suppress(OSError):
             _send(reports, str(error))

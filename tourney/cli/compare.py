@@ -29,6 +29,9 @@ def compare(
     game: o.Game = None,
     players: o.Players = None,
     seed: o.Seed = None,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Keep the games as a run, in this new folder.")
+    ] = None,
     rule: o.Rule = None,
     param: o.Param = None,
     jobs: o.Jobs = None,

@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from tourney.cli import options as o
+from tourney.cli.trust import TrustLimits
 from tourney.errors import TourneyError
 
 
@@ -19,7 +20,7 @@ def debug(
         ),
     ],
     seat: Annotated[
-        int | None, Option(metavar="N", help="The seat to take. Default: the bot's own.")
+        int | None, Option(metavar="N", help="The seat to take. Default: the one that it had.")
     ] = None,
     pdb: Annotated[
         bool, Option("--pdb", help="Run it unconfined under pdb, and stop at an exception.")
@@ -28,28 +29,39 @@ def debug(
         int | None,
         Option(metavar="N", help="With --pdb: stop at its decision at this step of the replay."),
     ] = None,
+    messages: Annotated[
+        bool,
+        Option(
+            "--messages", help="Print the protocol's messages as the bot gets them, one a line."
+        ),
+    ] = False,
+    as_json: o.Json = False,
     param: o.Param = None,
     move_time: o.MoveTime = None,
     startup_time: o.StartupTime = None,
     memory: o.Memory = None,
     isolation: o.Isolation = None,
-    as_json: o.Json = False,
+    trust_limits: TrustLimits = False,
 ) -> None:
     """Put a logged game to a bot, and show where it differs or fails.
 
-    The limits are the run's, unless flags say otherwise.
+    The limits are the run's, unless flags say otherwise. A file finds its seat by its hash, so it
+    need not have the name that it had in the run.
 
     \b
     Examples:
       tourney debug logs/final 4312 ada
       tourney debug game-4312.json 4312 bots/ada.py --pdb --step 57
+      tourney debug logs/final 4312 ada --messages > game.jsonl
     """
     import msgspec
 
-    from tourney.settings import configure
-    from tourney.ui.terminal.console import print_json, print_status
+    from tourney.settings.config import TRIAL_KEYS
+    from tourney.ui.terminal.console import print_bytes, print_json, print_status
     from tourney.ui.terminal.debug import show_answers
+    from tourney.ui.terminal.run import limits_line
     from tourney.workflows import debug as debugging
+    from tourney.workflows import trust
     from tourney.workflows.field import check_param_names, open_host
 
     if not 2 <= len(words) <= 3:
@@ -58,18 +70,28 @@ def debug(
         )
     if step is not None and not pdb:
         raise TourneyError("--step says where the debugger stops, so it needs --pdb.")
+    if messages and (as_json or pdb):
+        raise TourneyError("--messages prints only the messages, so it takes no --json or --pdb.")
     log, record = o.game_at(words[0], words[1] if len(words) == 3 else None)
     limits = msgspec.structs.asdict(log.limits) if log.limits else {}
-    config = configure(o.flags_of(context) | ({"isolation": "none"} if pdb else {}), limits)
-    entrant, as_played = debugging.entrant_for(log, words[-1], config)
-    check_param_names(config, [entrant.name])
+    flags = o.flags_of(context) | ({"isolation": "none"} if pdb else {})
+    trust.check_demands(log, flags, trust_limits, whole_run=False)
+    config = trust.configure_for(log, flags, limits, TRIAL_KEYS)
+    entrant, as_played = debugging.entrant_for(log, words[-1])
     o.check_seat(seat, len(record.seats))
-    place = debugging.seat_for(record, entrant.name, seat)
+    place, name = debugging.seat_for(log, record, entrant, seat)
+    check_param_names(config, list(dict.fromkeys([entrant.name, name])))
+    entrant = debugging.configured_as(name, entrant, log, config)
+    known_as = "" if name == entrant.name else f", which has the hash of {name}"
     print_status(
-        f"Asking {f'{entrant.name} as it played' if as_played else entrant.origin},"
+        f"Asking {f'{entrant.name} as it played' if as_played else entrant.origin}{known_as},"
         f" in seat {place} of game {record.id}."
     )
     with o.warned(open_host(config, entrant)) as host:
+        print_status(limits_line(host.confinement, config.limits), "dim")
+        if messages:
+            print_bytes(debugging.messages(host, config.limits, entrant, record, place))
+            return
         answers = debugging.interview(
             host, config.limits, entrant, log, record, place, debugging.Stop(step) if pdb else None
         )

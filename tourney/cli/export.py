@@ -19,14 +19,15 @@ def export(
     """Write one game as a small file to send to someone.
 
     It holds the record, the entrants' hashes, the limits, the times and any fault's reason, and
-    nobody's code. It replays and verifies on a machine that has none of the bots.
+    nobody's code. It replays and verifies on a machine that has none of the bots. With the seal
+    that was published, `tourney verify FILE --seal HASH` proves that the game is in the run.
 
     \b
     Example:
       tourney export logs/final 4312 --out for-ada.json
     """
     from tourney.text import command
-    from tourney.ui.terminal.console import print_result
+    from tourney.ui.terminal.console import print_result, warn
     from tourney.workflows.export import export_of, write_export
 
     if id is None and not o.is_id(run):
@@ -34,4 +35,6 @@ def export(
     log, record = o.game_at(run, id)
     path = out or Path(f"game-{record.id}.json")
     write_export(export_of(log, record), path)
+    if log.unfinished:
+        warn("The run has no seal yet, so this export cannot prove that its game is in the run.")
     print_result(f"Wrote {path}. To open it: {command('replay', path)}")

@@ -1,14 +1,25 @@
 """`tourney run`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from tourney.cli import options as o
+from tourney.cli.trust import TrustLimits
 from tourney.errors import TourneyError
 
-_SPELT = {"bots": "BOT", "options": "--rule", "params": "--param"}
+_STAGES = "Stopping, going on and publishing"
+_FROM = "A new run from an earlier one"
+_SPELT = {"bots": "BOT", "parent": "--from"}
+_NEEDS = {
+    "beacon_source": "freeze",
+    "beacon": "resume",
+    **dict.fromkeys(("update", "without", "top", "fresh_seed"), "parent"),
+    "reason": "without",
+}
+_CLASHES = [("freeze", "dry_run"), ("fresh_seed", "seed")]
+_WITH_RESUME = {"resume", "beacon", "jobs", "cluster", "isolation", "trust_limits", "as_json"}
 
 
 def run(
@@ -20,31 +31,110 @@ def run(
     ] = None,
     players: o.Players = None,
     seed: o.Seed = None,
-    rule: o.Rule = None,
-    param: o.Param = None,
-    house: Annotated[
-        bool | None,
-        Option("--house/--no-house", help="Add the quick house bots.", show_default=False),
-    ] = None,
-    against: Annotated[
-        list[str] | None,
-        Option(metavar="BOT", help="A gauntlet: entries meet only this bot. Repeatable."),
-    ] = None,
-    tables: Annotated[
-        int | None, Option(metavar="N", help="Play only a balanced sample of N tables a round.")
-    ] = None,
-    jobs: o.Jobs = None,
     out: o.Out = None,
-    move_time: o.MoveTime = None,
-    startup_time: o.StartupTime = None,
-    memory: o.Memory = None,
-    isolation: o.Isolation = None,
-    resume: Annotated[str | None, Option(metavar="RUN", help="Finish an interrupted run.")] = None,
-    cluster: o.Cluster = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only estimate the games, disk and time.")
     ] = False,
     as_json: o.Json = False,
+    house: Annotated[
+        bool | None,
+        Option(
+            "--house/--no-house",
+            help="Add the quick bots that come with tourney.",
+            show_default=False,
+            rich_help_panel=o.SCHEDULE,
+        ),
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT",
+            help="A gauntlet: entries meet only this bot. Repeatable.",
+            rich_help_panel=o.SCHEDULE,
+        ),
+    ] = None,
+    tables: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Play only a balanced sample of N tables a round.",
+            rich_help_panel=o.SCHEDULE,
+        ),
+    ] = None,
+    resume: Annotated[
+        str | None,
+        Option(
+            metavar="RUN",
+            help="Play a run that was interrupted or frozen.",
+            rich_help_panel=_STAGES,
+        ),
+    ] = None,
+    freeze: Annotated[
+        bool,
+        Option(
+            "--freeze",
+            help="Make the folder and print its plan, a hash to publish, but play nothing.",
+            rich_help_panel=_STAGES,
+        ),
+    ] = False,
+    beacon_source: Annotated[
+        str | None,
+        Option(
+            metavar="TEXT",
+            help="With --freeze: where a public random value for the deals will come from.",
+            rich_help_panel=_STAGES,
+        ),
+    ] = None,
+    beacon: Annotated[
+        str | None,
+        Option(metavar="VALUE", help="With --resume: that random value.", rich_help_panel=_STAGES),
+    ] = None,
+    parent: Annotated[
+        str | None,
+        Option(
+            "--from",
+            metavar="RUN",
+            help="Take this run's settings, seed and bots, and copy the games that stay the same.",
+            rich_help_panel=_FROM,
+        ),
+    ] = None,
+    update: Annotated[
+        bool,
+        Option("--update", help="Enter every new or changed bot in bots/.", rich_help_panel=_FROM),
+    ] = False,
+    without: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT",
+            help="Disqualify this bot, in later runs too. Repeatable.",
+            rich_help_panel=_FROM,
+        ),
+    ] = None,
+    reason: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="Why it is disqualified. Repeatable.", rich_help_panel=_FROM),
+    ] = None,
+    top: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="A final among the best N, on a fresh seed.", rich_help_panel=_FROM
+        ),
+    ] = None,
+    fresh_seed: Annotated[
+        bool,
+        Option(
+            "--fresh-seed", help="Deal anew, and so play every game again.", rich_help_panel=_FROM
+        ),
+    ] = False,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    jobs: o.Jobs = None,
+    isolation: o.Isolation = None,
+    cluster: o.Cluster = None,
+    rule: o.Rule = None,
+    param: o.Param = None,
+    trust_limits: TrustLimits = False,
 ) -> None:
     """Play a tournament, log it and rate it.
 
@@ -56,16 +146,54 @@ def run(
       tourney run --rounds 500
       tourney run ada greedy old=v1/ada.py --game trashed --rule wins=2
       tourney run --against greedy --rounds 1000
+      tourney run --from logs/week-1 --update --out logs/week-2
     """
     from tourney.cli import running
+    from tourney.runs.log import open_log
+    from tourney.settings import ALL_KEYS, check_range, configure
+    from tourney.workflows.deriving import Changes, configure_from
+    from tourney.workflows.resuming import beacon_text
+    from tourney.workflows.trust import check_demands
 
     flags = o.flags_of(context) | ({"bots": bots} if bots else {})
-    if resume is None:
-        running.begin(flags, dry_run, as_json)
+    _check_together(context.params, house)
+    if resume is not None:
+        running.resume(resume, flags, beacon, trust_limits, as_json)
         return
-    fixed = sorted(flags.keys() - {"jobs", "cluster", "isolation"})
-    if fixed or dry_run:
-        name = fixed[0] if fixed else "dry_run"
-        flag = _SPELT.get(name, f"--{name.replace('_', '-')}")
-        raise TourneyError(f"A resumed run keeps its own settings, so it takes no {flag}.")
-    running.resume(resume, flags, as_json)
+    changes = None
+    if parent is None:
+        config = configure(flags, from_file=ALL_KEYS)
+    else:
+        if top is not None:
+            check_range("--top", top, 1, 100_000)
+        barred = running.disqualifications(without or [], reason or [])
+        changes = Changes(open_log(parent), update, barred, top, fresh_seed)
+        check_demands(changes.parent, flags, trust_limits)
+        config = configure_from(changes, flags)
+        running.mention_isolation(changes.parent, config, flags)
+    if dry_run:
+        running.estimate(config, changes, as_json)
+    elif freeze:
+        source = None if beacon_source is None else beacon_text("--beacon-source", beacon_source)
+        running.freeze(config, changes, source, as_json)
+    else:
+        running.begin(config, changes, as_json)
+
+
+def _check_together(params: dict[str, Any], house: bool | None) -> None:
+    given = {
+        name for name, value in params.items() if value is not False and value not in (None, (), [])
+    }
+    given |= set() if house is None else {"house"}
+    for name in sorted(given - _WITH_RESUME) if "resume" in given else ():
+        raise TourneyError(f"A resumed run keeps its own settings, so it takes no {_flag(name)}.")
+    for name, needed in _NEEDS.items():
+        if name in given and needed not in given:
+            raise TourneyError(f"{_flag(name)} works only together with {_flag(needed)}.")
+    for clash in _CLASHES:
+        if given.issuperset(clash):
+            raise TourneyError(f"Choose one of {' and '.join(map(_flag, clash))}.")
+
+
+def _flag(name: str) -> str:
+    return _SPELT.get(name, f"--{name.replace('_', '-')}")

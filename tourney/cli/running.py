@@ -1,102 +1,121 @@
-"""The course of `tourney run`: the plan, the bar, and the table or the way to resume."""
+"""The four things that `tourney run` can do: estimate, freeze, begin and resume."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 
 from tourney.arena.runner import usable_cores
-from tourney.cli.options import warned
-from tourney.entrants.discovery import resolve_all
 from tourney.errors import TourneyError
-from tourney.hosting.host import Host
-from tourney.runs.folder import RunFolder, writing
-from tourney.runs.log import open_log
-from tourney.settings import ALL_KEYS, Config, configure
+from tourney.runs.log import Log, open_log
+from tourney.runs.manifest import LeftOut
+from tourney.settings import Config
 from tourney.text import command
-from tourney.ui.terminal.console import print_json, print_result, print_status
-from tourney.ui.terminal.progress import progress_bar
-from tourney.ui.terminal.run import announce, show_forecast, warn_about
+from tourney.ui.terminal.console import print_json, print_result, print_status, warn
+from tourney.ui.terminal.run import Announcer, resume_command, show_forecast, warn_about
 from tourney.ui.terminal.standings import show_standings
-from tourney.workflows import tournament
-from tourney.workflows.field import open_host
+from tourney.workflows import tournament, trust
+from tourney.workflows.copying import unchanged_batches
+from tourney.workflows.deriving import Changes
 from tourney.workflows.forecast import forecast
 
 
-def begin(flags: dict[str, Any], dry_run: bool, as_json: bool) -> None:
-    config = configure(flags, from_file=ALL_KEYS)
-    named = resolve_all(config.bots)
-    with warned(open_host(config, *named)) as host:
-        plan = tournament.new_plan(host, config, named)
-        if dry_run:
-            _estimate(host, plan, config, as_json)
-            return
-        announce(plan)
-        tournament.check_cluster(host, plan, config)
-        with tournament.create(plan, config.out) as folder:
-            _play(host, plan, folder, config, as_json)
+def disqualifications(bots: list[str], reasons: list[str]) -> list[LeftOut]:
+    if len(reasons) not in (0, 1, len(bots)) or (reasons and not bots):
+        raise TourneyError("Give one --reason for each --without, or one for them all.")
+    reasons = reasons if len(reasons) > 1 else (reasons or [""]) * len(bots)
+    return [
+        LeftOut(bot, reason.strip() or "No reason was given.")
+        for bot, reason in zip(bots, reasons, strict=True)
+    ]
 
 
-def resume(run: str, flags: dict[str, Any], as_json: bool) -> None:
+def estimate(config: Config, changes: Changes | None, as_json: bool) -> None:
+    cores = min(config.machine.jobs or usable_cores(), usable_cores())
+    with tournament.preparing(config, Announcer(config.machine.isolation), changes) as (host, run):
+        cost = forecast(host, run, cores)
+    copied = sum(map(len, unchanged_batches(run.parent, run.manifest))) if run.parent else 0
+    cost.seconds = round(cost.seconds * (1 - copied / cost.games), 1)
+    warn_about(run, cost)
+    if as_json:
+        facts = {
+            "copied": copied,
+            "rounds": config.contest.rounds,
+            "bots": [entrant.name for entrant in run.entrants],
+            "left_out": run.manifest.left_out,
+            "cores": cores,
+        }
+        print_json(msgspec.structs.asdict(cost) | facts)
+    else:
+        show_forecast(host, run, cost, cores, copied)
+
+
+def freeze(
+    config: Config, changes: Changes | None, beacon_source: str | None, as_json: bool
+) -> None:
+    log = tournament.freeze(config, Announcer(config.machine.isolation), changes, beacon_source)
+    manifest = log.manifest
+    assert manifest
+    if as_json:
+        print_json(
+            {
+                "log": str(log.path),
+                "plan": log.plan,
+                "seal": None,
+                "commitment": manifest.commitment,
+                "beacon_source": manifest.beacon_source,
+                "games": manifest.schedule.games,
+            }
+        )
+    show = print_status if as_json else print_result
+    show(f"Log: {log.path}")
+    show(f"Commitment: {manifest.commitment}")
+    show(f"Plan: {log.plan}")
+    when = "Once the beacon is known, play it" if manifest.awaits_beacon else "Then play it"
+    again = resume_command(log.path, manifest, config.machine.isolation)
+    show(f"The run is frozen. Publish the plan now. {when}: {again}")
+
+
+def begin(config: Config, changes: Changes | None, as_json: bool) -> None:
+    _show(tournament.begin(config, Announcer(config.machine.isolation), changes), as_json)
+
+
+def resume(
+    run: str, flags: dict[str, Any], beacon: str | None, trusted: bool, as_json: bool
+) -> None:
     log = open_log(run)
     if log.manifest is None:
         raise TourneyError(f"{run} is not a run's folder, so it cannot be resumed.")
-    config = configure(
-        {"out": str(log.path)} | flags, {"isolation": log.manifest.settings.isolation}, ()
-    )
-    with writing(log.path) as folder, warned(open_host(config)) as host:
-        plan = tournament.resumed_plan(host, folder, flags.get("isolation"))
-        announce(plan)
-        _play(host, plan, folder, config, as_json)
+    trust.check_demands(log, (), trusted)
+    config = trust.configure_for(log, {"out": str(log.path)} | flags, to_play_on=True)
+    mention_isolation(log, config, flags)
+    announcer = Announcer(config.machine.isolation)
+    _show(tournament.resume(log.path, config, announcer, beacon, "isolation" in flags), as_json)
 
 
-def _estimate(host: Host, plan: tournament.Plan, config: Config, as_json: bool) -> None:
-    cores = min(config.machine.jobs or usable_cores(), usable_cores())
-    estimate = forecast(host, plan, cores)
-    warn_about(plan, estimate)
+def mention_isolation(log: Log, config: Config, flags: dict[str, Any]) -> None:
+    asked = log.manifest.settings.isolation if log.manifest else ""
+    if (
+        asked in ("none", "process")
+        and asked != config.machine.isolation
+        and "isolation" not in flags
+    ):
+        warn(
+            f"{log.path} was made with --isolation {asked}, but a stored run cannot weaken this"
+            f" machine's isolation. If you trust its bots, you may add --isolation {asked}."
+        )
+
+
+def _show(outcome: tournament.Outcome, as_json: bool) -> None:
+    log, table = outcome.log, outcome.standings
     if as_json:
-        names = [entrant.name for entrant in plan.entrants]
-        facts = {
-            "rounds": config.contest.rounds,
-            "bots": names,
-            "left_out": plan.manifest.left_out,
-            "cores": cores,
-        }
-        print_json(msgspec.structs.asdict(estimate) | facts)
+        print_json(table)
     else:
-        show_forecast(plan, estimate, cores)
-
-
-def _play(
-    host: Host, plan: tournament.Plan, folder: RunFolder, config: Config, as_json: bool
-) -> None:
-    with _resumable(folder):
-        print_status(f"Commitment: {plan.manifest.commitment}")
-        with progress_bar(plan.manifest.schedule.games, "Playing") as progress:
-            outcome = tournament.play(host, plan, folder, config, progress)
-    closing: Callable[[str], None] = print_status
-    if as_json:
-        print_json(outcome.standings)
-    else:
-        closing = print_result
         print_result()
-        show_standings(outcome.standings, outcome.tally)
+        show_standings(table, outcome.tally)
         print_result()
-    closing(f"Log: {folder.path}")
-    closing(f"Digest: {outcome.standings.digest}")
-    if any(row.faults for row in outcome.standings.standings):
-        closing(f"To find the faults: {command('games', folder.path, '--fault', 'any')}")
-
-
-@contextmanager
-def _resumable(folder: RunFolder) -> Iterator[None]:
-    hint = f"No finished round is lost. To go on: {command('run', '--resume', folder.path)}"
-    try:
-        yield
-    except KeyboardInterrupt:
-        print_status(f"Interrupted. {hint}")
-        raise
-    except (TourneyError, OSError) as error:
-        error.add_note(hint)
-        raise
+    show = print_status if as_json else print_result
+    show(f"Log: {log.path}")
+    show(f"Digest: {table.digest}")
+    show(f"Seal: {table.seal}")
+    if any(row.faults for row in table.standings):
+        show(f"To find the faults: {command('games', log.path, '--fault', 'any')}")

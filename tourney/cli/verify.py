@@ -6,60 +6,93 @@ import typer
 from typer import Option
 
 from tourney.cli import options as o
+from tourney.cli.trust import TrustLimits
 
 
 def verify(
     context: typer.Context,
     log: o.LogPath = None,
-    digest: Annotated[
-        str | None, Option(metavar="SHA256", help="The digest that was published.")
+    seal: Annotated[
+        str | None, Option(metavar="SHA256", help="The seal that was published after the run.")
     ] = None,
-    commitment: Annotated[
-        str | None, Option(metavar="SHA256", help="The commitment that was published.")
+    plan: Annotated[
+        str | None, Option(metavar="SHA256", help="The plan that was published before the run.")
+    ] = None,
+    beacon: Annotated[
+        str | None, Option(metavar="VALUE", help="The public random value that the plan names.")
     ] = None,
     rerun: Annotated[
-        bool, Option("--rerun", help="Also ask the archived bots again, confined.")
+        bool, Option("--rerun", help="Also ask the run's copies of the bots again, confined.")
     ] = False,
+    as_json: o.Json = False,
     jobs: o.Jobs = None,
     isolation: o.Isolation = None,
-    as_json: o.Json = False,
+    commitment: Annotated[
+        str | None,
+        Option(metavar="SHA256", help="The published hash of the seed.", rich_help_panel=o.MORE),
+    ] = None,
+    digest: Annotated[
+        str | None,
+        Option(metavar="SHA256", help="The published hash of the games.", rich_help_panel=o.MORE),
+    ] = None,
+    parent: Annotated[
+        str | None,
+        Option(
+            metavar="RUN",
+            help="The run that this one was made --from, if it has been moved.",
+            rich_help_panel=o.MORE,
+        ),
+    ] = None,
+    trust_limits: TrustLimits = False,
 ) -> None:
     """Check a log against the rules, its seed and what was published.
 
-    Exits with 1 if it fails.
+    The verdict is sound, unconfirmed or failed. Only sound exits with 0; the others exit with 1.
+    Whatever the flags did not let it prove is listed.
 
     \b
     Examples:
       tourney verify
-      tourney verify logs/final --commitment 9f86... --digest 60303... --rerun
+      tourney verify logs/final --plan 9f86... --seal 6030... --rerun
+      tourney verify game-37.json --seal 6030...
     """
-    from tourney.settings import configure
-    from tourney.ui.terminal.console import print_json
+    from tourney.runs.log import open_log
+    from tourney.settings import MACHINE_KEYS
+    from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.progress import progress_bar
+    from tourney.ui.terminal.run import limits_line
     from tourney.ui.terminal.verify import audit_document, show_audit
-    from tourney.workflows import rerun as rerunning
+    from tourney.workflows import trust
     from tourney.workflows import verify as verifying
     from tourney.workflows.field import open_host
+    from tourney.workflows.resuming import beacon_text
+    from tourney.workflows.verify import rerun as rerunning
+    from tourney.workflows.verify.published import Published, published_hash
 
-    published = (
-        verifying.published_hash("--commitment", commitment),
-        verifying.published_hash("--digest", digest),
+    published = Published(
+        published_hash("--commitment", commitment),
+        published_hash("--plan", plan),
+        None if beacon is None else beacon_text("--beacon", beacon),
+        published_hash("--digest", digest),
+        published_hash("--seal", seal),
     )
     opened = o.log_at(log)
-    config = configure(o.flags_of(context) | {"out": str(opened.path)}, from_file=())
+    flags = o.flags_of(context) | {"out": str(opened.path)}
+    config = trust.configure_for(opened, flags, from_file=MACHINE_KEYS if rerun else ())
     if rerun:
         rerunning.check_rerunnable(opened)
+        trust.check_demands(opened, (), trust_limits, whole_run=False)
     total = opened.manifest.schedule.games if opened.manifest else None
+    older = None if parent is None else open_log(parent)
     with progress_bar(total, "Verifying") as progress:
-        audit = verifying.verify(opened, *published, progress)
-    if rerun and not audit.discrepancy:
-        with (
-            o.warned(open_host(config)) as host,
-            progress_bar(audit.games, "Asking again") as progress,
-        ):
-            rerunning.rerun(opened, audit, host, config, progress)
+        audit = verifying.verify(opened, published, older, progress, config.machine.jobs)
+    if rerun and opened.limits and not audit.discrepancy:
+        with o.warned(open_host(config)) as host:
+            print_status(f"Asking the bots again. {limits_line(host.confinement, opened.limits)}")
+            with progress_bar(audit.games, "Asking again") as progress:
+                rerunning.rerun(opened, audit, host, config, progress)
     if as_json:
         print_json(audit_document(audit))
     else:
         show_audit(opened, audit)
-    raise typer.Exit(audit.discrepancy is not None)
+    raise typer.Exit(audit.verdict != "sound")

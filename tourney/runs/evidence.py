@@ -6,6 +6,7 @@ import msgspec
 
 from tourney.games.registry import GamePlugin
 from tourney.runs.record import Count, Number, Record
+from tourney.runs.seal import Proof
 from tourney.settings import Limits
 
 
@@ -29,6 +30,7 @@ class SeatEvidence(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tru
 class Evidence(msgspec.Struct, forbid_unknown_fields=True):
     id: Number
     seats: list[SeatEvidence]
+    """Empty for a game that was copied from a run that had no evidence of it."""
 
 
 class Export(msgspec.Struct, forbid_unknown_fields=True):
@@ -44,3 +46,7 @@ class Export(msgspec.Struct, forbid_unknown_fields=True):
     evidence: Evidence | None
     record: Record
     plugin: GamePlugin | None = None
+    plan: str | None = None
+    seal: str | None = None
+    proof: Proof | None = None
+    """None if the run was not finished, or if release 1.0.0 wrote the export."""

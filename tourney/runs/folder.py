@@ -11,8 +11,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from tourney.entrants.entrant import Entrant, check_name, hash_of, write_files
-from tourney.entrants.sources import read_files
+from tourney.entrants.entrant import Entrant, write_files
 from tourney.errors import TourneyError
 from tourney.runs.log import Log, read_manifest
 from tourney.runs.manifest import (
@@ -21,10 +20,11 @@ from tourney.runs.manifest import (
     GAMES_FILE,
     LEDGER_FILE,
     MANIFEST,
-    EntrantInfo,
+    STANDINGS_FILE,
     Manifest,
 )
 from tourney.runs.record import Played, indented, line_of
+from tourney.runs.seal import hashed, plan_of
 from tourney.text import command
 
 _LOCK = ".lock"
@@ -105,21 +105,19 @@ def _locked(path: Path) -> Iterator[None]:
 @contextmanager
 def writing(path: Path) -> Iterator["RunFolder"]:
     """Raises TourneyError if another process is writing that run."""
+    _check_plain(path)
     with _locked(path):
         yield RunFolder(path)
 
 
-def archived(run: Path, entered: EntrantInfo) -> Entrant:
-    """An entrant as it played. Raises TourneyError if its copy is missing or changed."""
-    folder = run / ARCHIVE / check_name(entered.name)
-    if not folder.is_dir():
-        raise TourneyError(f"The run's copy of {entered.name} is missing: there is no {folder}.")
-    files = read_files(folder)
-    if hash_of(files) != entered.hash:
-        raise TourneyError(
-            f"{folder} is not the bot that played: its hash differs from the one in {MANIFEST}."
-        )
-    return Entrant(entered.name, entered.origin, entered.entry, entered.hash, files, entered.params)
+def _check_plain(path: Path) -> None:
+    """Through a link in somebody else's folder, tourney would write to one of your own files."""
+    for item in (*path.iterdir(), *(path / _SPOOL).glob("*")):
+        if item.is_symlink() or not (item.is_file() or item.is_dir()):
+            raise TourneyError(
+                f"{item} is a link or a special file, so tourney will not write in this run."
+                " Put a real copy in its place."
+            )
 
 
 class RunFolder:
@@ -132,6 +130,11 @@ class RunFolder:
     def update(self, **changes: object) -> None:
         self.manifest = msgspec.structs.replace(self.manifest, **changes)
         write_whole(self.path / MANIFEST, [indented(self.manifest)])
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it holds no game yet."""
+        return not (self.path / _SPOOL).exists() and next(iter(Log(self.path)), None) is None
 
     def mend(self) -> int:
         """Cut the files back to the last whole stretch, and return how many games that keeps."""
@@ -176,7 +179,11 @@ class RunFolder:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def tidy(self) -> None:
+    def finish(self, standings: object, digest: str | None) -> None:
+        """Hashes that may have been published are never replaced."""
+        if self.manifest.digest is None:
+            write_whole(self.path / STANDINGS_FILE, [indented(standings)])
+            self.update(plan=hashed(plan_of(self.manifest)), digest=digest)
         shutil.rmtree(self.path / _SPOOL, ignore_errors=True)
         with suppress(OSError):
             (self.path / _LOCK).unlink()

@@ -16,7 +16,7 @@ from tourney.games.registry import GamePlugin, registrations
 from tourney.runs import merkle
 from tourney.runs.evidence import Evidence, Export
 from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
-from tourney.runs.parsing import read_document, typed
+from tourney.runs.parsing import ordinary, read_document, typed
 from tourney.runs.reader import Reader
 from tourney.runs.record import FORMAT, Record
 from tourney.runs.seal import hashed, plan_of, seal_of
@@ -43,6 +43,8 @@ class Log:
         """Once read to its end: the Merkle root of its records."""
         self.cut: str | None = None
         """Once read to its end: where the log breaks off, if it does."""
+        self.evidence_damage: str | None = None
+        """Once read to its end with its evidence: the first thing wrong with that, if any."""
         if path.is_dir():
             if (path / MANIFEST).exists():
                 self.manifest = read_manifest(path)
@@ -146,11 +148,23 @@ class Log:
         for record in self:
             while ahead and ahead.id < record.id:
                 ahead = next(stream, None)
-            yield record, _fitting(ahead, record)
+            evidence = _fitting(ahead, record)
+            if evidence is None and ahead != Evidence(record.id, []):
+                self._damaged(f"{reader.path} has no line that fits game {record.id}.")
+            yield record, evidence
+        if not self.unfinished and next(stream, None):
+            self._damaged(f"{reader.path} has more lines than there are games.")
 
     def _readable(self, reader: Reader[Evidence]) -> Iterator[Evidence]:
-        with suppress(TourneyError):  # the games stand without it
+        try:
             yield from (evidence for evidence, _ in reader)
+        except TourneyError as error:  # the games stand without it
+            self._damaged(str(error))
+        if reader.cut:
+            self._damaged(f"{reader.path} is cut off at {reader.cut}.")
+
+    def _damaged(self, how: str) -> None:
+        self.evidence_damage = self.evidence_damage or how
 
     def _evidence_reader(self) -> Reader[Evidence] | None:
         path = _stored(self.path / EVIDENCE_FILE)
@@ -201,14 +215,14 @@ def _check_record(record: Record) -> None:
 
 def _stored(path: Path) -> Path:
     zipped = path.with_name(path.name + ".gz")
-    return zipped if not path.exists() and zipped.exists() else path
+    return ordinary(zipped if not path.exists() and zipped.exists() else path)
 
 
 def read_manifest(folder: Path) -> Manifest:
     manifest = read_document(folder / MANIFEST, Manifest, "a run's manifest")
     try:
         _installed(manifest.settings.game, manifest.plugin)
-        manifest.settings.check()
+        manifest.check()
     except TourneyError as error:
         raise TourneyError(f"Cannot read {folder / MANIFEST}: {error}") from None
     return manifest

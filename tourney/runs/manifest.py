@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import asdict
 
+from tourney.errors import TourneyError
 from tourney.games.registry import GamePlugin
 from tourney.runs.record import Count, Name, Number
 from tourney.settings import Contest, Limits, Machine
@@ -122,10 +123,19 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     plugin: GamePlugin | None = None
     parent: Parent | None = None
     plan: str | None = None
-    """Release 1.0.0 stored neither this nor the seal. `Log` works both out for any run."""
+    """Release 1.0.0 did not store it. `Log` works it out for any run, as it does the seal."""
     digest: str | None = None
-    """Set once the run is finished, as the seal is."""
-    seal: str | None = None
+    """Set once the run is finished."""
+
+    def check(self) -> None:
+        """Raises TourneyError for what no part of tourney could use."""
+        self.settings.check()
+        names = [entrant.name for entrant in self.entrants]
+        if len(set(names)) < len(names):
+            raise TourneyError("two of its entrants have the same name.")
+        against = self.settings.against if self.kind == "tournament" else ()
+        if len(set(against).intersection(names)) < len(against):
+            raise TourneyError("the bots in its setting `against` are not all entrants.")
 
     @property
     def deal_seed(self) -> str:

@@ -7,15 +7,18 @@ from typing import Any, NoReturn, TypeVar
 import msgspec
 
 from tourney.errors import TourneyError
-from tourney.runs.record import FORMAT
+from tourney.runs.record import FORMAT, indented
 from tourney.text import decode, shortened
 
 MAX_CHARACTERS = 4 << 20  # of one JSON document
 MAX_DEPTH = 16
-TOO_LARGE = f"it is larger than {MAX_CHARACTERS >> 20} MB, the limit for one JSON document"
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
 
 T = TypeVar("T")
+
+
+def too_large(limit: int = MAX_CHARACTERS) -> TourneyError:
+    return TourneyError(f"it is larger than {limit >> 20} MB, the limit for one JSON document")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -42,14 +45,14 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def scan(text: str, start: int) -> tuple[Any, int]:
+def scan(text: str, start: int, limit: int = MAX_CHARACTERS) -> tuple[Any, int]:
     """The JSON value at `start`, and where it ends. Raises JSONDecodeError or TourneyError."""
     try:
         value, end = _DECODER.raw_decode(text, start)
     except RecursionError:
         raise TourneyError(TOO_DEEP) from None
-    if end - start > MAX_CHARACTERS:
-        raise TourneyError(TOO_LARGE)
+    if end - start > limit:
+        raise too_large(limit)
     if _deeper_than(value, MAX_DEPTH):
         raise TourneyError(TOO_DEEP)
     try:
@@ -86,15 +89,33 @@ def typed(value: Any, kind: type[T], what: str) -> T:
         raise TourneyError(f"it is not {what}: {shortened(str(error), 200)}") from None
 
 
-def read_document(path: Path, kind: type[T], what: str) -> T:
-    """The one JSON document in a file."""
-    with path.open("rb") as file:
-        data = file.read(4 * MAX_CHARACTERS + 1)
+def ordinary(path: Path) -> Path:
+    """Raises TourneyError for a pipe or a device, which could keep a reader waiting for ever."""
+    if path.exists() and not path.is_file():
+        raise TourneyError(f"Cannot read {path}: it is not an ordinary file.")
+    return path
+
+
+def read_back(document: T) -> T:
+    """The document as it will be read from its file. Raises TourneyError if it could not be."""
     try:
-        if len(data) > 4 * MAX_CHARACTERS:
-            raise TourneyError(TOO_LARGE)
+        value, _ = scan(indented(document).decode(), 0)
+    except RecursionError:
+        raise TourneyError(TOO_DEEP) from None
+    except (TypeError, UnicodeError) as error:
+        raise TourneyError(f"it is not plain text and numbers ({error})") from None
+    return msgspec.convert(value, type(document))
+
+
+def read_document(path: Path, kind: type[T], what: str, limit: int = MAX_CHARACTERS) -> T:
+    """The one JSON document in a file."""
+    with ordinary(path).open("rb") as file:
+        data = file.read(min(4 * limit, path.stat().st_size) + 1)
+    try:
+        if len(data) > 4 * limit:
+            raise too_large(limit)
         text = decode(data).strip().removesuffix("\x1a").rstrip()
-        value, end = scan(text, 0)
+        value, end = scan(text, 0, limit)
         if end < len(text):
             raise TourneyError("there is more after its JSON document")
         return typed(value, kind, what)

@@ -3,7 +3,9 @@
 import codecs
 import gzip
 import json
+import os
 import re
+import sys
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from itertools import islice, takewhile
@@ -14,7 +16,7 @@ import msgspec
 
 from tourney.errors import TourneyError
 from tourney.runs.evidence import Evidence
-from tourney.runs.parsing import MAX_CHARACTERS, TOO_LARGE, scan
+from tourney.runs.parsing import MAX_CHARACTERS, scan, too_large
 from tourney.runs.record import Record, line_of
 from tourney.text import encoding_of, shortened
 
@@ -121,7 +123,7 @@ class _Window:
         self.close = self._chunks.close
 
     def _decoded(self, path: Path) -> Generator[str, None, None]:
-        with path.open("rb") as raw:
+        with open(path, "rb", opener=_without_waiting) as raw:
             file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             try:
                 decoder = codecs.getincrementaldecoder(encoding_of(file.peek(4)[:4]))()
@@ -194,11 +196,20 @@ class _Window:
                         f"it is not valid JSON ({error.msg.removesuffix(' at')})"
                     ) from None
                 if len(self.text) - self.at > MAX_CHARACTERS:
-                    raise TourneyError(TOO_LARGE) from None
+                    raise too_large() from None
                 if not self._grow():
                     raise EOFError from None
             else:
                 return value
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """A named pipe that nobody writes to then reads as empty, and does not hang."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
 
 
 def _lines_from(path: Path, wanted: int) -> Iterator[bytes]:

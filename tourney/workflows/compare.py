@@ -1,12 +1,13 @@
 """Is one bot better than another? Paired deals are played until the answer is sure."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from itertools import groupby
 from statistics import fmean
 
 import msgspec
 
-from tourney.arena.batch import BatchSetup, unwatched
+from tourney.arena.batch import unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.entrant import Entrant
@@ -14,10 +15,12 @@ from tourney.hosting.host import Host
 from tourney.ratings.sequential import ConfidenceSequence, Verdict
 from tourney.ratings.tally import half_points
 from tourney.runs.evidence import Evidence
+from tourney.runs.folder import RunFolder
 from tourney.runs.record import Record
 from tourney.settings import Config
-from tourney.workflows.field import admit, check_param_names, house_bots
-from tourney.workflows.tournament import random_seed
+from tourney.workflows.field import Field, admit, check_param_names, house_bots
+from tourney.workflows.preparing import create, prepare, random_seed
+from tourney.workflows.tournament import conclude
 
 
 class Comparison(msgspec.Struct):
@@ -35,6 +38,8 @@ class Comparison(msgspec.Struct):
     games: int = 0
     faults: dict[str, int] = {}
     first_faults: dict[str, str] = {}
+    log: str | None = None
+    """The folder that keeps its games, if one was asked for."""
 
 
 def compare(
@@ -59,16 +64,15 @@ def compare(
     )
     result.faults = dict.fromkeys(result.bots, 0)
     sequence = ConfidenceSequence()
-    setup = BatchSetup(
-        config.contest,
-        config.limits,
-        config.machine.isolation,
-        dict(zip(names, table, strict=True)),
-        host.confinement,
-    )
-    stretches = Schedule(names, config.contest, result.seed).stretches()
-    with open_pool(host, setup, config.machine.jobs, config.machine.cluster, unwatched) as pool:
+    run = prepare(host, config, Field(table, []), result.seed)
+    stretches = Schedule.of(run.manifest).stretches()
+    with ExitStack() as stack:
+        folder = stack.enter_context(create(run, config.out)) if config.out else None
+        setup, machine = run.setup(host, config, config.out or ""), config.machine
+        pool = stack.enter_context(open_pool(host, setup, machine.jobs, machine.cluster, unwatched))
         for games in play_stretches(pool, stretches, {}, unwatched):
+            if folder:
+                folder.append(games)
             records = [msgspec.json.decode(game.record, type=Record) for game in games]
             for _, of_round in groupby(records, lambda record: record.round):
                 sequence.add(fmean(_score(record, *result.bots) for record in of_round))
@@ -80,7 +84,19 @@ def compare(
             watch(result)
             if result.verdict != "undecided":
                 break
+        if folder:
+            _end_here(folder, result)
     return result
+
+
+def _end_here(folder: RunFolder, result: Comparison) -> None:
+    """Make it a whole run of the rounds that were played."""
+    manifest, result.log = folder.manifest, str(folder.path)
+    folder.update(
+        settings=msgspec.structs.replace(manifest.settings, rounds=result.rounds),
+        schedule=msgspec.structs.replace(manifest.schedule, games=result.games),
+    )
+    conclude(folder)
 
 
 def _score(record: Record, first: str, second: str) -> float:

@@ -4,6 +4,7 @@ import pdb
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.protocol import Forfeit
 from tourney.replay.frames import Story, story_of
 from tourney.replay.moves import Replay
-from tourney.runs.folder import archived
+from tourney.runs.archive import archived, as_played
 from tourney.runs.log import Log
 from tourney.runs.manifest import ARCHIVE
 from tourney.runs.record import Fault, Record
@@ -47,22 +48,47 @@ class Stop(NamedTuple):
     step: int | None
 
 
-def entrant_for(log: Log, bot: str, config: Config) -> tuple[Entrant, bool]:
+def entrant_for(log: Log, bot: str) -> tuple[Entrant, bool]:
     """The bot, and whether it is the run's own copy: a name means that, and a path today's file."""
-    played = {entered.name: entered for entered in log.manifest.entrants} if log.manifest else {}
-    as_played = bot in played and (log.path / ARCHIVE / bot).exists()
-    entrant = archived(log.path, played[bot]) if as_played else resolve(bot)
-    params = {name: entered.params for name, entered in played.items()} or config.filed_params
-    return with_params(entrant, params, config.params), as_played
+    manifest = log.manifest
+    for entered in manifest.entrants if manifest else ():
+        if manifest and entered.name == bot and (log.path / ARCHIVE / bot).exists():
+            return as_played(archived(log.path, entered), manifest), True
+    return resolve(bot), False
 
 
-def seat_for(record: Record, name: str, seat: int | None) -> int:
-    if seat is None and name not in record.seats:
+def seat_for(log: Log, record: Record, entrant: Entrant, seat: int | None) -> tuple[int, str]:
+    """Its seat, and its name in the log. A file is known by its hash, and else by its name."""
+    hashes = {bot.name: bot.hash for bot in log.manifest.entrants} if log.manifest else {}
+    hashes |= log.export.hashes if log.export else {}
+    # The house bots share their files, and so their hash.
+    same = [] if entrant.is_house else [n for n in record.seats if hashes.get(n) == entrant.hash]
+    if seat is not None:
+        return seat, record.seats[seat] if record.seats[seat] in same else entrant.name
+    name = same[0] if len(same) == 1 else entrant.name
+    if name not in record.seats:
         seats = ", ".join(f"{place} was {bot}" for place, bot in enumerate(record.seats))
+        what = "sat in several seats of" if same else "did not play in"
         raise TourneyError(
-            f"{name} did not play in game {record.id}. Say which --seat it is to take: {seats}."
+            f"{name} {what} game {record.id}. Say which --seat it is to take: {seats}."
         )
-    return record.seats.index(name) if seat is None else seat
+    return record.seats.index(name), name
+
+
+def configured_as(name: str, entrant: Entrant, log: Log, config: Config) -> Entrant:
+    """With the params that `name` had in the run, under any that are given now."""
+    played = {bot.name: bot.params for bot in log.manifest.entrants} if log.manifest else {}
+    stored = (played or config.filed_params).get(name, {})
+    given = config.params.get(name, {})
+    return with_params(entrant, {entrant.name: stored | given}, config.params)
+
+
+def messages(host: Host, limits: Limits, entrant: Entrant, record: Record, seat: int) -> bytes:
+    """The lines that a fresh process of the bot is sent for this game, up to its first fault."""
+    sent: list[bytes] = []
+    with closing(host.recorded_player(entrant, limits, sent)) as player:
+        deque(_ask(player, record, seat, limits.move_time), maxlen=0)
+    return b"".join(sent)
 
 
 def interview(

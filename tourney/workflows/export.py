@@ -5,10 +5,12 @@ from pathlib import Path
 import msgspec
 
 from tourney.errors import TourneyError
+from tourney.runs import merkle
 from tourney.runs.evidence import Evidence, Export, SeatEvidence
 from tourney.runs.log import Log
-from tourney.runs.manifest import MANIFEST
-from tourney.runs.record import FORMAT, Record
+from tourney.runs.manifest import MANIFEST, Manifest
+from tourney.runs.record import FORMAT, Record, line_of
+from tourney.runs.seal import Proof, entrant_proofs, plan_of, seal_of
 
 
 def export_of(log: Log, record: Record) -> Export:
@@ -25,7 +27,7 @@ def export_of(log: Log, record: Record) -> Export:
     hashes = {
         entered.name: entered.hash for entered in manifest.entrants if entered.name in record.seats
     }
-    limits = manifest.settings.limits
+    limits, proof = manifest.settings.limits, _proof_of(log, manifest, record)
     return Export(
         FORMAT,
         "export",
@@ -37,6 +39,23 @@ def export_of(log: Log, record: Record) -> Export:
         evidence,
         record,
         manifest.plugin,
+        log.plan,
+        log.seal,
+        proof,
+    )
+
+
+def _proof_of(log: Log, manifest: Manifest, record: Record) -> Proof | None:
+    if log.unfinished:
+        return None
+    leaves = [merkle.leaf(line_of(game)) for game in log]
+    assert log.digest
+    assert log.root
+    return Proof(
+        plan_of(manifest),
+        seal_of(manifest, log.digest, log.root),
+        merkle.path_of(leaves, leaves.index(merkle.leaf(line_of(record)))),
+        entrant_proofs(manifest, record.seats),
     )
 
 

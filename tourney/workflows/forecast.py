@@ -14,7 +14,7 @@ from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
 from tourney.hosting.protocol import Forfeit
 from tourney.runs.record import line_of
-from tourney.workflows.tournament import Plan
+from tourney.workflows.preparing import PreparedRun
 
 _GAMES = 8  # at each trial table,
 _SECONDS = 1.0  # or fewer if they take this long
@@ -33,7 +33,7 @@ class _Trial(NamedTuple):
     stalls: bool  # whether every game had a timeout, so that a bot will soon be benched
 
 
-def forecast(host: Host, plan: Plan, cores: int) -> Forecast:
+def forecast(host: Host, plan: PreparedRun, cores: int) -> Forecast:
     settings, size = plan.manifest.settings, plan.manifest.schedule
     hosts = [entrant for entrant in plan.entrants if entrant.name in settings.against]
     entries = [entrant for entrant in plan.entrants if entrant.name not in settings.against]
@@ -64,7 +64,7 @@ def _going_round(entrants: list[Entrant], first: int, count: int) -> list[Entran
     return [entrants[place % len(entrants)] for place in range(first, first + count)]
 
 
-def _trial(host: Host, plan: Plan, entrants: list[Entrant]) -> _Trial:
+def _trial(host: Host, plan: PreparedRun, entrants: list[Entrant]) -> _Trial:
     settings = plan.manifest.settings
     sizes, stalls = [], True
     began = time.perf_counter()

@@ -11,12 +11,13 @@ from tourney.games.chance import round_deal
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.runs.log import Log
-from tourney.runs.manifest import PERSON, ScheduleSize, Settings
+from tourney.runs.manifest import PERSON, ScheduleSize
 from tourney.runs.record import Played, line_of
 from tourney.settings import Config
 from tourney.text import counted
 from tourney.workflows.field import admit, check_param_names, house_bots
-from tourney.workflows.tournament import Plan, conclude, create, manifest_for, random_seed
+from tourney.workflows.preparing import PreparedRun, create, manifest_for, random_seed
+from tourney.workflows.tournament import conclude
 
 
 def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]:
@@ -40,12 +41,12 @@ def seating(bots: list[Entrant], seat: int) -> tuple[str, ...]:
 
 def practise(host: Host, config: Config, bots: list[Entrant], person: Player, seat: int) -> Log:
     contest = msgspec.structs.replace(config.contest, rounds=1)
-    settings = Settings.of(contest, config.limits, config.machine)
+    config = msgspec.structs.replace(config, contest=contest)
     seed = config.seed or random_seed()
+    run = PreparedRun(manifest_for(host, config, seed, ScheduleSize(1, 1, 1), bots), bots, [])
+    run.change(kind="practice")
     with open_table(host, contest, config.limits, bots, {PERSON: person}) as referee:
         record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat))
-    manifest = manifest_for(settings, seed, ScheduleSize(1, 1, 1), bots, host.confinement)
-    plan = Plan(msgspec.structs.replace(manifest, kind="practice"), bots, [])
-    with create(plan, config.out) as folder:
+    with create(run, config.out) as folder:
         folder.append([Played(1, line_of(record), line_of(evidence))])
         return conclude(folder).log

@@ -53,3 +53,5 @@ def show_comparison(result: Comparison) -> None:
             f"{bot} forfeited {counted(result.faults[bot], 'game')}. The first time: {reason}",
             "red",
         )
+    if result.log:
+        print_result(f"Log: {result.log}")

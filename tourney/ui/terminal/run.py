@@ -1,60 +1,122 @@
-"""What `run` prints before it plays."""
+"""What `run` prints around its games."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tourney.arena.schedule import REMEDIES
+from tourney.errors import TourneyError
 from tourney.games import game_named
-from tourney.text import counted, listed
-from tourney.ui.numbers import disk, duration
+from tourney.hosting.host import Host
+from tourney.runs.folder import RunFolder
+from tourney.runs.lineage import cautions, history
+from tourney.runs.manifest import Manifest
+from tourney.runs.seal import hashed, plan_of
+from tourney.settings import Limits
+from tourney.text import command, counted, duration, listed
+from tourney.ui.numbers import disk
 from tourney.ui.terminal.console import print_result, print_status, warn
+from tourney.ui.terminal.progress import progress_bar
 from tourney.workflows.forecast import Forecast
-from tourney.workflows.tournament import REMEDIES, Plan
+from tourney.workflows.preparing import PreparedRun
+from tourney.workflows.tournament import Watcher
+from tourney.workflows.trust import excess
 
 _VERY_MANY_GAMES = 400_000
 _VERY_LONG = 3600  # seconds
 
 
-def plan_lines(plan: Plan) -> list[str]:
-    manifest = plan.manifest
+def limits_line(confinement: str, limits: Limits) -> str:
+    if confinement == "none":
+        return "Confinement: none, and no limits"
+    return (
+        f"Confinement: {confinement}; {duration(limits.move_time)} a move,"
+        f" {duration(limits.startup_time)} to start, {limits.memory:,} MB"
+    )
+
+
+def describe(host: Host, manifest: Manifest) -> list[str]:
     settings, size = manifest.settings, manifest.schedule
     options = "".join(f", {key}={value}" for key, value in settings.options.items())
-    entries = [entrant.name for entrant in plan.entrants if entrant.name not in settings.against]
+    entries = [bot.name for bot in manifest.entrants if bot.name not in settings.against]
     against = f", against {listed(settings.against)}" if settings.against else ""
-    limits = (
-        f"{duration(settings.move_time)} a move, {duration(settings.startup_time)} to start,"
-        f" {settings.memory:,} MB"
-    )
     return [
         f"{game_named(settings.game).title}{options}: {listed(entries)}{against}",
         f"{counted(settings.rounds, 'round')} x"
         f" {counted(size.games_per_round // settings.players, 'table')}"
         f" x {settings.players} seatings = {counted(size.games, 'game')}",
-        "Confinement: none, and no limits"
-        if manifest.confinement == "none"
-        else f"Confinement: {manifest.confinement}; {limits}",
+        limits_line(host.confinement, settings.limits),
+        *(history(manifest.parent) if manifest.parent else ()),
     ]
 
 
-def warn_about(plan: Plan, forecast: Forecast | None = None) -> None:
-    for entry in plan.manifest.left_out:
+def warn_about(run: PreparedRun, forecast: Forecast | None = None) -> None:
+    manifest = run.manifest
+    for entry in manifest.left_out:
         warn(f"{entry.bot} is left out. {entry.reason}")
-    for notice in plan.notices:
+    for notice in (*run.notices, *(cautions(manifest.parent) if manifest.parent else ())):
         warn(notice)
-    if plan.manifest.schedule.games > _VERY_MANY_GAMES or (
-        forecast and forecast.seconds > _VERY_LONG
-    ):
+    if manifest.schedule.games > _VERY_MANY_GAMES or (forecast and forecast.seconds > _VERY_LONG):
         warn(
             f"This is a very large run. {REMEDIES}"
             + ("" if forecast else " --dry-run estimates its cost.")
         )
 
 
-def announce(plan: Plan) -> None:
-    for line in plan_lines(plan):
-        print_status(line)
-    warn_about(plan)
+def copied_line(copied: int, run: PreparedRun) -> str:
+    assert run.parent
+    left = run.manifest.schedule.games - copied
+    return f"{counted(copied, 'game')} copied from {run.parent.path}, and {left:,} to play"
 
 
-def show_forecast(plan: Plan, forecast: Forecast, jobs: int) -> None:
-    for line in plan_lines(plan):
+def resume_command(path: Path, manifest: Manifest, isolation: str) -> str:
+    """With the flags that a stored run cannot ask for itself."""
+    words = ["run", "--resume", str(path)]
+    words += ["--beacon", "VALUE"] if manifest.awaits_beacon else []
+    words += ["--isolation", isolation] if isolation in ("none", "process") else []
+    words += ["--trust-limits"] if excess(manifest.settings.limits, manifest.schedule) else []
+    return command(*words)
+
+
+class Announcer(Watcher):
+    bars = staticmethod(progress_bar)
+
+    def __init__(self, isolation: str) -> None:
+        self.isolation = isolation
+
+    def opened(self, host: Host) -> None:
+        if host.weakness:
+            warn(f"Confinement is less than full: {host.weakness}.")
+
+    def prepared(self, host: Host, run: PreparedRun) -> None:
+        for line in describe(host, run.manifest):
+            print_status(line)
+        warn_about(run)
+
+    def copied(self, games: int, run: PreparedRun) -> None:
+        print_status(copied_line(games, run))
+
+    @contextmanager
+    def playing(self, folder: RunFolder) -> Iterator[None]:
+        print_status(f"Commitment: {folder.manifest.commitment}")
+        print_status(f"Plan: {hashed(plan_of(folder.manifest))}")
+        again = resume_command(folder.path, folder.manifest, self.isolation)
+        hint = f"No finished round is lost. To go on: {again}"
+        try:
+            yield
+        except KeyboardInterrupt:
+            print_status(f"Interrupted. {hint}")
+            raise
+        except (TourneyError, OSError) as error:
+            error.add_note(hint)
+            raise
+
+
+def show_forecast(host: Host, run: PreparedRun, forecast: Forecast, jobs: int, copied: int) -> None:
+    for line in describe(host, run.manifest):
         print_result(line)
+    if run.parent:
+        print_result(copied_line(copied, run))
     print_result(
         f"About {disk(forecast.disk_bytes)} of disk,"
         f" and roughly {duration(max(1, round(forecast.seconds)))} on {counted(jobs, 'core')}."

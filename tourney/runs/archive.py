@@ -1,0 +1,53 @@
+"""The copies of its entrants that a run keeps."""
+
+import re
+from pathlib import Path
+
+from tourney.entrants.entrant import RECIPE, Entrant, Files, check_name, hash_of
+from tourney.entrants.plugins import as_on_python_3_11
+from tourney.entrants.sources import read_files
+from tourney.entrants.spill import spilled
+from tourney.errors import TourneyError
+from tourney.runs.manifest import ARCHIVE, MANIFEST, EntrantInfo, Manifest
+from tourney.runs.versions import pythons_of
+from tourney.text import shortened
+
+# A folder's hash is that of such a listing, so a lone file that held one could pass for the folder.
+_LISTING = re.compile(rb"(?:[0-9a-f]{64}  [^\n]+\n){2,}+")
+
+
+def archived(run: Path, entered: EntrantInfo) -> Entrant:
+    """An entrant as it played. Raises TourneyError if its copy is missing or changed."""
+    folder = run / ARCHIVE / check_name(entered.name)
+    if not folder.is_dir():
+        raise TourneyError(f"The run's copy of {entered.name} is missing: there is no {folder}.")
+    try:
+        files = read_files(folder)
+    except TourneyError as error:
+        raise TourneyError(f"Cannot read the bot in {folder}. {error}") from None
+    is_listing = len(files) == 1 and any(map(_LISTING.fullmatch, files.values()))
+    if is_listing or hash_of(files) != entered.hash:
+        raise TourneyError(
+            f"{folder} is not the bot that played: its hash differs from the one in {MANIFEST}."
+        )
+    if not _holds(files, entered.entry):
+        raise TourneyError(
+            f"{MANIFEST} says that {entered.name} starts from {shortened(entered.entry, 80)!r},"
+            f" but {folder} has no such file."
+        )
+    return Entrant(
+        entered.name, entered.origin, entered.entry, entered.hash, spilled(files), entered.params
+    )
+
+
+def _holds(files: Files, entry: str) -> bool:
+    place = entry.partition(":")[0]
+    if place.endswith(".py") or entry == RECIPE:
+        return place in files
+    module = place.partition(".")[0]
+    return any(re.split("[./]", path.removeprefix("src/"))[0] == module for path in files)
+
+
+def as_played(entrant: Entrant, manifest: Manifest) -> Entrant:
+    """An archived entrant, made to decide on this Python as it did in its run."""
+    return as_on_python_3_11(entrant) if "3.11" in pythons_of(manifest) else entrant

@@ -1,0 +1,123 @@
+"""Checking a log without its bots: against the rules, itself, and what was published."""
+
+from contextlib import closing
+
+from tourney.arena.batch import Progress
+from tourney.errors import TourneyError
+from tourney.replay.moves import Discrepancy
+from tourney.runs.evidence import Evidence
+from tourney.runs.log import Log
+from tourney.runs.manifest import EVIDENCE_FILE, PERSON
+from tourney.runs.record import Record
+from tourney.runs.versions import check_known, rules_difference
+from tourney.text import counted
+from tourney.workflows.verify.audit import Audit
+from tourney.workflows.verify.export import check_export
+from tourney.workflows.verify.folder import FolderChecks
+from tourney.workflows.verify.parent import check_parent
+from tourney.workflows.verify.published import Published, check_folder, check_wanted
+from tourney.workflows.verify.replays import Replays
+
+NOT_RERUN = "that the bots really chose these moves and made these faults"
+
+
+def verify(
+    log: Log,
+    published: Published | None,
+    parent: Log | None,
+    progress: Progress,
+    jobs: int | None = None,
+) -> Audit:
+    """Stops at the first discrepancy. Raises TourneyError for a log that cannot be read."""
+    published = published or Published()
+    check_wanted(log, published, parent)
+    if log.manifest:
+        check_known(log.manifest)
+    audit = Audit()
+    try:
+        folder = FolderChecks(log, log.manifest, audit) if log.manifest else None
+        _check_games(log, folder, audit, progress, jobs)
+        if folder:
+            folder.conclude()
+            check_folder(log, folder.manifest, published, audit)
+            check_parent(log, folder.manifest, parent, audit)
+        else:
+            check_export(log, published, audit)
+    except Discrepancy as discrepancy:
+        audit.discrepancy = discrepancy
+    audit.not_proved.append(f"{NOT_RERUN}: " + ("add --rerun" if log.names else "it holds no bots"))
+    return audit
+
+
+def _check_games(
+    log: Log, folder: FolderChecks | None, audit: Audit, progress: Progress, jobs: int | None
+) -> None:
+    rules: set[tuple[str, int]] = set()
+    bare = 0  # games with no evidence
+    with closing(Replays(jobs, progress)) as replays:
+        try:
+            for record, evidence in log.with_evidence():
+                if (record.game, record.rules) not in rules:
+                    rules.add((record.game, record.rules))
+                    _check_installed(log, record, audit)
+                if folder:
+                    folder.check_place(record)
+                replays.add(record)
+                if evidence:
+                    _check_evidence(log, record, evidence)
+                bare += evidence is None
+                if folder:
+                    folder.count(record)
+        except TourneyError:
+            replays.finish()  # a broken rule in an earlier game comes first
+            raise
+        else:
+            replays.finish()
+        finally:
+            audit.games = replays.checked
+    if audit.games:
+        audit.proved.append(
+            f"in {counted(audit.games, 'game')}, every move was legal and by the right seat,"
+            " and the scores, ranks, forfeits and stand-ins' moves follow from the rules"
+        )
+    if log.cut and not log.unfinished:
+        raise Discrepancy(log.cut.rstrip("."))
+    _tell_of_evidence(log, bare, audit)
+
+
+def _check_installed(log: Log, record: Record, audit: Audit) -> None:
+    stored = log.manifest or log.export
+    if stored and (difference := rules_difference(record.game, record.rules, stored.plugin)):
+        audit.doubt(f"{difference} The games were judged by what is installed.")
+
+
+def _tell_of_evidence(log: Log, bare: int, audit: Audit) -> None:
+    if log.evidence_damage or (bare and log.export and log.export.evidence):
+        how = log.evidence_damage or "The export's evidence does not fit its game."
+        audit.doubt(f"The evidence, which holds the times and reasons, is damaged. {how}")
+    elif bare and log.manifest:
+        audit.not_proved.append(
+            f"that the times and reasons fit {counted(bare, 'game')}: there is no {EVIDENCE_FILE}"
+            " for them"
+        )
+
+
+def _check_evidence(log: Log, record: Record, evidence: Evidence) -> None:
+    """Each decision that was put to a bot has a time, and each fault a reason."""
+    for seat, seat_evidence in enumerate(evidence.seats):
+        fault, name = record.fault_of(seat), record.seats[seat]
+        if name == PERSON and name not in log.names:
+            continue  # there is no clock on a person
+        made = [mover for mover, _ in record.moves[: fault.move if fault else None]].count(seat)
+        if len(seat_evidence.times) not in (made, made + bool(fault)):
+            raise Discrepancy(
+                f"{name} makes {counted(made, 'move')} in the record, but the times kept beside it"
+                f" show {counted(len(seat_evidence.times), 'decision')}",
+                record.id,
+            )
+        if fault and not seat_evidence.reason:
+            raise Discrepancy(
+                f"{name} forfeits, but no reason is kept beside the record",
+                record.id,
+                fault.move + 1,
+            )

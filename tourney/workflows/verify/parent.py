@@ -1,0 +1,105 @@
+"""Holding a run that was made with `--from` to its parent."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from tourney.replay.moves import Discrepancy
+from tourney.runs.lineage import cautions, history, parent_of
+from tourney.runs.log import Log
+from tourney.runs.manifest import MANIFEST, Manifest, Parent
+from tourney.runs.merkle import leaf
+from tourney.runs.record import line_of
+from tourney.runs.seal import canonical
+from tourney.text import counted, listed
+from tourney.workflows.copying import unchanged_batches
+from tourney.workflows.finals import best_first, gatecrashers
+from tourney.workflows.verify.audit import Audit
+
+
+def check_parent(log: Log, manifest: Manifest, given: Log | None, audit: Audit) -> None:
+    told = manifest.parent
+    barred = [f"{entry.bot} is disqualified: {entry.reason}" for entry in manifest.disqualified]
+    if told is None:
+        audit.notes += barred
+        return
+    audit.notes += [*history(told), *barred, *cautions(told)]
+    others = []
+    for parent in [given] if given else _candidates(log, told):
+        deque(parent, maxlen=0)
+        if parent.manifest and parent.seal == told.seal:
+            _check_changes(manifest, told, parent, parent.manifest)
+            copied = _check_copies(log, manifest, parent)
+            audit.proved.append(
+                f"{parent.path} is its parent, what changed since is as it says,"
+                f" and the {counted(copied, 'game')} that it had to take over are unchanged"
+            )
+            return
+        others.append(parent.path)
+    if given:
+        raise Discrepancy(f"{given.path} is not this run's parent, whose seal is {told.seal}")
+    if others:
+        audit.doubt(
+            f"This run names {others[0]} as its parent, but that does not have the seal"
+            f" {told.seal}. If the parent is elsewhere, give its folder as --parent."
+        )
+    else:
+        audit.not_proved.append(
+            "what it says of its parent, which is not here: give that run's folder as --parent"
+        )
+
+
+def _candidates(log: Log, told: Parent) -> Iterator[Log]:
+    """Beside the run, or where it was when the run was made."""
+    for place in (log.path.parent / Path(told.run).name, Path(told.run)):
+        with suppress(ValueError, OSError):
+            # On Windows, even to look at a path that starts like this is to use the network.
+            remote = place.as_posix().startswith("//")
+            if not remote and (place / MANIFEST).is_file() and not place.samefile(log.path):
+                yield Log(place)
+
+
+def _check_changes(manifest: Manifest, told: Parent, parent: Log, old: Manifest) -> None:
+    due = parent_of(manifest, old, told.run, told.seal, told.top)
+    for name, value in msgspec.structs.asdict(due).items():
+        if canonical(getattr(told, name)) != canonical(value):
+            raise Discrepancy(
+                f"{MANIFEST} misreports what changed since {parent.path}:"
+                f" `{name}` should be {canonical(value).decode()}"
+            )
+    names = {entrant.name for entrant in manifest.entrants}
+    barred = {entry.bot for entry in manifest.disqualified}
+    if both := names & barred:
+        raise Discrepancy(f"{listed(sorted(both))} is disqualified, and plays all the same")
+    accounted = {name.casefold() for name in names | barred}
+    owed = [entry.bot for entry in old.disqualified]
+    if told.top:
+        ranked = best_first(parent, barred)
+        if extra := gatecrashers(ranked, told.top, names - set(manifest.settings.against)):
+            raise Discrepancy(f"{listed(extra)} did not come in the best {told.top}, but played")
+        owed += [row.bot for row in ranked[: told.top]]
+    else:
+        owed += [name for name in told.removed if name not in old.settings.against]
+    if lost := [name for name in owed if name.casefold() not in accounted]:
+        raise Discrepancy(f"The run drops {listed(lost)}, and gives no reason")
+
+
+def _check_copies(log: Log, manifest: Manifest, parent: Log) -> int:
+    """How many of the log's games had to be the parent's."""
+    due = {
+        game.id: leaf(game.record)
+        for games in unchanged_batches(parent, manifest)
+        for game in games
+    }
+    copied = 0
+    for record in log if due else ():
+        if record.id in due:
+            if leaf(line_of(record)) != due[record.id]:
+                raise Discrepancy(
+                    f"it should have been copied from {parent.path}, but differs", record.id
+                )
+            copied += 1
+    return copied
