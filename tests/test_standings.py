@@ -6,12 +6,14 @@ import json
 import math
 import random
 import statistics
+from collections import defaultdict
 from html.parser import HTMLParser
 from itertools import combinations
 
 import pytest
 import trueskill
 from helpers import lines
+from trueskill.mathematics import Gaussian
 
 import tourney
 from tourney.ratings.sequential import ConfidenceSequence
@@ -80,6 +82,48 @@ def test_one_game_is_rated_as_the_trueskill_package_rates_it(table):
     )
 
 
+def fitted_by_the_package(records):
+    """Expectation propagation with a message for every game, each from the package's `rate`."""
+    draws = sum(record["ranks"] == [1, 1] for record in records)
+    model = trueskill.TrueSkill(tau=0, draw_probability=(draws + 0.5) / (len(records) + 5))
+    beliefs = {bot: model.create_rating() for record in records for bot in record["seats"]}
+    messages = defaultdict(Gaussian)
+    for _ in range(40):
+        for number, record in enumerate(records):
+            rest = [beliefs[bot] / messages[number, bot] for bot in record["seats"]]
+            rated = model.rate([(trueskill.Rating(one),) for one in rest], record["ranks"])
+            for bot, before, (after,) in zip(record["seats"], rest, rated, strict=True):
+                beliefs[bot], messages[number, bot] = after, after / before
+    return beliefs
+
+
+def test_a_league_with_draws_is_rated_as_the_packages_own_rate_would_settle_on(table):
+    records = league({"a": 0.3, "b": 0.15, "c": 0, "d": 0}, 2, random.Random(6))
+    records += duel(["TT", "T"], "ad") + duel(["T"], "bc")
+    rows, due = table(records), fitted_by_the_package(records)
+    mean = statistics.fmean(rating.mu for rating in due.values())
+    for bot, rating in due.items():
+        assert rows[bot].mu - 25 == pytest.approx(rating.mu - mean, abs=0.002)
+        assert rows[bot].sigma == pytest.approx(rating.sigma, abs=0.002)
+
+
+def test_a_large_field_gets_the_ratings_that_release_1_0_0_gave(table):
+    strengths = {f"{number:02}": number / 300 for number in range(64)} | {"hopeless": -1}
+    rows = table(league(strengths, 2, random.Random(7)))
+    assert [rows[bot].mu for bot in ("00", "31", "63", "hopeless")] == pytest.approx(
+        [23.869, 25.466, 26.765, 6.453], abs=0.002
+    )
+
+
+def test_two_runs_joined_in_one_file_keep_all_their_rounds(here, table):
+    first, second = duel(["WW", "LL", "WW"] * 10), duel(["LL", "WW", "WL"] * 10)
+    joined = first + [record | {"deal": "1" * 32} for record in second]
+    assert tourney.standings(here.write("joined.jsonl", lines(joined))).rounds == 60
+    in_one_run = first + [record | {"round": record["round"] + 30} for record in second]
+    assert table(joined) == table(in_one_run)
+    assert tourney.standings(here.write("twice.jsonl", lines(first * 2))).rounds == 30
+
+
 def test_sixty_wins_and_then_forty_losses_rate_the_winner_higher_by_the_right_gap(table):
     rows = table(duel(["WW"] * 300 + ["LL"] * 200))
     gap = math.sqrt(2) * trueskill.BETA * statistics.NormalDist().inv_cdf(0.6)
@@ -127,6 +171,7 @@ def test_extremes_give_finite_sensible_tables(table, records, score, ranks):
     [
         (game(2, "abc", (1, 2, 3)), "another game or table size"),
         (game(2, "ab", (1, 2)) | {"game": "trash"}, "another game or table size"),
+        (game(2, "ab", (1, 2)) | {"options": {"slots": 3}}, "has no options.* has slots=3"),
         (game(2, "aa", (1, 2)), "make no sense"),
         (game(2, "ab", (1, 2), [2]), "make no sense"),
     ],
@@ -190,6 +235,76 @@ def test_in_a_gauntlet_an_entry_is_measured_against_a_benchmark_head_to_head(her
     rows = {row["bot"]: row for row in run.standings["standings"]}
     assert rows["greedy"]["score"] > 0.75 > rows["copy"]["score"] == 0.5
     assert set(rows["greedy"]["ahead_of"]) == set(rows["copy"]["ahead_of"]) == {"random", "r2"}
+
+
+def test_a_rank_range_counts_the_bots_that_are_clearly_above_and_below(table):
+    sure = [record for pair in ("ab", "ac", "ad", "bd", "cd") for record in duel(["WW"] * 40, pair)]
+    rows = table(sure + duel(["WW", "LL"] * 20, "bc"))
+    assert [rows[bot].rank_range for bot in "abcd"] == [(1, 1), (2, 3), (2, 3), (4, 4)]
+    assert {row.rank_range for row in table(duel(["WW"]) + duel(["WW"], "bc")).values()} == {(1, 3)}
+
+
+def remarks(here, records):
+    found = tourney.standings(here.write("games.jsonl", lines(records))).remarks
+    return [(remark.kind, "".join(remark.bots)) for remark in found]
+
+
+def share(percent, bots):
+    return duel(["WW"] * percent + ["LL"] * (100 - percent), bots)
+
+
+def test_a_winner_that_clearly_loses_to_another_bot_is_remarked_on(here):
+    rest = share(95, "ac") + share(95, "ad") + share(50, "bc") + share(50, "bd") + share(50, "cd")
+    assert remarks(here, rest + share(30, "ab")) == [("winner-loses", "ab")]
+    assert remarks(here, rest + share(45, "ab")) == []
+
+
+def test_an_order_by_mu_that_the_scores_clearly_contradict_is_remarked_on(here):
+    # b met only the strong a, and c only the weak d.
+    records = share(60, "ab") + share(80, "cd") + share(99, "ad")
+    assert ("orders-disagree", "bc") in remarks(here, records)
+
+
+def test_copies_are_remarked_on_by_their_files_or_by_their_moves(here):
+    here.bot("one.py")
+    here.bot("two.py", top="# changed")
+    bots = [here / "one.py", here / "two.py", "g=greedy", "h=greedy", "daredevil"]
+    quick = {"game": "trashed", "options": {"slots": 3, "wins": 1}, "seed": "copies", "jobs": 1}
+    table = tourney.standings(tourney.run(*bots, rounds=3, out=here / "a", **quick))
+    assert [remark.bots for remark in table.remarks] == [("g", "h"), ("one", "two")]
+    table = tourney.standings(tourney.run(*bots, rounds=1, out=here / "b", **quick))
+    assert [remark.bots for remark in table.remarks] == [("g", "h")]
+    assert "g and h are copies of one bot" in here("standings", "b").stdout
+    tuned = tourney.run(*bots[2:], rounds=1, out=here / "c", params={"g": {"nerve": 2}}, jobs=1)
+    assert tourney.standings(tuned).remarks == ()
+
+
+def test_a_gauntlet_lists_its_entries_by_score_and_then_its_benchmarks(here):
+    entries, hosts = ("a=greedy", "b=greedy", "random"), ["miser", "daredevil"]
+    log = tourney.run(*entries, against=hosts, rounds=20, seed="s", out=here / "out", jobs=1)
+    table = tourney.standings(log)
+    columns = ("bot", "role", "place", "place_best", "place_worst")
+    rows = [tuple(row[name] for name in columns) for row in table.rows()]
+    assert rows[:3] == [
+        ("a", "entry", 1, 1, 2),
+        ("b", "entry", 1, 1, 2),
+        ("random", "entry", 3, 3, 3),
+    ]
+    assert {row[1:] for row in rows[3:]} == {("benchmark", None, None, None)}
+    assert (table.standings[-1].bot, table.standings[-1].rank_range) == ("random", (5, 5))
+    assert table.remarks == ()  # the entries never meet, so their copies change no score
+    shown = here("standings", "out").stdout
+    assert shown.index("random") < shown.index("Benchmarks") < shown.index("This is a gauntlet")
+
+
+def test_a_table_gives_flat_rows_and_draws_itself_with_names_as_text(here):
+    table = tourney.standings(here.write("odd.jsonl", lines(duel(["WW"], ["<b>", "c"]))))
+    assert [(row["bot"], row["wins"], row["rank_worst"]) for row in table.rows()] == [
+        ("<b>", 2, 2),
+        ("c", 0, 2),
+    ]
+    assert all(isinstance(value, str | int | float) for value in table.rows()[0].values())
+    assert "<td>&lt;b&gt;</td>" in table._repr_html_()
 
 
 def test_without_drops_a_bots_games(here, table):
@@ -300,12 +415,27 @@ def test_bots_are_equal_only_when_both_ends_of_the_interval_are_within_the_margi
     assert sequence.verdict((nearer + further) / 2) == "undecided"
 
 
-def test_the_sequential_interval_is_where_a_gambler_gets_forty_times_richer():
+def test_a_run_of_wins_is_judged_no_sooner_than_is_safe_and_not_much_later():
+    # A bot that wins a round with probability p wins n in a row with probability p ** n. So no
+    # test that errs 2.5% of the time may rule out a p above 0.025 ** (1 / n).
     sequence = ConfidenceSequence()
-    for _ in range(10):
+    for wins in range(1, 41):
         sequence.add(1)
-    low, high = sequence.interval()
-    stakes = (0.03, 0.06, 0.12, 0.25, 0.5, 0.9)
-    wealth = statistics.fmean((1 + stake * (1 / low - 1)) ** 10 for stake in stakes)
-    assert wealth == pytest.approx(40, rel=0.001)
-    assert high == 1
+        low, high = sequence.interval()
+        assert low <= 0.025 ** (1 / wins)
+        assert high == 1
+        if wins == 10:
+            assert sequence.verdict(0.02) == "better"
+    assert low > 0.85  # the limit is 0.912
+
+
+def test_the_sequential_test_errs_on_a_fair_coin_at_most_one_time_in_forty_each_way():
+    """Exactly, over every course of 100 rounds, with a look after each."""
+    going, wrong = {0: 1.0}, 0.0  # by the number of wins, the chance of no verdict yet
+    for rounds in range(1, 101):
+        going = {w: (going.get(w, 0) + going.get(w - 1, 0)) / 2 for w in range(max(going) + 2)}
+        sequence = ConfidenceSequence()
+        sequence.scores.update({1: max(going), 0: rounds - max(going)})
+        if sequence.verdict(0.02) == "better":
+            wrong += going.pop(max(going))
+    assert 1 / 200 < wrong <= 1 / 40  # a test that never spoke would never err

@@ -60,15 +60,25 @@ def test_an_author_can_use_every_command_with_only_the_rules_and_the_view(bare, 
     bare("new", "ada")
     bare("new", "bo", "--template", "search")
     trials = bare.json("check", "ada", "--rounds", 2, "--isolation", "sandbox")["trials"]
-    assert [(trial["game"], trial["players"]) for trial in trials] == [("scraps", n) for n in (2, 3, 4, 5)]
+    assert [(trial["game"], trial["players"]) for trial in trials] == [
+        ("scraps", n) for n in (2, 3, 4, 5)
+    ]
     assert bare.json("compare", "bo", "ada", "--max-rounds", 2, "--players", 5)["games"] == 10
     assert "wins" in bare("play", "--players", 5, input="1\n" * 9).stdout
-    assert {bot["bot"] for bot in bare.json("bots", "--game", "scraps")["bots"]} == {"ada", "bo", "random", "search"}
+    assert {bot["bot"] for bot in bare.json("bots", "--game", "scraps")["bots"]} == {
+        "ada",
+        "bo",
+        "random",
+        "search",
+    }
     assert "greedy plays only trash-pandas" in bare.refuses("run", "greedy", "ada")
 
 
 def test_an_organiser_can_run_verify_and_publish_it_confined(bare, sandbox):
-    bare.bot("in/sly.py", f"try:\n    open({str(bare / 'mark')!r}, 'w')\nexcept OSError:\n    pass\nreturn view.sample(self.rng).legal()[0]")
+    bare.bot(
+        "in/sly.py",
+        f"try:\n    open({str(bare / 'mark')!r}, 'w')\nexcept OSError:\n    pass\nreturn view.sample(self.rng).legal()[0]",
+    )
     assert bare.json("submit", "in/sly.py")["entries"][0]["status"] == "accepted"
     run = bare.run("--players", 3, "--isolation", "sandbox")
     assert {row["bot"] for row in run.standings["standings"]} == {"sly", "random", "search"}
@@ -80,7 +90,10 @@ def test_an_organiser_can_run_verify_and_publish_it_confined(bare, sandbox):
     assert "takes the trick" in bare("replay", "game-2.json").stdout
     assert "hand" in bare("replay", run, 2, "--step", 5, "--seat", 0).stdout
     assert len(bare.json("games", run)["games"]) == 6
-    assert all(answer["action"] == answer["recorded"] for answer in bare.json("debug", run, 2, "sly")["answers"])
+    assert all(
+        answer["action"] == answer["recorded"]
+        for answer in bare.json("debug", run, 2, "sly")["answers"]
+    )
     bare("standings", run, "--html", "table.html")
     bare("replay", run, 2, "--html", "game.html")
     bare("feedback", run, "--out", "feedback")
@@ -102,7 +115,9 @@ def test_a_run_records_the_plugin_and_says_what_is_missing_without_it(full, here
     shutil.copy(run / "games.jsonl", here / "alone.jsonl")
     assert "unknown game 'scraps'" in here.refuses("replay", "alone.jsonl")
     (full.site / "scraps/rules.py").write_text(SOURCE + "# edited\n")
-    assert plugin["hash"][:12] in json.dumps(json.loads(full("verify", run, "--json", status=None).stdout))
+    assert plugin["hash"][:12] in json.dumps(
+        json.loads(full("verify", run, "--json", status=None).stdout)
+    )
 
 
 def test_a_broken_plugin_is_named_and_stops_no_other_game(full):

@@ -1,0 +1,66 @@
+"""`tourney review`."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tourney.cli import options as o
+
+
+def review(
+    context: typer.Context,
+    run: o.Run = None,
+    bot: Annotated[
+        str | None, Argument(metavar="BOT", help="The name under which the bot played in that run.")
+    ] = None,
+    judge: Annotated[
+        str | None,
+        Option(
+            metavar="BOT",
+            help="The bot whose choices it is compared with. Default: one of the house's.",
+            autocompletion=o.bot_names,
+        ),
+    ] = None,
+    effort: Annotated[
+        float,
+        Option(
+            metavar="TIMES",
+            help="Work this many times as long, to find smaller mistakes. Default: 1.",
+            show_default=False,
+        ),
+    ] = 1,
+    as_json: o.Json = False,
+    param: o.Param = None,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+) -> None:
+    """Find out why a bot loses: its habits, and its costliest mistakes.
+
+    A judge, which is another bot, looks at each decision with only the cards that your bot could
+    see. Where it would have chosen otherwise, both choices are played out many times.
+
+    \b
+    Examples:
+      tourney review ada
+      tourney review logs/final ada --judge search
+    """
+    from tourney.errors import TourneyError
+    from tourney.settings.config import TRIAL_KEYS
+    from tourney.ui.terminal.console import print_json
+    from tourney.ui.terminal.progress import progress_bar
+    from tourney.ui.terminal.review import show_review
+    from tourney.workflows.review import review_of
+
+    if bot is None:
+        run, bot = None, run
+    if bot is None:
+        raise TourneyError("Name the bot to review, as in: tourney review ada")
+    log, flags = o.log_at(run), o.flags_of(context)
+    result = review_of(log, bot, judge, effort, flags, TRIAL_KEYS, progress_bar, o.warned)
+    if as_json:
+        print_json(result)
+    else:
+        show_review(result, log.path)

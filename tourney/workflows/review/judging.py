@@ -1,0 +1,110 @@
+"""The judge: a bot that is shown the same views, and says what it would have done."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+from tourney.arena.referee import start_for
+from tourney.entrants.discovery import resolve
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.plugins import house_bot
+from tourney.errors import TourneyError
+from tourney.hosting.host import Host
+from tourney.hosting.interpreter import PACKAGE
+from tourney.hosting.players.base import Player
+from tourney.hosting.protocol import Forfeit, Start
+from tourney.house.policies import policy
+from tourney.replay.moves import Move, Replay
+from tourney.runs.folder import archived
+from tourney.runs.log import Log
+from tourney.runs.record import Record
+from tourney.settings import Config
+from tourney.workflows.field import admit, check_param_names
+
+# How many decisions a judge is asked about. It goes by its name, since a clock would not repeat.
+_DECISIONS = {"greedy": 20_000, "search": 150}
+_DECISIONS_OF_OTHERS = 4000
+
+
+class Judge(NamedTuple):
+    name: str
+    player: Player
+    decisions: int
+    move_time: float = math.inf
+
+
+class Opinion(NamedTuple):
+    """One decision of the bot, and what the judge would have chosen."""
+
+    record: Record
+    move: int
+    view: Any
+    chose: str
+    better: str
+
+
+def default_judge(game: str, players: int) -> str:
+    """The name of the house bot that judges this game, unless another is chosen."""
+    return "greedy" if policy(game, "greedy") else "search"
+
+
+def house_judge(game: str, players: int) -> Judge:
+    """The default judge. It is tourney's own code, so it needs no process of its own."""
+    name = default_judge(game, players)
+    return Judge(
+        name, _OwnPlayer(type(house_bot(name))), _DECISIONS.get(name, _DECISIONS_OF_OTHERS)
+    )
+
+
+class _OwnPlayer(Player):
+    def __init__(self, cls: Any) -> None:
+        super().__init__()
+        self.cls = cls
+
+    def start(self, start: Start) -> None:
+        self.bot = self.cls._seated(int(start.seed, 16), {}, PACKAGE, math.inf)
+
+    def act(self, view: Any) -> str:
+        return str(self.bot.act(view))
+
+
+@contextmanager
+def hosted_judge(host: Host, entrant: Entrant, config: Config) -> Iterator[Judge]:
+    """A judge that the user named, confined like any bot."""
+    check_param_names(config, [entrant.name])
+    entrant = admit(host, entrant, config)
+    house_name = entrant.entry.rpartition(":")[2].lower() if entrant.is_house else ""
+    decisions = _DECISIONS.get(house_name, _DECISIONS_OF_OTHERS)
+    with closing(host.player(entrant, config.limits)) as player:
+        yield Judge(entrant.name, player, decisions, config.limits.move_time)
+
+
+def judge_named(bot: str, log: Log) -> Entrant:
+    """The bot as it is now, or else the run's copy of an entrant with that name."""
+    try:
+        return resolve(bot)
+    except TourneyError:
+        for entered in log.manifest.entrants if log.manifest else ():
+            if entered.name == bot:
+                return archived(log.path, entered)
+        raise
+
+
+def opinions(judge: Judge, bot: str, records: Iterable[Record]) -> Iterator[Opinion]:
+    """The judge sees all of the seat's views in order, and has the bot's own source of chance.
+
+    So a bot that remembers, or that plays at random, still agrees with itself.
+    """
+    for record in records:
+        seat, replay = record.seats.index(bot), Replay(record)
+        try:
+            judge.player.start(start_for(replay.game, seat, judge.move_time))
+            for move in replay:
+                if isinstance(move, Move) and move.seat == seat and not move.by_stand_in:
+                    view = replay.game.view(seat)
+                    yield Opinion(record, move.number, view, move.action, judge.player.act(view))
+        except Forfeit as fault:
+            raise TourneyError(
+                f"The judge, {judge.name}, failed in game {record.id}. {fault.reason}"
+            ) from None
