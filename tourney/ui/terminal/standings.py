@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tourney.games import game_named
-from tourney.ratings.standings import Line, Meetings, Standing, Standings
+from tourney.ratings.standings import Line, Meetings, Standings
 from tourney.ratings.tally import Tally
 from tourney.text import counted, listed
 from tourney.ui.numbers import duration, percent, span
@@ -48,17 +48,6 @@ def headline(table: Standings) -> str:
         + (f", without {listed(table.without)}" if table.without else "")
         + (" (partial)" if table.partial else "")
     )
-
-
-def too_close(table: Standings) -> dict[str, Standing]:
-    """By bot, the next one down, where the games cannot tell the two apart."""
-    rows = table.standings
-    return {row.bot: below for row, below in pairwise(rows) if below.bot not in row.ahead_of}
-
-
-def more_rounds_of(row: Standing) -> str:
-    """Nothing for a lead so small that the number would be mostly noise."""
-    return f" +{row.more_rounds:,}" if row.more_rounds and row.more_rounds < 100_000 else ""
 
 
 def seat_shares(table: Standings) -> str:

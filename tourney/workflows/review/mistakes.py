@@ -127,5 +127,5 @@ def _example(cases: list[Opinion], rollouts: Rollouts, steps: float) -> Example:
             gains[index] += rollouts.gain(case.view, case.chose, case.better)
     best = candidates[gains.index(max(gains))]
     frames = story_of(best.record).frames
-    steps = (frame.step for frame in frames if frame.choice and frame.choice.move >= best.move)
-    return Example(best.record.id, best.move, next(steps, len(frames)), best.view.seat, *usual)
+    shown = (frame.step for frame in frames if frame.choice and frame.choice.move >= best.move)
+    return Example(best.record.id, best.move, next(shown, len(frames)), best.view.seat, *usual)
