@@ -16,7 +16,7 @@ from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Start
 from tourney.house.policies import policy
 from tourney.replay.moves import Move, Replay
-from tourney.runs.folder import archived
+from tourney.runs.archive import archived
 from tourney.runs.log import Log
 from tourney.runs.record import Record
 from tourney.settings import Config
