@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rich.text import Text
 
 from tourney.games.events import Event
-from tourney.text import safe
+from tourney.text import cut_in_middle, safe
 
 SEAT_STYLES = tuple(
     f"bold {colour}"
@@ -42,18 +42,13 @@ class Scene(NamedTuple):
         """A line across the board, with the seat's name at one end and a note at the other."""
         note = f" {'forfeited, ' * (seat in self.forfeited)}{note}"
         name = Text(
-            _abridged(safe(self.names[seat]), self.width - len(note) - 7), SEAT_STYLES[seat]
+            cut_in_middle(safe(self.names[seat]), self.width - len(note) - 7), SEAT_STYLES[seat]
         )
         line = Text.assemble(
             ("▶" if active else " ", SEAT_STYLES[seat]), (f"{seat} ", "dim"), name, " "
         )
         rule = "─" * (self.width - line.cell_len - len(note))
         return line.append(rule, "dim").append(note)
-
-
-def _abridged(name: str, width: int) -> str:
-    keep = max(2, (width - 1) // 2)
-    return name if len(name) <= max(width, 5) else f"{name[:keep]}…{name[-keep:]}"
 
 
 def spaced(blocks: list[list[Text]], height: int) -> list[Text]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tourney.games.board import Board, Card, Pile, Row, hidden
 from tourney.games.contract import Game
-from tourney.games.pandas.cards import CARDS, PLACES, TOKENS, Cards
+from tourney.games.pandas.cards import CARDS, PLACES, TOKENS, Cards, Token, Tokens
 from tourney.games.pandas.view import TrashPandasView
 from tourney.text import counted
 
@@ -91,16 +91,19 @@ def _fan(cards: Cards, marked: Cards, mark: str, size: int) -> Sequence[Card]:
     return tuple(fan)
 
 
-def _middle(view: TrashPandasView) -> Row:
-    in_use = view.resolution and view.resolution.token
-    tokens = [
-        Card(token, mark="in use" if token == in_use else "taken" * (token in view.tokens))
+@lru_cache(maxsize=1024)
+def _tokens(taken: Tokens, in_use: Token | None) -> Sequence[Card]:
+    return tuple(
+        Card(token, mark="in use" if token == in_use else "taken" * (token in taken))
         for token in TOKENS
-    ]
+    )
+
+
+def _middle(view: TrashPandasView) -> Row:
     piles = (
         Pile("deck", hidden(view.deck_size), "stack"),
         Pile("discard", _fan(view.discard, (), "", 0)),
-        Pile("die", [Card(view.die)] if view.die else (), "spread"),
-        Pile("tokens", tokens, "spread"),
+        Pile("die", (Card(view.die),) if view.die else (), "spread"),
+        Pile("tokens", _tokens(view.tokens, view.resolution and view.resolution.token), "spread"),
     )
     return Row(piles, note=status(view))

@@ -24,23 +24,22 @@ class _Pool:
 
     def add(self, value: Any) -> int:
         try:
-            index = self._indexes.get(value)
-        except TypeError:  # it holds a list
-            return self.add(_frozen(value))
-        if index is None:
-            if isinstance(value, tuple):
-                item: Any = [self.add(part) for part in value]
-            elif isinstance(value, str):
-                item = value if value.isprintable() else "\n".join(safe_lines(value))
-            else:
-                item = int(value) if isinstance(value, bool) else value  # True is 1 as a key
-            index = self._indexes[value] = len(self.items)
-            self.items.append(item)
-        return index
+            return self._indexes[value]
+        except KeyError:
+            self._indexes[value] = index = self._append(value)
+            return index
+        except TypeError:  # it is a list or holds one, so it cannot be looked up
+            return self._append(value)
 
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+    def _append(self, value: Any) -> int:
+        if isinstance(value, list | tuple):
+            value = [self.add(part) for part in value]
+        elif isinstance(value, str) and not value.isprintable():
+            value = "\n".join(safe_lines(value))
+        elif isinstance(value, bool):
+            value = int(value)  # True and 1 share their place
+        self.items.append(value)
+        return len(self.items) - 1
 
 
 def replay_page(narrator: Narrator, step: int | None = None, title: str | None = None) -> str:

@@ -159,6 +159,7 @@ const KEYS = {
 
 function showGame() {
   const heading = player.querySelector("h1")?.textContent;
+  byId("views").hidden = game.views.length < 2 && !heading;
   byId("about").textContent = [heading !== game.title && game.title, game.names.join(" vs ")].filter(Boolean).join(": ");
   byId("slider").max = game.length;
   byId("views").replaceChildren(
@@ -174,7 +175,11 @@ function showGame() {
       return flag;
     }),
   );
-  const legend = unpack(game.legend).map(([card, meaning]) => make("li", "", drawCard(card), make("span", "", meaning)));
+  const legend = unpack(game.legend).map(([card, meaning]) => {
+    const [name, faceDown, , mark] = card;
+    const title = make("b", "", mark || (faceDown ? "face down" : name));
+    return make("li", "", drawCard(card), make("span", "", title, meaning));
+  });
   byId("legend").replaceChildren(make("p", "", game.scoring), make("ul", "", ...legend));
   for (const link of document.querySelectorAll("[data-replay]")) {
     link.classList.toggle("shown", link.dataset.replay === String(game.id));
