@@ -1,8 +1,21 @@
 """Bots in any language, over JSON lines."""
 
 import json
+import re
+import shutil
+import subprocess
+from contextlib import closing
 
 import pytest
+from helpers import GAMES, SEED
+
+import tourney
+from tourney.arena.referee import start_for
+from tourney.entrants.discovery import resolve
+from tourney.games import game_named
+from tourney.hosting.host import Host
+from tourney.hosting.protocol import schema_for
+from tourney.settings import Limits
 
 SPEAKER = """
 import json, sys
@@ -150,3 +163,41 @@ def test_javascript_is_confined_like_python(here, node, sandbox, deed):
         == [None] * 2
     )
     assert here.run("sly", "greedy", rounds=1).faults("sly") == ["crash"] * 2
+
+
+def test_a_program_that_does_not_flush_is_told_so(here):
+    here.write("bots/talk/bot.toml", 'command = "python main.py"')
+    here.write("bots/talk/main.py", SPEAKER.replace(", flush=True", "") % "pass")
+    said = here.refuses("run", "talk", "greedy", "--startup-time", 0.5)
+    assert ("flush standard output" in said, "--startup-time" in said) == (True, False)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_schema_fits_every_message_that_a_bot_is_sent(game):
+    jsonschema = pytest.importorskip("jsonschema")
+    fits = jsonschema.Draft202012Validator(schema_for(game_named(game).view_type)).is_valid
+    options = {} if game == "trash-pandas" else {"wins": 1}
+    state, sent = tourney.new_game(game, 3, SEED, **options), []
+    with (
+        Host("auto", []) as host,
+        closing(host.recorded_player(resolve("random"), Limits(), sent)) as player,
+    ):
+        player.start(start_for(state, 0, 1.0))
+        while state.actor is not None:
+            state.apply(state.legal()[-1] if state.actor else player.act(state.view(0)))
+        player.finish(state.view(0))
+    messages = list(map(json.loads, sent))
+    assert {message["type"] for message in messages} == {"hello", "start", "act", "finish"}
+    assert all(map(fits, messages))
+    messages[2]["view"]["legal"] = "roll"
+    assert not fits(messages[2])
+
+
+def test_the_cpp_template_builds_with_one_command_and_plays(here):
+    if not shutil.which("g++"):
+        pytest.skip("g++ is not installed")
+    said = here("new", "ada", "--template", "cpp").stdout
+    assert "Build it first" in here.refuses("run", "ada", "greedy")
+    subprocess.run(re.search(r"g\+\+ .*", said)[0].split(), cwd=here.path, check=True)
+    checkup = here.json("check", "ada", "--rounds", 2, "--param", 'ada.odd=\t"é\x01\\')
+    assert [trial["players"] for trial in checkup["trials"]] == [2, 3, 4]

@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from tourney.entrants.entrant import Entrant
 from tourney.hosting import scratch
@@ -18,12 +18,31 @@ from tourney.hosting.child.habits import modules_in, names_for_pickles
 from tourney.hosting.child.loading import explained
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
+from tourney.runs.evidence import SeatEvidence
 
 T = TypeVar("T")
 
 
+class _CheapClock:
+    """CPU time to within a millisecond. Reading the real clock costs more than a quick move."""
+
+    def __init__(self) -> None:
+        self._offset = self._good_until = 0.0
+
+    def read(self) -> float:
+        wall = perf_counter()
+        if wall > self._good_until:
+            self._offset, self._good_until = process_time() - wall, wall + 0.001
+        return wall + self._offset
+
+
+_CLOCK = _CheapClock()
+
+
 class LocalPlayer(Player):
     """With modules, a working folder and chance of its own, so that it plays as in a process."""
+
+    _resident: ClassVar["LocalPlayer | None"] = None  # whose folder is the working folder
 
     def __init__(self, entrant: Entrant, directory: Path, home: Path) -> None:
         super().__init__()
@@ -36,7 +55,7 @@ class LocalPlayer(Player):
         self._move_time = math.inf
         self._modules: dict[str, ModuleType] = {}
         self._path = sys.path[:]
-        self._home, self._outer_folder = str(home), os.getcwd()
+        self._home, self._outer_folder = str(home), ""
         self._names_for_pickles = names_for_pickles(self._home)
 
     def greet(self) -> Greeting:
@@ -53,38 +72,54 @@ class LocalPlayer(Player):
         self._in_its_world(self.guest.start, start)
 
     def act(self, view: Any) -> str:
-        return self._in_its_world(self._act, view)
+        return self._in_its_world(self._act, view, stay=True)
 
     def _act(self, view: Any) -> str:
-        bot, began = self.guest.bot, process_time()
+        bot, began = self.guest.bot, _CLOCK.read()
         bot._deadline = began + self._move_time
         try:
             action = self.through(bot.act, view)
         finally:
-            self.evidence.times.append(int((process_time() - began) * 1e6))
+            spent = _CLOCK.read() - began
+            self.evidence.times.append(int(spent * 1e6) if spent > 0 else 0)
         return action if type(action) is str and action in view.legal else as_legal(action, view)
 
     def finish(self, view: Any) -> None:
         deadline = process_time() + self._move_time
         self._in_its_world(lambda view: self.guest.finish(view, deadline), view)
 
+    def take_evidence(self) -> SeatEvidence:
+        self._leave_its_folder()
+        return super().take_evidence()
+
     def close(self) -> None:
+        self._leave_its_folder()
         if Generators.in_use is self.guest.generators:
             PROCESS_OWN.use()
             vars(sys.modules["__main__"]).pop("__getattr__", None)
 
-    def _in_its_world(self, call: Callable[[Any], T], argument: Any) -> T:
-        # Swapping these costs more than a move. The referee needs neither, so they stay in place
-        # until another bot is asked.
-        if Generators.in_use is not self.guest.generators:
-            self.guest.generators.use()
-            vars(sys.modules["__main__"])["__getattr__"] = self._names_for_pickles
+    def _leave_its_folder(self) -> None:
+        if LocalPlayer._resident is self:
+            os.chdir(self._outer_folder)
+            LocalPlayer._resident = None
+
+    def _move_in(self) -> None:
+        """This costs more than a move, so it stays in place between the moves of one game."""
+        resident = LocalPlayer._resident
+        self._outer_folder = resident._outer_folder if resident else os.getcwd()
+        LocalPlayer._resident = self
+        os.chdir(self._home)
+        self.guest.generators.use()
+        vars(sys.modules["__main__"])["__getattr__"] = self._names_for_pickles
+
+    def _in_its_world(self, call: Callable[[Any], T], argument: Any, stay: bool = False) -> T:
         outer = sys.path, sys.stdout, sys.dont_write_bytecode
         sys.path, sys.stdout, sys.dont_write_bytecode = self._path, sys.stderr, True
         sys.modules.update(self._modules)
         known = len(sys.modules)
         try:
-            os.chdir(self._home)
+            if LocalPlayer._resident is not self:
+                self._move_in()
             return call(argument)
         except KeyboardInterrupt:
             raise
@@ -95,7 +130,8 @@ class LocalPlayer(Player):
             scratch.check_room(self.guest.home.parent, fault.reason + fault.traceback)
             raise fault from None
         finally:
-            os.chdir(self._outer_folder)
+            if not stay:
+                self._leave_its_folder()
             if len(sys.modules) != known:
                 self._modules = dict(modules_in(self._home))
             for name in self._modules:
