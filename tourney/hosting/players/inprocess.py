@@ -5,6 +5,7 @@ import operator
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter, process_time
 from types import ModuleType
@@ -108,18 +109,19 @@ class LocalPlayer(Player):
         resident = LocalPlayer._resident
         self._outer_folder = resident._outer_folder if resident else os.getcwd()
         LocalPlayer._resident = self
-        os.chdir(self._home)
+        with suppress(FileNotFoundError):  # the bot may have removed it
+            os.chdir(self._home)
         self.guest.generators.use()
         vars(sys.modules["__main__"])["__getattr__"] = self._names_for_pickles
 
     def _in_its_world(self, call: Callable[[Any], T], argument: Any, stay: bool = False) -> T:
+        if LocalPlayer._resident is not self:
+            self._move_in()
         outer = sys.path, sys.stdout, sys.dont_write_bytecode
         sys.path, sys.stdout, sys.dont_write_bytecode = self._path, sys.stderr, True
         sys.modules.update(self._modules)
         known = len(sys.modules)
         try:
-            if LocalPlayer._resident is not self:
-                self._move_in()
             return call(argument)
         except KeyboardInterrupt:
             raise
