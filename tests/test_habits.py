@@ -1,14 +1,20 @@
 """Bots as students write them: each habit works, or its message gives the true cause."""
 
 import os
+import random
 import shutil
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 from helpers import Folder, bot_source
 
 import tourney
+from tourney.arena.referee import start_for
+from tourney.entrants.discovery import resolve
+from tourney.hosting.host import Host
+from tourney.settings import Limits
 
 QUICK = ("--game", "trash-pandas", "--players", 2)
 FAKE_TORCH = """
@@ -222,3 +228,12 @@ def test_a_bot_sees_one_core_even_with_more_jobs_than_cores(here, sandbox):
         preexec_fn=lambda: os.sched_setaffinity(0, cores),
     )
     assert run.printed("ada").split() == ["1"] * 4
+
+
+def test_between_its_moves_a_bot_in_this_process_leaves_the_caller_its_folder_and_chance(here):
+    bot = here.bot("ada.py", "return random.choice(view.legal)", top="import random")
+    game, before = tourney.new_game("trash-pandas", 2), (os.getcwd(), random.getstate())
+    with Host("none", []) as host, closing(host.player(resolve(str(bot)), Limits())) as player:
+        player.start(start_for(game, 0, 1.0))
+        player.act(game.view(game.actor))
+        assert (os.getcwd(), random.getstate()) == before

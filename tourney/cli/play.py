@@ -39,8 +39,8 @@ def play(
       tourney play ada search --game trashed
     """
     from tourney.entrants.discovery import resolve
-    from tourney.games import game_named
     from tourney.entrants.plugins import house_bot
+    from tourney.games import game_named
     from tourney.replay.frames import story_of
     from tourney.replay.narration import Narrator
     from tourney.settings import configure

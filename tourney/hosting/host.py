@@ -19,6 +19,7 @@ from tourney.hosting.orders import Order
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.hosted import HostedPlayer
 from tourney.hosting.players.house import house_player
+from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.process import BotProcess
 from tourney.hosting.proof import Finding, Need, failed, try_unconfined
 from tourney.hosting.runtimes import program_named, runtime_settings
@@ -120,9 +121,9 @@ class Host:
     def player(self, entrant: Entrant, limits: Limits) -> Player:
         """Its process starts when it is first needed. Close it when done."""
         if self._launcher is None:
-            from tourney.hosting.players.inprocess import LocalPlayer
-
-            return LocalPlayer(entrant, self._stage(entrant), self._copy(entrant, "scratch"))
+            return LocalPlayer(
+                entrant, self._stage(entrant), lambda: self._copy(entrant, "scratch")
+            )
         if self._isolation == "auto" and (own := house_player(entrant)):
             return own
         return HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
@@ -150,6 +151,8 @@ class Host:
                 each.table = hosted
             for player in players:
                 stack.callback(player.close)
+                if isinstance(player, LocalPlayer):
+                    player.lingers = True
             yield players
 
     def check_disk(self) -> None:

@@ -9,7 +9,10 @@ from tourney.games.grid.view import Cards, Grid, GridView
 
 _SCORING = "Fill every slot with its own number or a wild to win a hand, which scores 1."
 _WILD = "Wild: it fills any slot, until that slot's own number comes."
-_FACE_DOWN = (Card("7", face_down=True), "No player can see it. The view of all cards shows it faintly.")
+_FACE_DOWN = (
+    Card("7", face_down=True),
+    "No player can see it. The view of all cards shows it faintly.",
+)
 _LEGEND = (
     (Card("A"), "An ace goes on slot 1, and each number on its own slot."),
     (Card("K"), _WILD),

@@ -43,27 +43,35 @@ _CLOCK = _CheapClock()
 class LocalPlayer(Player):
     """With modules, a working folder and chance of its own, so that it plays as in a process."""
 
-    _resident: ClassVar["LocalPlayer | None"] = None  # whose folder is the working folder
+    _resident: ClassVar["LocalPlayer | None"] = None  # whose surroundings are in place
+    _outer_folder: ClassVar[str]
 
-    def __init__(self, entrant: Entrant, directory: Path, home: Path) -> None:
+    def __init__(self, entrant: Entrant, directory: Path, new_home: Callable[[], Path]) -> None:
         super().__init__()
-        self.entrant = entrant
-        self.guest = Guest(directory, home, entrant.entry, Generators())
+        self.entrant, self._directory, self._new_home = entrant, directory, new_home
+        self.lingers = False
+        """Whether its folder and chance stay in place after a move, until another bot is asked or
+        the game ends. That is much quicker, but only right if no user's code runs in between."""
         # Two places where a debugger can step in.
         self.through: Callable[[Callable[[Any], Any], Any], Any] = operator.call
         self.on_error: Callable[[BaseException], None] | None = None
         self._greeting: Greeting | None = None
         self._move_time = math.inf
-        self._modules: dict[str, ModuleType] = {}
-        self._path = sys.path[:]
-        self._home, self._outer_folder = str(home), ""
-        self._names_for_pickles = names_for_pickles(self._home)
+        self._home = ""
 
     def greet(self) -> Greeting:
         if self.entrant.command():
             raise Forfeit("crash", "Only a Python bot can run in tourney's own process.")
         if self._greeting is None:
-            self._greeting = self._in_its_world(self.guest.hello, self.entrant.params)
+            self.close()
+            self.guest = Guest(self._directory, self._new_home(), self.entrant.entry, Generators())
+            self._home, self._path = str(self.guest.home), sys.path[:]
+            self._modules: dict[str, ModuleType] = {}
+            self._names_for_pickles = names_for_pickles(self._home)
+            try:
+                self._greeting = self._in_its_world(self.guest.hello, self.entrant.params)
+            finally:
+                self._move_out()  # no game may follow
         return self._greeting
 
     def start(self, start: Start) -> None:
@@ -73,7 +81,7 @@ class LocalPlayer(Player):
         self._in_its_world(self.guest.start, start)
 
     def act(self, view: Any) -> str:
-        return self._in_its_world(self._act, view, stay=True)
+        return self._in_its_world(self._act, view)
 
     def _act(self, view: Any) -> str:
         bot, began = self.guest.bot, _CLOCK.read()
@@ -90,31 +98,32 @@ class LocalPlayer(Player):
         self._in_its_world(lambda view: self.guest.finish(view, deadline), view)
 
     def take_evidence(self) -> SeatEvidence:
-        self._leave_its_folder()
+        self._move_out()
         return super().take_evidence()
 
     def close(self) -> None:
-        self._leave_its_folder()
-        if Generators.in_use is self.guest.generators:
-            PROCESS_OWN.use()
-            vars(sys.modules["__main__"]).pop("__getattr__", None)
-
-    def _leave_its_folder(self) -> None:
-        if LocalPlayer._resident is self:
-            os.chdir(self._outer_folder)
-            LocalPlayer._resident = None
+        self._move_out()
+        if self._home:
+            scratch.remove(Path(self._home))
+        self._greeting, self._home = None, ""
 
     def _move_in(self) -> None:
-        """This costs more than a move, so it stays in place between the moves of one game."""
-        resident = LocalPlayer._resident
-        self._outer_folder = resident._outer_folder if resident else os.getcwd()
+        if LocalPlayer._resident is None:
+            LocalPlayer._outer_folder = os.getcwd()
         LocalPlayer._resident = self
         with suppress(FileNotFoundError):  # the bot may have removed it
             os.chdir(self._home)
         self.guest.generators.use()
         vars(sys.modules["__main__"])["__getattr__"] = self._names_for_pickles
 
-    def _in_its_world(self, call: Callable[[Any], T], argument: Any, stay: bool = False) -> T:
+    def _move_out(self) -> None:
+        if LocalPlayer._resident is self:
+            LocalPlayer._resident = None
+            os.chdir(self._outer_folder)
+            PROCESS_OWN.use()
+            vars(sys.modules["__main__"]).pop("__getattr__", None)
+
+    def _in_its_world(self, call: Callable[[Any], T], argument: Any) -> T:
         if LocalPlayer._resident is not self:
             self._move_in()
         outer = sys.path, sys.stdout, sys.dont_write_bytecode
@@ -132,10 +141,10 @@ class LocalPlayer(Player):
             scratch.check_room(self.guest.home.parent, fault.reason + fault.traceback)
             raise fault from None
         finally:
-            if not stay:
-                self._leave_its_folder()
             if len(sys.modules) != known:
                 self._modules = dict(modules_in(self._home))
             for name in self._modules:
                 sys.modules.pop(name, None)
             sys.path, sys.stdout, sys.dont_write_bytecode = outer
+            if not self.lingers:
+                self._move_out()
