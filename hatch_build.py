@@ -17,7 +17,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # Under tourney/games/. A module that defines a Struct or a public class must stay out: compiled, a
 # Struct is no longer frozen, and docstrings are lost.
 COMPILED = """
-    chance engine piles
+    chance common_events engine piles
     pandas/actions pandas/cards pandas/events pandas/features pandas/game pandas/known
     pandas/sampling pandas/table pandas/turn
     grid/core grid/events grid/features grid/trash grid/trash_can grid/trashed
@@ -33,6 +33,14 @@ setup(name="games", packages=[], ext_modules=modules, script_args=["-q", "build_
 """
 
 
+def _compiled_in(folder: Path) -> bool:
+    compiler = os.environ.get("CC") or sysconfig.get_config_var("CC")  # Windows finds its own
+    if compiler and not shutil.which(compiler.split()[0]):
+        return False
+    sources = [f"tourney/games/{name}.py" for name in COMPILED.split()]
+    return subprocess.run([sys.executable, "-c", _SETUP, *sources], cwd=folder).returncode == 0
+
+
 class CompileGames(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         wanted = os.environ.get("TOURNEY_COMPILE", "auto")
@@ -43,12 +51,7 @@ class CompileGames(BuildHookInterface):
         self.scratch = tempfile.TemporaryDirectory()  # it lasts until the wheel is written
         folder = Path(self.scratch.name)
         shutil.copytree(Path(self.root, "tourney"), folder / "tourney")
-        sources = [
-            f"tourney/games/{name}.py"
-            for name in COMPILED.split()
-            if (folder / f"tourney/games/{name}.py").exists()
-        ]
-        if subprocess.run([sys.executable, "-c", _SETUP, *sources], cwd=folder).returncode:
+        if not _compiled_in(folder):
             if wanted == "yes":
                 raise RuntimeError("The games could not be compiled.")
             self.app.display_warning("The games could not be compiled, so they will be slower.")

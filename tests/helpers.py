@@ -189,8 +189,8 @@ def alive(process):
 
 
 def loaded(*numbers):
-    """A stream of chance that gives these numbers. One more would fail, as None is no number."""
-    return Stream("", "", (*numbers, None))
+    """A stream of chance that gives these numbers. One more would fail, on the stray byte."""
+    return Stream("", "", b"".join(number.to_bytes(4, "little") for number in numbers) + b"!")
 
 
 def without_landlock():

@@ -11,6 +11,7 @@ from helpers import DATA, GAMES, ROGUES, TOURNEY
 
 import tourney
 from tourney.cli import app
+from tourney.games import engine
 from tourney.settings import Contest, Limits
 
 MEMBERS = {
@@ -94,7 +95,8 @@ def test_help_is_grouped_by_user_and_its_defaults_are_the_real_ones(here):
         for part in ("For organisers:", "For authors:", "For disputes:", "Examples:")
     )
     assert here().stdout == overview
-    assert here("--version").stdout == f"tourney {tourney.__version__}\n"
+    built = "not compiled" if engine.__file__.endswith(".py") else "compiled"
+    assert here("--version").stdout == f"tourney {tourney.__version__} (games {built})\n"
     commands = typer.main.get_command(app).commands
     assert all("Example" in command.help for command in commands.values())
     defaults = msgspec.structs.asdict(Contest()) | msgspec.structs.asdict(Limits())

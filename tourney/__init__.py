@@ -21,7 +21,9 @@ __all__ = [
     "Phase",
     "Record",
     "Result",
+    "Review",
     "Rules",
+    "Standings",
     "Token",
     "TourneyError",
     "TrashCanView",
@@ -35,6 +37,7 @@ __all__ = [
     "house_bot",
     "new_game",
     "open_log",
+    "review",
     "run",
     "standings",
 ]
@@ -52,11 +55,13 @@ if TYPE_CHECKING:
     from tourney.games.pandas.cards import Card, Token
     from tourney.games.pandas.view import Known, Phase
     from tourney.games.plugin import Rules
+    from tourney.ratings.standings import Standings
     from tourney.ratings.table import standings
     from tourney.replay.frames import events
     from tourney.replay.moves import decisions
     from tourney.runs.log import Log, open_log
     from tourney.runs.record import Record
+    from tourney.workflows.review import Review, review
     from tourney.workflows.tournament import run
 else:
     # Loaded on first use, so that `--help` and a bot's process pay only for what they touch.
@@ -78,6 +83,8 @@ else:
         "runs.log": ["Log", "open_log"],
         "runs.record": ["Record"],
         "replay.moves": ["decisions"],
+        "ratings.standings": ["Standings"],
+        "workflows.review": ["Review", "review"],
         "workflows.tournament": ["run"],
     }
 

@@ -58,7 +58,7 @@ def redealt(game, seat, rng):
     cards = [card for holder, key in places for card in holder[key] if card] + list(game.deck)
     rng.shuffle(cards)
     for holder, key in places:
-        holder[key] = tuple(card and cards.pop() for card in holder[key])
+        holder[key] = type(holder[key])(card and cards.pop() for card in holder[key])
     game.deck = type(game.deck)(cards)
     game.deal = "f" * 32
     return game

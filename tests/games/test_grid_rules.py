@@ -14,9 +14,9 @@ def table(name, *grids, deck, discard="", won=None, **options):
     """Seat 0 is to draw. In a grid, `(7)` is a face-down 7. The deck's top card comes first."""
     rows = [grid.split() for grid in grids]
     game = tourney.new_game(name, len(rows), DEAL, **{"slots": max(2, *map(len, rows))} | options)
-    game.grids = [tuple(None if card[0] == "(" else card for card in row) for row in rows]
-    game.face_down = [tuple(card[1:-1] if card[0] == "(" else None for card in row) for row in rows]
-    game.deck, game.discard, game.held = deck.split()[::-1], tuple(discard.split()), None
+    game.grids = [[None if card[0] == "(" else card for card in row] for row in rows]
+    game.face_down = [[card[1:-1] if card[0] == "(" else None for card in row] for row in rows]
+    game.deck, game.discard, game.held = deck.split()[::-1], discard.split(), None
     game.hand, game.hands_won, game.gone_out, game.winners = 1, won or [0] * len(rows), (), ()
     game.notes.clear()
     game.start_turn(0)
@@ -59,7 +59,7 @@ def dealt(name, **options):
 def test_g1_slots_are_filled_from_the_top_seat_by_seat():
     cards, game = shuffled(standard_pack(), "hand/1"), dealt("trash-can")
     assert [list(row) for row in game.face_down] == [cards[:8], cards[8:16]]
-    assert (game.deck[::-1], game.discard) == (cards[16:], ())
+    assert (game.deck[::-1], game.discard) == (cards[16:], [])
 
 
 def test_g1_in_trashed_the_next_card_starts_the_discard_pile():
@@ -69,18 +69,18 @@ def test_g1_in_trashed_the_next_card_starts_the_discard_pile():
         + ["stop"] * 8
         + ["trashed"] * 4
     )
-    assert dealt("trashed").discard == (shuffled(pack, "hand/1")[20],)
+    assert dealt("trashed").discard == [shuffled(pack, "hand/1")[20]]
 
 
 @pytest.mark.parametrize("name", ["trash-can", "trash"])
 def test_g1_face_down_cards_stay_and_the_winner_has_a_slot_less(name):
     game = dealt(name, slots=3)
-    game.face_down, game.hands_won = [(None, None, None), ("Q", None, "9")], [1, 0]
+    game.face_down, game.hands_won = [[None, None, None], ["Q", None, "9"]], [1, 0]
     game.deal_hand()
     pack = standard_pack()
     pack.remove("Q"), pack.remove("9")
     cards = shuffled(pack, "hand/2")
-    assert game.face_down == [tuple(cards[:2]), ("Q", cards[2], "9")]
+    assert game.face_down == [cards[:2], ["Q", cards[2], "9"]]
 
 
 def test_g1_in_trashed_face_down_cards_are_gathered_and_seat_0_leads():
@@ -88,7 +88,7 @@ def test_g1_in_trashed_face_down_cards_are_gathered_and_seat_0_leads():
     events = game.view(0).events
     second = [event.kind for event in events].index("hand")
     assert (game.view(0).hands_won, events[second + 1].seat) == ((0, 1), 0)
-    assert game.face_down[0] != ("stop",) * 3
+    assert game.face_down[0] != ["stop"] * 3
 
 
 def test_g2_a_number_goes_on_its_slot_and_play_goes_on_with_the_card_beneath():
@@ -211,11 +211,11 @@ def test_h4_a_player_who_goes_out_passes_even_a_king_and_both_may_win():
 
 def test_h_the_example_and_the_first_to_go_out_leads():
     game = table("trash", "A 2 3 4 5 6 7 8 (Q) (J)", "A 2 3 4 5 6 7 8 9 (J)", deck="K")
-    game.grids[1], game.face_down[1] = (*game.grids[1][:9], "10"), (None,) * 10
+    game.grids[1], game.face_down[1] = [*game.grids[1][:9], "10"], [None] * 10
     game.hands_won, game.gone_out = [0, 1], (1,)
     game.end_hand()
     assert (game.face_down[0][8:], len(game.face_down[0]), len(game.face_down[1])) == (
-        ("Q", "J"),
+        ["Q", "J"],
         10,
         9,
     )

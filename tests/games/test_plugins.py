@@ -1,4 +1,4 @@
-"""A fifth game, from a package of its own: every command works on it, and its mistakes are named."""
+"""A fifth game, from a package of its own: every command works, and its mistakes are named."""
 
 import json
 import pickle
@@ -77,7 +77,8 @@ def test_an_author_can_use_every_command_with_only_the_rules_and_the_view(bare, 
 def test_an_organiser_can_run_verify_and_publish_it_confined(bare, sandbox):
     bare.bot(
         "in/sly.py",
-        f"try:\n    open({str(bare / 'mark')!r}, 'w')\nexcept OSError:\n    pass\nreturn view.sample(self.rng).legal()[0]",
+        f"try:\n    open({str(bare / 'mark')!r}, 'w')\nexcept OSError:\n    pass\n"
+        "return view.sample(self.rng).legal()[0]",
     )
     assert bare.json("submit", "in/sly.py")["entries"][0]["status"] == "accepted"
     run = bare.run("--players", 3, "--isolation", "sandbox")
@@ -154,7 +155,7 @@ def test_the_example_keeps_the_contract_and_can_be_pickled(monkeypatch):
         ("    phase: str\n", "", "needs the field `phase: str`"),
         ("{seat} plays a {card}", "{seat} plays a {crad}", "Did you mean 'card'"),
         ("(DEAL, PLAY, TAKE)", "(DEAL, PLAY)", "event take, which is not in `event_types`"),
-        ("TAKE, winner, points", "TAKE, winner", "a value for each placeholder"),
+        ("winner, count=points", "winner", "a value for each placeholder"),
         ("take_trick()\n        self.ask_next()", "take_trick()", "must `ask` or `end`"),
         ("sorted(set(self.hands[seat]))", "self.hands[seat]", "offered twice"),
         ("self.ask(seat,", "self.ask(seat + 2,", "asks seat 2, but the table has 2 seats"),

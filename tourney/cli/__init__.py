@@ -7,6 +7,7 @@ import io
 import signal
 import sys
 from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Annotated, Any
 
 import typer
@@ -22,7 +23,6 @@ _COMMANDS = {
     "For authors": ("new", "check", "compare", "review", "debug", "play", "rules"),
     "For disputes": ("games", "replay", "verify", "export"),
 }
-_VERSION = f"tourney {__version__}"
 
 
 class _Group(TyperGroup):
@@ -65,8 +65,15 @@ def _tourney(
       tourney COMMAND --help        see a command's flags, with examples
     """
     if version or context.invoked_subcommand is None:
-        print(_VERSION if version else context.get_help())
+        print(_version() if version else context.get_help())
         raise typer.Exit
+
+
+def _version() -> str:
+    """It looks for the compiled engine without loading it, so as to answer at once."""
+    games = os.path.join(os.path.dirname(os.path.dirname(__file__)), "games")
+    compiled = any(os.path.exists(os.path.join(games, f"engine{end}")) for end in EXTENSION_SUFFIXES)
+    return f"tourney {__version__} (games {'compiled' if compiled else 'not compiled'})"
 
 
 def main() -> None:
@@ -74,7 +81,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     if sys.argv[1:] == ["--version"]:  # parsing it would take longer than all the rest
-        print(_VERSION)
+        print(_version())
         return
     for stop in (signal.SIGINT, signal.SIGTERM):  # a script's background job inherits a deaf SIGINT
         signal.signal(stop, signal.default_int_handler)

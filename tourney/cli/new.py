@@ -7,6 +7,17 @@ from typer import Argument, Option
 
 from tourney.cli import options as o
 
+_NEXT_STEPS = {
+    "package": [
+        "To have it found from any folder, install it beside tourney: pip install -e ./{path}"
+    ],
+    "cpp": ["Build it first: g++ -std=c++17 -O2 -o {path}/bot {path}/bot.cpp"],
+    "learning": [
+        "It plays at random until you train it: python {path}/train.py",
+        "Training needs NumPy. In your clone of tourney, run: pip install '.[learning]'",
+    ],
+}
+
 
 def new(
     context: typer.Context,
@@ -16,7 +27,7 @@ def new(
         str,
         Option(
             metavar="KIND",
-            help="file (the default), package, javascript or search.",
+            help="file (the default), search, learning, package, javascript or cpp.",
             show_default=False,
         ),
     ] = "file",
@@ -37,8 +48,6 @@ def new(
     name = name.removesuffix(".py")
     path = new_bot(name, config.contest.game, kind)
     print_result(f"Wrote {path}, a bot for {config.contest.game}.")
-    if kind == "package":
-        print_result(
-            f"To have it found from any folder, install it beside tourney: pip install -e ./{path}"
-        )
+    for line in _NEXT_STEPS.get(kind, ()):
+        print_result(line.format(path=path.as_posix()))
     print_result(f"Next: {command('check', name)}", "bold")

@@ -24,12 +24,14 @@ __all__ = [
     "set_table",
 ]
 
+_DEAL = re.compile("[0-9a-f]{32}")
+
 
 def set_table(name: str, players: int, deal: str, options: Mapping[str, Any]) -> Engine:
     """A game before its first step."""
     game = game_named(name)
     game.check_players(players)
-    if not isinstance(deal, str) or not re.fullmatch("[0-9a-f]{32}", deal):
+    if not isinstance(deal, str) or not _DEAL.fullmatch(deal):
         raise TourneyError(f"A deal is 32 lower-case hex digits, not {str(deal)[:80]!r}.")
     settled = game.settle_options(options)
     return game(players, deal, settled)

@@ -5,32 +5,37 @@ from functools import cache
 from hashlib import sha256, shake_256
 from random import Random
 from struct import Struct
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 T = TypeVar("T")
+
+_WORD: Final = 4  # bytes
 
 
 class Stream:
     """The endless run of 32-bit words that a deal gives under one label."""
 
-    def __init__(self, deal: str, label: str, words: tuple[int, ...] = (), taken: int = 0) -> None:
+    def __init__(self, deal: str, label: str, data: bytes = b"", taken: int = 0) -> None:
         self.deal = deal
         self.label = label
-        self.words = words
+        self.data = data
         self.taken = taken
 
     def below(self, n: int) -> int:
-        index = self.taken
-        self.taken = index + 1
-        if index == len(self.words):
-            self._read(8 * index or 8)  # SHAKE cannot be resumed, so read ahead by more each time
-        return self.words[index] % n
+        at = _WORD * self.taken
+        if at == len(self.data):
+            self._read(
+                8 * self.taken or 8
+            )  # SHAKE cannot be resumed, so read further ahead each time
+        self.taken += 1
+        data = self.data
+        return (data[at] | data[at + 1] << 8 | data[at + 2] << 16 | data[at + 3] << 24) % n
 
     def shuffled(self, items: list[T]) -> list[T]:
         index = self.taken
         self.taken += max(0, len(items) - 1)
         self._read(self.taken)
-        words = self.words
+        words: tuple[int, ...] = _words(self.taken)(self.data)
         for i in range(len(items) - 1, 0, -1):
             j = words[index] % (i + 1)
             items[i], items[j] = items[j], items[i]
@@ -39,13 +44,13 @@ class Stream:
 
     def _read(self, count: int) -> None:
         name = f"{self.deal}/{self.label}".encode()
-        self.words = _words(count)(shake_256(name).digest(4 * count))
+        self.data = shake_256(name).digest(_WORD * count)
 
     def copy(self) -> "Stream":
-        return Stream(self.deal, self.label, self.words, self.taken)
+        return Stream(self.deal, self.label, self.data, self.taken)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stream, (self.deal, self.label, self.words, self.taken)
+        return Stream, (self.deal, self.label, self.data, self.taken)
 
 
 @cache

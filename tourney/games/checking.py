@@ -14,6 +14,8 @@ from tourney.games.engine import Engine
 from tourney.games.registry import game_named
 
 MOST_STEPS = 50_000
+_CLOSE_LOOKS = 8  # about so many positions of a game are copied, sampled and played out
+_UNREPEATABLE = "The same deal and moves gave two different games. Take all chance from `stream`."
 
 
 def check_game(game: str | type[Game], games: int = 10, **options: int) -> None:
@@ -29,7 +31,10 @@ def check_game(game: str | type[Game], games: int = 10, **options: int) -> None:
         for players in kind.seats:
             rng = Random(f"{name}/{players}")
             for _ in range(games):
-                _check_one_game(kind(players, random_deal(rng), kind.settle_options(options)), rng)
+                table = players, random_deal(rng), kind.settle_options(options)
+                _check_one_game(
+                    kind(*table), kind(*table), _moves_to_the_end(kind(*table), rng), rng
+                )
     except TourneyError:
         raise
     except Exception as error:
@@ -42,31 +47,34 @@ def _require(holds: object, game: Game, problem: str) -> None:
         raise mistake(game.name, f"{problem} This happened {place}.")
 
 
-def _check_one_game(game: Engine, rng: Random) -> None:
-    twin = type(game)(game.players, game.deal, game.options)
+def _moves_to_the_end(game: Engine, rng: Random) -> list[str]:
+    """Forced ones too. This goes first, as the other checks need a game that ends."""
+    game.begin()
+    _require(game.choices, game, "`begin` must call `ask`.")
+    moves: list[str] = []
+    while game.actor is not None:
+        _require(len(moves) < MOST_STEPS, game, f"It did not end in {MOST_STEPS:,} random steps.")
+        moves.append(rng.choice(game.choices))
+        _step(game, moves[-1])
+    _require(game.notes, game, "It noted no event, so a replay would have nothing to show.")
+    return moves
+
+
+def _check_one_game(game: Engine, twin: Engine, moves: list[str], rng: Random) -> None:
     # A replay draws the game after each event, so its views must work right after any `note`.
     game.observer = lambda *_: whole_board_of(game)
     game.begin()
     twin.begin()
-    _require(game.choices, game, "`begin` must call `ask`.")
-    for steps in range(MOST_STEPS):
+    for action in [*moves, None]:
         if len(game.choices) != 1:
             _check_position(game)
             _require(_views(game) == _views(twin), game, _UNREPEATABLE)
-            # Playing out is dear, so a long game gets hardly more of it than a short one.
-            if game.actor is None or rng.random() < 3 / (steps + 3):
+            if action is None or rng.random() < _CLOSE_LOOKS / len(moves):
                 _check_copies(game)
                 _check_samples(game, rng)
-        if game.actor is None:
-            _require(game.notes, game, "It noted no event, so a replay would have nothing to show.")
-            return
-        action = rng.choice(game.choices)
-        for each in (game, twin):
-            _step(each, action)
-    _require(False, game, f"It did not end in {MOST_STEPS:,} steps of random play.")
-
-
-_UNREPEATABLE = "The same deal and moves gave two different games. Take all chance from `stream`."
+        for each in (game, twin) if action else ():
+            _require(action in each.choices, game, _UNREPEATABLE)
+            _step(each, str(action))
 
 
 def _step(game: Engine, action: str) -> None:

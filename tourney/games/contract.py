@@ -47,6 +47,9 @@ class View(msgspec.Struct, frozen=True, gc=False):
         """A full game that agrees with this view, with all that is unseen drawn from `rng`."""
         return self._rules.sample(self, rng).remember(self)
 
+    def _repr_html_(self) -> str:
+        return _drawn_for_jupyter("view_html", self)
+
 
 class Option(NamedTuple):
     """A whole-number setting of a game, which `--rule NAME=VALUE` changes."""
@@ -236,5 +239,14 @@ class Game(ABC):
     def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
 
+    def _repr_html_(self) -> str:
+        return _drawn_for_jupyter("game_html", self)
+
     def __repr__(self) -> str:
         return f"<{self.title} for {self.players}, {self.phase}, actor {self.actor}>"
+
+
+def _drawn_for_jupyter(function: str, thing: object) -> str:
+    # The one call up the layers: Jupyter asks the object itself, and pages are drawn far above it.
+    html: str = getattr(import_module("tourney.ui.html.notebook"), function)(thing)
+    return html

@@ -10,6 +10,7 @@ from typing import Any, Self
 from mypy_extensions import mypyc_attr
 
 from tourney.errors import IllegalAction
+from tourney.games.common_events import CommonEvent
 from tourney.games.contract import Game, Result, View
 from tourney.games.events import Event, EventType, Note
 
@@ -48,11 +49,22 @@ class Engine(Game):
     def end(self) -> None:
         self.actor, self.phase, self.choices = None, "over", ()
 
-    def note(self, kind: EventType, *values: Any) -> None:
-        note = kind.notes.get(values) or kind.new_note(values)
+    def note(self, kind: EventType, **fields: Any) -> None:
+        self.notes.append(kind.note(**fields))
+        if self.observer is not None:
+            self.observer(kind, self.notes[-1])
+
+    def announce(
+        self, kind: CommonEvent, seat: int, first: object = None, second: object = None
+    ) -> None:
+        """The same as `note`, with the other values in the order of the event's story."""
+        try:
+            note = kind.made[seat][first][second]
+        except KeyError:
+            note = kind.make(seat, first, second)
         self.notes.append(note)
         if self.observer is not None:
-            self.observer(kind, note)
+            self.observer(kind.type, note)
 
     def start(self) -> Self:
         self.begin()

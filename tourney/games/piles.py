@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-T = TypeVar("T")
+T = TypeVar("T", bound=str)
 
 
 def without(cards: tuple[T, ...], card: T) -> tuple[T, ...]:
     """`cards` less one copy of `card`, if it has one."""
-    if card not in cards:
-        return cards
-    rest = list(cards)
-    rest.remove(card)
-    return tuple(rest)
+    for at, each in enumerate(cards):
+        if each == card:
+            return cards[:at] + cards[at + 1 :]
+    return cards
 
 
-def remaining(copies: dict[T, int], taken: Sequence[tuple[T | None, ...]]) -> list[T]:
+def remaining(copies: dict[T, int], taken: Sequence[Sequence[T | None]]) -> list[T]:
     """What is left of a pack, in card order, once the `taken` piles are out of it."""
     left = copies.copy()
     for pile in taken:

@@ -56,13 +56,18 @@ class Rules(Engine):
         """End the game."""
         super().end()
 
-    def note(self, kind: EventType, *values: Any) -> None:
+    def note(self, kind: EventType, **fields: Any) -> None:
         """Tell the seats of an event, with a value for each placeholder in its story."""
         if kind not in self.event_types:
             raise mistake(
                 self.name, f"It notes the event {kind.kind}, which is not in `event_types`."
             )
-        super().note(kind, *(tuple(each) if isinstance(each, list) else each for each in values))
+        if set(fields) | ({"card"} if kind.card else set()) != set(kind.fields):
+            problem = f"`note` takes a value for each placeholder in {kind.story!r}, not {fields}."
+            raise mistake(self.name, problem)
+        if "cards" in fields:
+            fields["cards"] = tuple(fields["cards"])
+        super().note(kind, **fields)
 
     def make_view(self, seat: int, **fields: Any) -> Any:
         """A `view_type` for `seat`, with these fields and those that every view has."""

@@ -78,7 +78,7 @@ class _Telling(Replay):
                 seat, self.game.legal(), None, fault.move + 1, self.asked[seat] + 1
             )
         super().forfeit(fault)
-        self.add_frame(FORFEIT, FORFEIT.new_note((seat,)), fault)
+        self.add_frame(FORFEIT, FORFEIT.note(seat=seat), fault)
 
     def add_frame(self, kind: EventType, note: Note, fault: Fault | None = None) -> None:
         forfeited = tuple(self.forfeits.stand_ins)
@@ -107,5 +107,5 @@ def events(record: Record) -> list[Event]:
     replay.game.observer = lambda _, note: notes.append(note)
     for item in replay:
         if isinstance(item, Fault):
-            notes.append(FORFEIT.new_note((item.seat,)))
+            notes.append(FORFEIT.note(seat=item.seat))
     return [event for note in notes if (event := note[WHOLE])]

@@ -21,9 +21,21 @@ _TEMPLATES = {
         "$name/tests/test_$module.py": "test.py",
     },
     "javascript": {"bots/$name/bot.toml": "bot.toml", "bots/$name/bot.js": "bot.js"},
+    "cpp": {
+        "bots/$name/bot.toml": "bot-cpp.toml",
+        "bots/$name/bot.cpp": "bot.cpp",
+        "bots/$name/json.hpp": "json.hpp",
+    },
+    "learning": {"bots/$name/bot.py": "learner.py", "bots/$name/train.py": "train.py"},
     "search": {"bots/$name.py": "search.py"},
 }
-_ALIASES = {"js": "javascript", "node": "javascript", "plugin": "package", "python": "file"}
+_ALIASES = {
+    "js": "javascript",
+    "node": "javascript",
+    "plugin": "package",
+    "python": "file",
+    "c++": "cpp",
+}
 
 
 def template_named(name: str) -> str:
@@ -38,6 +50,10 @@ def new_bot(name: str, game: str, template: str) -> Path:
     check_fileable(name)
     if template == "package" and not name.isascii():
         raise TourneyError("The name of a package takes only ASCII letters and digits.")
+    if template == "learning" and game_named(game).part("features") is None:
+        raise TourneyError(
+            f"The game {game} has no features.py, so a bot cannot be trained for it."
+        )
     for find in find_all():
         if find.name.casefold() == name.casefold():
             raise TourneyError(

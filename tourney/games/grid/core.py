@@ -12,8 +12,10 @@ from tourney.games.chance import Stream, random_deal, shuffle
 from tourney.games.contract import Option
 from tourney.games.engine import Actions, Engine
 from tourney.games.grid import events
-from tourney.games.grid.view import PHASE_RULES, Cards, Grid, Options
+from tourney.games.grid.view import PHASE_RULES, Options
 from tourney.games.piles import remaining
+
+Slots = list[str | None]
 
 MOST_SLOTS: Final = 10
 NUMBERS: Final = [str(number) for number in range(1, MOST_SLOTS + 1)]
@@ -41,14 +43,14 @@ class GridGame(Engine):
         self.turn = 0
         self.holder = 0
         self.held: Any = None
-        self.grids: list[Grid] = []  # what each slot shows
-        self.face_down: list[Grid] = [()] * players  # what each slot hides
+        self.grids: list[Slots] = []  # what each slot shows
+        self.face_down: list[Slots] = [[] for _ in range(players)]  # what each slot hides
         self.winners: tuple[tuple[int, ...], ...] = ()  # of each finished hand that it has seen
         self.hands_won = [0] * players
         self.gone_out: tuple[int, ...] = ()
         self.deck: list[str] = []  # top card last
         self.reshuffled = False
-        self.discard: Cards = ()
+        self.discard: list[str] = []  # top card last
 
     @classmethod
     def offered_options(cls, chosen: Mapping[str, int]) -> Sequence[Option]:
@@ -83,7 +85,7 @@ class GridGame(Engine):
     def start_hand(self, leader: int) -> None:
         self.deal_hand()
         self.turn = self.holder = leader
-        self.note(events.HAND, self.hand)
+        self.note(events.HAND, count=self.hand)
         self.start_turn(leader)
 
     def deal_hand(self) -> None:
@@ -94,10 +96,10 @@ class GridGame(Engine):
         deck.reverse()
         for seat, won in enumerate(self.hands_won):
             size = self.setting.slots - won
-            staying = (self.face_down[seat] or (None,) * size)[:size]
-            self.face_down[seat] = tuple([card or deck.pop() for card in staying])
-        self.grids = [(None,) * len(cards) for cards in self.face_down]
-        self.deck, self.reshuffled, self.discard = deck, False, ()
+            staying = (self.face_down[seat] or _empty(size))[:size]
+            self.face_down[seat] = [card or deck.pop() for card in staying]
+        self.grids = [_empty(len(cards)) for cards in self.face_down]
+        self.deck, self.reshuffled, self.discard = deck, False, []
         self.held, self.gone_out = None, ()
 
     @abstractmethod
@@ -121,8 +123,9 @@ class GridGame(Engine):
 
     def play_held(self) -> bool:
         """G2: put a playable number on its slot, or else ask where the wild goes and say so."""
-        if self.held in SLOT_OF:
-            self.place(SLOT_OF[self.held])
+        slot = SLOT_OF.get(self.held)
+        if slot is not None:
+            self.place(slot)
             return False
         self.offer_wild()
         return True
@@ -135,22 +138,22 @@ class GridGame(Engine):
     def place(self, slot: int) -> None:
         """G2, G3: put the held card on a slot, and pick up the card that lay there."""
         seat, card = self.holder, self.held
-        shown = self.grids[seat][slot - 1]
-        under = shown or self.face_down[seat][slot - 1]
-        grid = self.grids[seat] = with_slot(self.grids[seat], slot, card)
-        self.face_down[seat] = with_slot(self.face_down[seat], slot, None)
+        grid, face_down = self.grids[seat], self.face_down[seat]
+        shown = grid[slot - 1]
+        under = shown or face_down[slot - 1]
+        grid[slot - 1], face_down[slot - 1] = card, None
         self.held = None
-        self.note(events.MEND if shown == "trashed" else events.PLACE, seat, card, slot)
+        self.announce(events.MEND if shown == "trashed" else events.PLACE, seat, card, slot)
         self.held = under
-        self.note(events.PICK_UP, seat, under, slot)
+        self.announce(events.PICK_UP, seat, under, slot)
         if is_filled(grid):
             self.gone_out += (seat,)
             self.hands_won[seat] += 1
-            self.note(events.OUT, seat, self.hand)
+            self.announce(events.OUT, seat, self.hand)
 
     def discard_held(self) -> str:
         card: str = self.held
-        self.discard += (card,)
+        self.discard.append(card)
         self.held = None
         return card
 
@@ -161,7 +164,7 @@ class GridGame(Engine):
             self.start_hand(self.next_leader())
         else:
             self.end()
-            self.note(events.END, champion)
+            self.note(events.END, seat=champion)
 
     def next_leader(self) -> int:
         return self.gone_out[0]
@@ -204,25 +207,23 @@ class GridGame(Engine):
             self.turn,
             self.holder,
             self.held,
-            tuple(self.grids),
+            tuple([tuple(grid) for grid in self.grids]),
             tuple(self.hands_won),
             self.gone_out,
             len(self.deck),
             tuple(self.in_card_order(self.deck)) if self.reshuffled else (),
-            self.discard,
+            tuple(self.discard),
         )
 
     @classmethod
     def sample(cls, view: Any, rng: Random) -> "GridGame":
-        grids: list[Grid] = list(view.grids)
+        grids: list[Slots] = [list(grid) for grid in view.grids]
         seen = [*grids, view.discard, view.known_deck, (view.held,)]
         unseen = remaining(cls.pack(view.options), seen)
         shuffle(unseen, rng)
         game = cls(len(grids), random_deal(rng), asdict(view.options))
-        game.grids, game.discard, game.held = grids, view.discard, view.held
-        game.face_down = [
-            tuple([None if card else unseen.pop() for card in grid]) for grid in grids
-        ]
+        game.grids, game.discard, game.held = grids, list(view.discard), view.held
+        game.face_down = [[None if card else unseen.pop() for card in grid] for grid in grids]
         game.deck = unseen or rng.sample(view.known_deck, len(view.known_deck))
         game.reshuffled = bool(view.known_deck)
         game.hand, game.shuffles = view.hand, Stream(game.deal, f"hand/{view.hand}")
@@ -238,10 +239,16 @@ class GridGame(Engine):
         game: GridGame = original
         self.hand, self.shuffles = game.hand, game.shuffles.copy()
         self.turn, self.holder, self.held = game.turn, game.holder, game.held
-        self.grids, self.face_down = game.grids.copy(), game.face_down.copy()
+        self.grids = [grid.copy() for grid in game.grids]
+        self.face_down = [cards.copy() for cards in game.face_down]
         self.winners, self.gone_out = game.winners, game.gone_out
         self.hands_won = game.hands_won.copy()
-        self.deck, self.reshuffled, self.discard = game.deck.copy(), game.reshuffled, game.discard
+        self.deck, self.discard = game.deck.copy(), game.discard.copy()
+        self.reshuffled = game.reshuffled
+
+
+def _empty(size: int) -> Slots:
+    return [None] * size
 
 
 def is_unfilled(shown: str | None) -> bool:
@@ -249,14 +256,8 @@ def is_unfilled(shown: str | None) -> bool:
     return shown is None or shown == "trashed"
 
 
-def is_filled(grid: Grid) -> bool:
+def is_filled(grid: Slots) -> bool:
     for shown in grid:  # noqa: SIM110 - a generator would be slow where this is not compiled
         if is_unfilled(shown):
             return False
     return True
-
-
-def with_slot(grid: Grid, slot: int, card: str | None) -> Grid:
-    cards = list(grid)
-    cards[slot - 1] = card
-    return tuple(cards)

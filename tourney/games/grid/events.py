@@ -2,31 +2,32 @@
 
 from typing import Final
 
+from tourney.games.common_events import CommonEvent, types_of
 from tourney.games.events import EventType
 
 HAND: Final = EventType("G1", "hand", "Hand {count} is dealt.")
-PLACE: Final = EventType("G2", "place", "{seat} puts {card} on slot {slot}.")
-PICK_UP: Final = EventType("G2", "pick-up", "{seat} picks up {card} from slot {slot}.")
-OUT: Final = EventType("G3", "out", "{seat} has filled the grid and wins hand {count}.")
+PLACE: Final = CommonEvent("G2", "place", "{seat} puts {card} on slot {slot}.")
+PICK_UP: Final = CommonEvent("G2", "pick-up", "{seat} picks up {card} from slot {slot}.")
+OUT: Final = CommonEvent("G3", "out", "{seat} has filled the grid and wins hand {count}.")
 END: Final = EventType("G4", "end", "{seat} has won enough hands: the game ends.")
-TURN: Final = EventType("C1", "turn", "{seat} starts a turn.")
-DRAW: Final = EventType("C1", "draw", "{seat} draws {card}.")
-TAKE: Final = EventType("C1", "take", "{seat} takes {card} from the discard pile.")
-DISCARD: Final = EventType("C1", "discard", "{seat} cannot play {card} and discards it.")
+TURN: Final = CommonEvent("C1", "turn", "{seat} starts a turn.")
+DRAW: Final = CommonEvent("C1", "draw", "{seat} draws {card}.")
+TAKE: Final = CommonEvent("C1", "take", "{seat} takes {card} from the discard pile.")
+DISCARD: Final = CommonEvent("C1", "discard", "{seat} cannot play {card} and discards it.")
 RESHUFFLE: Final = EventType(
     "C2", "reshuffle", "The deck is empty: {count} discards are shuffled into it."
 )
-TRASH_TURN: Final = EventType("H1", "turn", "{seat} starts a turn.")
-TRASH_DRAW: Final = EventType("H1", "draw", "{seat} draws {card}.")
-PASS_ON: Final = EventType("H2", "pass-on", "{seat} passes {card} to {other}.")
-UNWANTED: Final = EventType("H2", "discard", "Nobody can play {card}, so {seat} discards it.")
-STOPPED: Final = EventType("T1", "discard", "{seat} is stopped, and discards {card}.")
+TRASH_TURN: Final = CommonEvent("H1", "turn", "{seat} starts a turn.")
+TRASH_DRAW: Final = CommonEvent("H1", "draw", "{seat} draws {card}.")
+PASS_ON: Final = CommonEvent("H2", "pass-on", "{seat} passes {card} to {other}.")
+UNWANTED: Final = CommonEvent("H2", "discard", "Nobody can play {card}, so {seat} discards it.")
+STOPPED: Final = CommonEvent("T1", "discard", "{seat} is stopped, and discards {card}.")
 TRASH: Final = EventType(
     "T2", "trash", "{seat} trashes {other}'s slot {slot} and takes its {card}."
 )
-MEND: Final = EventType("T3", "place", "{seat} puts {card} on the trashed slot {slot}.")
+MEND: Final = CommonEvent("T3", "place", "{seat} puts {card} on the trashed slot {slot}.")
 
-_OF_ALL: Final = (HAND, PLACE, PICK_UP, OUT, END)
-OF_TRASH: Final = (*_OF_ALL, TRASH_TURN, TRASH_DRAW, PASS_ON, UNWANTED)
-OF_TRASH_CAN: Final = (*_OF_ALL, TURN, DRAW, TAKE, DISCARD, RESHUFFLE)
-OF_TRASHED: Final = (*OF_TRASH_CAN, STOPPED, TRASH, MEND)
+_OF_ALL: Final = types_of([HAND, PLACE, PICK_UP, OUT, END])
+OF_TRASH: Final = _OF_ALL + types_of([TRASH_TURN, TRASH_DRAW, PASS_ON, UNWANTED])
+OF_TRASH_CAN: Final = _OF_ALL + types_of([TURN, DRAW, TAKE, DISCARD, RESHUFFLE])
+OF_TRASHED: Final = OF_TRASH_CAN + types_of([STOPPED, TRASH, MEND])

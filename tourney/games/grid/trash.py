@@ -19,21 +19,21 @@ class Trash(GridGame):
 
     def start_turn(self, seat: int) -> None:
         self.turn = self.holder = seat
-        self.note(events.TRASH_TURN, seat)
+        self.announce(events.TRASH_TURN, seat)
         self.ask(seat, "draw", DRAW)
 
     def on_draw(self) -> None:
         self.held = self.deck.pop()
-        self.note(events.TRASH_DRAW, self.turn, self.held)
+        self.announce(events.TRASH_DRAW, self.turn, self.held)
 
     def play_on(self) -> None:
         while (taker := self._taker()) is not None:
             if taker != self.holder:
                 giver, self.holder = self.holder, taker
-                self.note(events.PASS_ON, giver, self.held, taker)
+                self.announce(events.PASS_ON, giver, self.held, taker)
             if self.play_held():
                 return
-        self.note(events.UNWANTED, self.discard_held(), self.holder)
+        self.announce(events.UNWANTED, self.holder, self.discard_held())
         if self.gone_out:  # H4
             self.end_hand()
         else:
@@ -43,6 +43,6 @@ class Trash(GridGame):
         """H2: the first who is still in and can play the held card, from its holder clockwise."""
         for offset in range(self.players):
             seat = (self.holder + offset) % self.players
-            if seat not in self.gone_out and self.can_play(seat, self.held):
+            if self.can_play(seat, self.held) and seat not in self.gone_out:
                 return seat
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Final
 
+from tourney.games.common_events import CommonEvent
 from tourney.games.contract import View
 from tourney.games.engine import Actions
 from tourney.games.events import EventType
@@ -34,32 +35,32 @@ class TrashCan(GridGame):
 
     def start_turn(self, seat: int) -> None:
         self.turn = self.holder = seat
-        self.note(events.TURN, seat)
+        self.announce(events.TURN, seat)
         can_take = len(self.discard) > 0 and self.can_play(seat, self.discard[-1])
         self.ask(seat, "draw", _DRAW_OR_TAKE if can_take else DRAW)
 
     def on_take(self) -> None:
-        self.held, self.discard = self.discard[-1], self.discard[:-1]
-        self.note(events.TAKE, self.turn, self.held)
+        self.held = self.discard.pop()
+        self.announce(events.TAKE, self.turn, self.held)
 
     def on_draw(self) -> None:
         if not self.deck:  # C2
             discards = self.in_card_order(self.discard[:-1])
             self.deck, self.discard = self.shuffles.shuffled(discards)[::-1], self.discard[-1:]
             self.reshuffled = True
-            self.note(events.RESHUFFLE, len(self.deck))
+            self.note(events.RESHUFFLE, count=len(self.deck))
         self.held = self.deck.pop()
-        self.note(events.DRAW, self.turn, self.held)
+        self.announce(events.DRAW, self.turn, self.held)
 
     def play_on(self) -> None:
         while not self.gone_out:
             if not self.can_play(self.turn, self.held):
-                self.note(self.discard_event(), self.turn, self.discard_held())
+                self.announce(self.discard_event(), self.turn, self.discard_held())
                 self.start_turn((self.turn + 1) % self.players)
                 return
             if self.play_held():
                 return
         self.end_hand()  # C3
 
-    def discard_event(self) -> EventType:
+    def discard_event(self) -> CommonEvent:
         return events.DISCARD

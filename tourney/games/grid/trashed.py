@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from tourney.errors import TourneyError
+from tourney.games.common_events import CommonEvent
 from tourney.games.contract import Option, View
 from tourney.games.engine import Actions
 from tourney.games.events import EventType
 from tourney.games.grid import events
-from tourney.games.grid.core import MOST_SLOTS, NUMBERS, with_slot
+from tourney.games.grid.core import MOST_SLOTS, NUMBERS
 from tourney.games.grid.trash_can import TrashCan
 from tourney.games.grid.view import Options, TrashedView
 
@@ -66,14 +67,14 @@ class Trashed(TrashCan):
             super().step(action)
 
     def deal_hand(self) -> None:
-        self.face_down = [()] * self.players  # gathered, so none stays
+        self.face_down = [[] for _ in range(self.players)]  # gathered, so none stays
         super().deal_hand()
-        self.discard = (self.deck.pop(),)
+        self.discard = [self.deck.pop()]
 
     def next_leader(self) -> int:
         return 0
 
-    def discard_event(self) -> EventType:
+    def discard_event(self) -> CommonEvent:
         return events.STOPPED if self.held == "stop" else events.DISCARD  # T1
 
     def can_play(self, seat: int, card: str) -> bool:
@@ -95,9 +96,9 @@ class Trashed(TrashCan):
         return tuple(thefts)
 
     def on_trash(self, victim: int, slot: int) -> None:
-        self.grids[victim] = with_slot(self.grids[victim], slot, "trashed")
+        self.grids[victim][slot - 1] = "trashed"
         self.held = NUMBERS[slot - 1]
-        self.note(events.TRASH, self.holder, victim, slot, self.held)
+        self.note(events.TRASH, seat=self.holder, other=victim, slot=slot, card=self.held)
 
 
 def _theft(victim: int, number: str) -> str:

@@ -1,47 +1,52 @@
 """The lists of actions that the rules offer, spelled as RULES.md spells them."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from typing import Final
 
 from tourney.games.engine import Actions
-from tourney.games.pandas.cards import CARDS, TOKENS, Card, Cards, Tokens
+from tourney.games.pandas.cards import CARDS, TOKENS
 
 DRAWS: Final[Actions] = ("draw 0", "draw 1", "draw 2")
 PASS: Final[Actions] = ("pass",)
+ROLL: Final[Actions] = ("roll",)
+STOP: Final[Actions] = ("stop",)
+STOP_OR_ROLL: Final[Actions] = ("stop", "roll")
 
 
-def on_cards(verb: str, cards: Cards) -> Actions:
-    """An action for each kind among `cards`, in card order."""
-    return _on_kinds(verb, frozenset(cards))
+class Verb:
+    """The actions `VERB WORD` for any set of the words, in their order. Each list is made once."""
+
+    def __init__(self, verb: str, words: Sequence[str], but: str = "") -> None:
+        self.bits = {word: 1 << place for place, word in enumerate(words)}
+        self.lists: list[Actions] = [()]
+        for word in words:  # each word doubles the sets: those without it, and then those with it
+            action: Actions = () if word == but else (f"{verb} {word}",)
+            self.lists += [actions + action for actions in self.lists]
+
+    def on(self, words: tuple[str, ...]) -> Actions:
+        return self.lists[self._set_of(words)]
+
+    def on_all_but(self, words: tuple[str, ...]) -> Actions:
+        return self.lists[len(self.lists) - 1 - self._set_of(words)]
+
+    def _set_of(self, words: tuple[str, ...]) -> int:
+        bits = 0
+        for word in words:
+            bits |= self.bits[word]
+        return bits
 
 
-@cache
-def _on_kinds(verb: str, kinds: frozenset[Card]) -> Actions:
-    # Feesh cannot fetch Feesh (P11).
-    return tuple(f"{verb} {card}" for card in CARDS if card in kinds and card != verb)
+USE: Final = Verb("use", TOKENS, but="swap")  # P8
+PIE: Final = Verb("pie", TOKENS, but="swap")
+SWAP: Final = Verb("swap", TOKENS)
+STASH: Final = Verb("stash", CARDS)
+TAKE: Final = Verb("take", CARDS)
+FEESH: Final = Verb("feesh", CARDS, but="feesh")  # P11
 
 
 def on_opponents(verb: str, seat: int, sizes: list[int]) -> Actions:
     """An action for each other seat whose pile is not empty."""
-    return _on_seats(verb, seat, tuple(sizes))
-
-
-@lru_cache(maxsize=4096)
-def _on_seats(verb: str, seat: int, sizes: tuple[int, ...]) -> Actions:
-    return tuple(f"{verb} {other}" for other, size in enumerate(sizes) if size and other != seat)
-
-
-@cache
-def on_tokens(waiting: Tokens, has_pie: bool) -> Actions:
-    usable = [token for token in TOKENS if token in waiting and token != "swap"]
-    verbs = ("use", "pie") if has_pie else ("use",)
-    return tuple(f"{verb} {token}" for verb in verbs for token in usable)
-
-
-@cache
-def on_swaps(collected: Tokens) -> Actions:
-    return tuple(f"swap {token}" for token in TOKENS if token not in collected)
+    return tuple([f"{verb} {other}" for other, size in enumerate(sizes) if size and other != seat])
 
 
 def meanings(players: int) -> dict[str, tuple[str, str | int | None]]:

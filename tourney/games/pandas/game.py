@@ -15,12 +15,18 @@ from tourney.games.events import EventType
 from tourney.games.pandas import events
 from tourney.games.pandas.actions import (
     DRAWS,
+    FEESH,
     PASS,
+    PIE,
+    ROLL,
+    STASH,
+    STOP,
+    STOP_OR_ROLL,
+    SWAP,
+    TAKE,
+    USE,
     meanings,
-    on_cards,
     on_opponents,
-    on_swaps,
-    on_tokens,
 )
 from tourney.games.pandas.cards import TOKENS, Card, Token
 from tourney.games.pandas.sampling import lay_out, unseen_cards
@@ -70,11 +76,11 @@ class TrashPandas(Turn):
         self.limit = 3 if bonus else 6
         self.turns_taken[seat] += 1
         self.rolls = Stream(self.deal, f"die/{seat}/{self.turns_taken[seat]}")
-        self.note(events.BONUS if bonus else events.TURN, seat)
+        self.announce(events.BONUS if bonus else events.TURN, seat)
         self._offer_start()
 
     def _offer_start(self) -> None:
-        self._offer("start", ("roll",))
+        self._offer("start", ROLL)
 
     def _end_turn(self) -> None:
         bonus_due = len(self.collected) == 6
@@ -95,15 +101,15 @@ class TrashPandas(Turn):
     def _on_roll(self, _: None = None) -> None:
         face = self.die = TOKENS[self.rolls.below(6)]
         if face in self.tokens:
-            self.note(events.REPEAT, self.turn, face)
+            self.announce(events.REPEAT, self.turn, face)
             self._offer_repeat()
         else:
             self.tokens += (face,)
-            self.note(events.ROLL, self.turn, face)
+            self.announce(events.ROLL, self.turn, face)
             self._offer_safe()
 
     def _offer_safe(self) -> None:
-        actions: Actions = ("stop", "roll") if len(self.tokens) < self.limit else ("stop",)
+        actions = STOP_OR_ROLL if len(self.tokens) < self.limit else STOP
         self._offer("safe", actions + ("blammo",) if "blammo" in self.ready[self.turn] else actions)
 
     def _offer_repeat(self) -> None:
@@ -115,25 +121,25 @@ class TrashPandas(Turn):
         self.play(self.turn, "blammo")
         if self.phase == "safe":
             self.tokens = self.tokens[:-1]
-            self.note(events.GIVE_BACK, self.turn, "blammo", self.die)
+            self.announce(events.GIVE_BACK, self.turn, self.die)
         else:
-            self.note(events.REROLL, self.turn, "blammo")
+            self.announce(events.REROLL, self.turn)
         self._on_roll()
 
     def _on_nanners(self, _: None) -> None:
         self.play(self.turn, "nanners")
-        self.note(events.CANCEL, self.turn, "nanners")
+        self.announce(events.CANCEL, self.turn)
         self._offer_yumyum(self.turn)
 
     def _on_bust(self, _: None) -> None:
         self.tokens = ()
-        self.note(events.BUST, self.turn)
+        self.announce(events.BUST, self.turn)
         if self.deck:
-            self.note(events.CONSOLATION, self.turn, self.draw(self.turn, 1))
+            self.announce(events.CONSOLATION, self.turn, self.draw(self.turn, 1))
         self._end_turn()
 
     def _on_stop(self, _: None) -> None:
-        self.note(events.STOP, self.turn)
+        self.announce(events.STOP, self.turn)
         self._offer_yumyum(self.turn)
 
     def _offer_yumyum(self, after: int) -> None:
@@ -145,19 +151,19 @@ class TrashPandas(Turn):
 
     def _on_yumyum(self, _: None) -> None:
         self.play(self.asked, "yumyum")
-        self.note(events.YUMYUM, self.asked, "yumyum", self.turn)
+        self.announce(events.YUMYUM, self.asked, self.turn)
         self._on_roll()
 
     def _on_pass(self, _: None) -> None:
         seat = self.asked
         if self.phase == "yumyum":
-            self.note(events.LET_STOP, seat)
+            self.announce(events.LET_STOP, seat)
             self._offer_yumyum(seat)
         elif self.phase == "mask":
-            self.note(events.NO_MATCH, seat)
+            self.announce(events.NO_MATCH, seat)
             self._offer_match(seat)
         else:
-            self.note(events.YIELD, seat)
+            self.announce(events.YIELD, seat)
             self._steal_a_card()
 
     # Resolving: P8, P9
@@ -169,28 +175,29 @@ class TrashPandas(Turn):
         self._offer_resolve()
 
     def _offer_resolve(self) -> None:
-        has_pie = "pie" in self.ready[self.turn]
-        actions = on_tokens(self.tokens, has_pie)
+        actions = USE.on(self.tokens)
+        if "pie" in self.ready[self.turn]:
+            actions += PIE.on(self.tokens)
         if "swap" in self.tokens:
-            actions += on_swaps(self.collected)
+            actions += SWAP.on_all_but(self.collected)
         self._offer("resolve", actions)
 
     def _on_swap(self, token: Token) -> None:
         self.tokens = (*without(self.tokens, "swap"), token)
-        self.note(events.SWAP, self.turn, token)
+        self.announce(events.SWAP, self.turn, token)
         self._offer_resolve()
 
     def _on_use(self, token: Token) -> None:
         self.tokens = without(self.tokens, token)
         self.resolution = Resolution(token, False)
-        self.note(events.USE, self.turn, token)
+        self.announce(events.USE, self.turn, token)
         self._resolve(token)
 
     def _on_pie(self, token: Token) -> None:
         self.play(self.turn, "pie")
         self.tokens = without(self.tokens, token)
         self.resolution = Resolution(token, True)
-        self.note(events.PIE, self.turn, "pie", token)
+        self.announce(events.PIE, self.turn, token)
         self._resolve(token)
 
     def _resolve(self, token: Token) -> None:
@@ -210,14 +217,14 @@ class TrashPandas(Turn):
         if actions:
             self.ask(seat, token, actions)
         else:
-            self.note(events.NOTHING, seat, token)
+            self.announce(events.NOTHING, seat, token)
             self._end_resolution()
 
     def _end_resolution(self) -> None:
         if self.resolution.again:
             token = self.resolution.token
             self.resolution = Resolution(token, False)
-            self.note(events.AGAIN, self.turn, token)
+            self.announce(events.AGAIN, self.turn, token)
             self._resolve(token)
             return
         self.resolution = None
@@ -227,15 +234,15 @@ class TrashPandas(Turn):
             self._end_turn()
 
     def _stashable(self) -> Actions:
-        return on_cards("stash", self.ready[self.turn] + self.fresh[self.turn])
+        return STASH.on(self.ready[self.turn] + self.fresh[self.turn])
 
     def _on_draw(self, count: int) -> None:
         cards = self.draw(self.asked, count)
         if self.phase == "doggo":
-            self.note(events.DOGGO_DRAW, self.asked, cards)
+            self.announce(events.DOGGO_DRAW, self.asked, cards)
             self._end_theft()
         else:
-            self.note(events.DRAW, self.asked, cards)
+            self.announce(events.DRAW, self.asked, cards)
             self._end_resolution()
 
     def _on_stash(self, card: Card) -> None:
@@ -243,25 +250,25 @@ class TrashPandas(Turn):
         self.resolution = Resolution(now.token, now.again, now.stashed + 1, now.shown)
         if self.phase == "mask":
             self.stash_face_up(seat, card)
-            self.note(events.MATCH, seat, card)
+            self.announce(events.MATCH, seat, card)
             self._offer_match(seat)
             return
         self.stash_face_down(seat, card)
-        self.note(events.STASH, seat, card)
+        self.announce(events.STASH, seat, card)
         if self.phase == "stash2" and not now.stashed:
             self._resolve("stash2")
         else:
             self._end_resolution()
 
     def _on_done(self, _: None) -> None:
-        self.note(events.DONE, self.turn)
+        self.announce(events.DONE, self.turn)
         self._end_resolution()
 
     def _show_top_card(self) -> None:
         (card,) = self.draw(self.turn, 1)
         self.show(self.turn, card)
         self.resolution = Resolution("mask", self.resolution.again, 0, card)
-        self.note(events.SHOW, self.turn, card)
+        self.announce(events.SHOW, self.turn, card)
         self._offer_match(self.turn)
 
     def _offer_match(self, after: int) -> None:
@@ -271,14 +278,14 @@ class TrashPandas(Turn):
             self.ask(seat, "mask", ("pass", f"stash {card}") if matches else PASS)
             return
         if self.resolution.stashed and self.deck:
-            self.note(events.DRAW, seat, self.draw(seat, self.resolution.stashed))
+            self.announce(events.DRAW, seat, self.draw(seat, self.resolution.stashed))
         self._end_resolution()
 
     # Thefts from a hand or a stash: P10
 
     def _on_steal(self, victim: int) -> None:
         self.theft = Theft(self.turn, victim, "hand", self.phase)
-        self.note(events.STEAL, self.turn, victim)
+        self.announce(events.STEAL, self.turn, victim)
         self._offer_defence()
 
     def _offer_defence(self) -> None:
@@ -290,7 +297,7 @@ class TrashPandas(Turn):
 
     def _on_doggo(self, _: None) -> None:
         self.play(self.asked, "doggo")
-        self.note(events.DOGGO, self.asked, "doggo")
+        self.announce(events.DOGGO, self.asked)
         self._offer_doggo_draw()
 
     def _offer_doggo_draw(self) -> None:
@@ -301,29 +308,29 @@ class TrashPandas(Turn):
         was = self.theft
         self.play(was.victim, "kitteh")
         self.theft = Theft(was.victim, was.thief, was.source, was.resume)
-        self.note(events.KITTEH, was.victim, "kitteh", was.thief)
+        self.announce(events.KITTEH, was.victim, was.thief)
         if (self.hand_sizes if was.source == "hand" else self.stash_sizes)[was.thief]:
             self._offer_defence()
         else:
-            self.note(events.EMPTY, was.thief)
+            self.announce(events.EMPTY, was.thief)
             self._end_theft()
 
     def _steal_a_card(self) -> None:
         thief, victim = self.theft.thief, self.theft.victim
         if self.theft.source == "hand":
-            self.note(events.TAKE_HAND, thief, self.rob_hand(thief, victim), victim)
+            self.announce(events.TAKE_HAND, thief, self.rob_hand(thief, victim), victim)
             self._end_theft()
         else:
             hidden: Actions = ("take hidden",) if self.face_down[victim] else ()
-            self.ask(thief, "take", on_cards("take", self.face_up[victim]) + hidden)
+            self.ask(thief, "take", TAKE.on(self.face_up[victim]) + hidden)
 
     def _on_take(self, card: Card | Literal["hidden"]) -> None:
         thief, victim = self.theft.thief, self.theft.victim
         if card != "hidden":
             self.rob_face_up(thief, victim, card)
-            self.note(events.TAKE_FACE_UP, thief, card, victim)
+            self.announce(events.TAKE_FACE_UP, thief, card, victim)
         else:
-            self.note(events.TAKE_HIDDEN, thief, self.rob_face_down(thief, victim), victim)
+            self.announce(events.TAKE_HIDDEN, thief, self.rob_face_down(thief, victim), victim)
         self._end_theft()
 
     def _end_theft(self) -> None:
@@ -342,20 +349,20 @@ class TrashPandas(Turn):
         if "shiny" in ready:
             actions += on_opponents("shiny", seat, self.stash_sizes)
         if "feesh" in ready:
-            actions += on_cards("feesh", self.discard)
+            actions += FEESH.on(self.discard)
         self.ask(seat, phase, actions)
 
     def _on_shiny(self, victim: int) -> None:
         self.play(self.turn, "shiny")
         self.theft = Theft(self.turn, victim, "stash", self.phase)
-        self.note(events.SHINY, self.turn, "shiny", victim)
+        self.announce(events.SHINY, self.turn, victim)
         self._offer_defence()
 
     def _on_feesh(self, card: Card) -> None:
         self.play(self.turn, "feesh")
-        self.note(events.FEESH, self.turn, "feesh")
+        self.announce(events.FEESH, self.turn)
         self.fetch(self.turn, card)
-        self.note(events.FETCH, self.turn, card)
+        self.announce(events.FETCH, self.turn, card)
         self.offer_again(self.phase)
 
     def offer_again(self, phase: Phase, responder: int = 0) -> None:

@@ -1,6 +1,6 @@
 """Where the cards are, how they move, and who sees them go (rules P2, P14 to P16)."""
 
-from typing import Any
+from typing import Any, Final
 
 from tourney.games.chance import Stream
 from tourney.games.engine import Engine
@@ -9,6 +9,8 @@ from tourney.games.pandas.cards import CARDS, PACK, SCORING, Card, Cards, points
 from tourney.games.pandas.known import NOTHING
 from tourney.games.pandas.view import Known
 from tourney.games.piles import without
+
+_CARD_ORDER: Final = {card: place for place, card in enumerate(CARDS)}.__getitem__
 
 
 class Table(Engine):
@@ -39,7 +41,7 @@ class Table(Engine):
         for seat in range(seats):
             size = self.hand_sizes[seat] = 3 + seat
             self.ready[seat], self.deck = self.deck[:size], self.deck[size:]
-            self.note(events.DEAL, seat, self.ready[seat])
+            self.note(events.DEAL, seat=seat, cards=self.ready[seat])
 
     def draw(self, seat: int, count: int) -> Cards:
         """Move up to `count` cards from the deck to a hand."""
@@ -86,7 +88,7 @@ class Table(Engine):
 
     def rob_hand(self, thief: int, victim: int) -> Card:
         ready = self.ready[victim]
-        hand = sorted(ready + self.fresh[victim], key=CARDS.index)
+        hand = sorted(ready + self.fresh[victim], key=_CARD_ORDER)
         index = self.thefts.below(len(hand))
         card: Card = hand[index]
         self._lose(victim, card, index - hand.index(card) >= ready.count(card))
@@ -94,7 +96,7 @@ class Table(Engine):
         return card
 
     def rob_face_down(self, thief: int, victim: int) -> Card:
-        stash = sorted(self.face_down[victim], key=CARDS.index)
+        stash = sorted(self.face_down[victim], key=_CARD_ORDER)
         card: Card = stash[self.thefts.below(len(stash))]
         self.face_down[victim] = without(self.face_down[victim], card)
         self.stash_sizes[victim] -= 1

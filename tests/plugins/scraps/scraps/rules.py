@@ -46,7 +46,7 @@ class Scraps(Rules):
         self.points, self.tricks = [0] * self.players, [0] * self.players
         self.leader, self.trick, self.taken = 0, [], []
         for seat, hand in enumerate(self.hands):
-            self.note(DEAL, seat, hand)
+            self.note(DEAL, seat=seat, cards=hand)
         self.ask_next()
 
     def ask_next(self):
@@ -60,7 +60,7 @@ class Scraps(Rules):
         card = action.removeprefix("play ")
         self.hands[self.actor].remove(card)
         self.trick.append(card)
-        self.note(PLAY, self.actor, card)
+        self.note(PLAY, seat=self.actor, card=card)
         if len(self.trick) == self.players:
             self.take_trick()
         self.ask_next()
@@ -72,7 +72,7 @@ class Scraps(Rules):
         self.points[winner] += points
         self.tricks[winner] += 1
         self.leader, self.trick, self.taken = winner, [], self.taken + self.trick
-        self.note(TAKE, winner, points)
+        self.note(TAKE, seat=winner, count=points)
 
     def merits(self):
         return list(zip(self.points, self.tricks, strict=True))
