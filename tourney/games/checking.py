@@ -78,12 +78,9 @@ def _check_one_game(game: Engine, twin: Engine, moves: list[str], rng: Random) -
 
 
 def _step(game: Engine, action: str) -> None:
-    """As `apply` does, but one step at a time, so that an endless loop is noticed."""
-    if len(game.choices) > 1:
-        game.last_asked[game.asked] = len(game.notes)
-    game.choices = ()
-    game.step(action)
-    _require(game.choices or game.actor is None, game, f"`step({action!r})` must `ask` or `end`.")
+    offered = game.choices = (*game.choices,)
+    game.take_one_step(action)
+    _require(game.choices is not offered, game, f"`step({action!r})` must `ask` or `end`.")
 
 
 def _views(game: Game) -> list[Any]:

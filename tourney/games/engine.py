@@ -86,6 +86,12 @@ class Engine(Game):
         while len(self.choices) == 1:
             self.step(self.choices[0])
 
+    def take_one_step(self, action: str) -> None:
+        """As `apply`, but the forced steps that follow are left to the caller."""
+        if len(self.choices) > 1:
+            self.last_asked[self.asked] = len(self.notes)
+        self.step(action)
+
     def events(self, seat: int) -> tuple[Event, ...]:
         events = []
         for note in self.notes[self.last_asked[seat] :]:

@@ -63,7 +63,7 @@ class _Telling(Replay):
         self.asked[move.seat] += 1
         decision = 0 if move.by_stand_in else self.asked[move.seat]
         self.choice = Choice(move.seat, self.game.legal(), move.action, move.number, decision)
-        self.game.step(move.action)
+        self.game.take_one_step(move.action)
         self._take_forced_steps()
 
     def _take_forced_steps(self) -> None:
