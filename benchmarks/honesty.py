@@ -140,7 +140,7 @@ def places() -> None:
     for bots, players, more in FIELDS:
         for rounds in (5, 20, 150):
             league, seen = League(bots, players, rounds, **more), Counter()
-            runs = max(100, min(1000, 4_000_000 // league.bot.size, 3000 // bots))
+            runs = max(100, min(500, 2_000_000 // league.bot.size, 2000 // bots))
             for trial, spread in product(range(runs), (0.01, 1.0)):
                 strengths = RNG.permutation(np.linspace(-spread, spread, bots))
                 verdicts = Verdicts(league.tally(league.halves(strengths, trial % 2)))
@@ -165,7 +165,7 @@ def places() -> None:
 
 def cost() -> None:
     """The CPU time for a whole table of 230 bots, once their games are counted."""
-    for rounds, spread in ((1, 0.5), (10, 0.5), (1, 1.5)):
+    for rounds, spread in ((1, 0.5), (5, 0.5), (1, 1.5)):
         league = League(230, 2, rounds)
         strengths = np.append(RNG.normal(0, spread, 229), -99)  # one bot never wins
         pairs = zip(

@@ -20,13 +20,14 @@ from tourney.ratings.progress import Bars, no_bars
 from tourney.ratings.tally import Tally
 from tourney.runs.log import Log, open_log
 from tourney.runs.record import Record
-from tourney.settings import check_range, configure
+from tourney.settings import check_range
 from tourney.workflows.review.habits import habits_of
 from tourney.workflows.review.judging import Judge, hosted_judge, house_judge, judge_named, opinions
 from tourney.workflows.review.judging import default_judge as default_judge
 from tourney.workflows.review.mistakes import mistakes_among
 from tourney.workflows.review.report import Review as Review
 from tourney.workflows.review.rollouts import Rollouts
+from tourney.workflows.trust import configure_for
 
 # The limits of a review at an effort of 1.
 _GAMES = 400
@@ -76,7 +77,7 @@ def review_of(
         raise log.no_such_bot(bot, sorted({name for record in log for name in record.seats}))
     first = samples[bot][0]
     played = {"game": first.game, "players": len(first.seats), "options": dict(first.options)}
-    config = configure(flags, played, from_file)
+    config = configure_for(log, flags, played, from_file)
     if judge is None:
         if config.params:
             raise TourneyError("--param sets a param of the judge, so it needs a --judge.")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import sqrt
 from typing import Any
 
 from tourney.games import game_named
@@ -23,7 +22,7 @@ def habits_of(bot: str, records: Sequence[Record]) -> tuple[Habit, ...]:
     for kind, what in sorted(mine.keys() | theirs.keys()):
         own = mine[kind, what] / len(records)
         others = theirs[kind, what] / len(records) / (len(records[0].seats) - 1)
-        gap = abs(own - others) / (sqrt(abs(own) + abs(others)) or 1)
+        gap = abs(own - others) / (abs(own) + abs(others) + 1)
         habits.append(Habit(what, kind, round(own, 3), round(others, 3), round(gap, 3)))
     return tuple(sorted(habits, key=lambda habit: -habit.gap))
 

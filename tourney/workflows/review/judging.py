@@ -16,15 +16,11 @@ from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Start
 from tourney.house.policies import policy
 from tourney.replay.moves import Move, Replay
-from tourney.runs.archive import archived
+from tourney.runs.archive import archived, as_played
 from tourney.runs.log import Log
 from tourney.runs.record import Record
 from tourney.settings import Config
 from tourney.workflows.field import admit, check_param_names
-
-# How many decisions a judge is asked about. It goes by its name, since a clock would not repeat.
-_DECISIONS = {"greedy": 20_000, "search": 150}
-_DECISIONS_OF_OTHERS = 4000
 
 
 class Judge(NamedTuple):
@@ -49,12 +45,17 @@ def default_judge(game: str, players: int) -> str:
     return "greedy" if policy(game, "greedy") else "search"
 
 
+def _decisions(house_name: str, game: str) -> int:
+    """How many a judge is asked about. It goes by its name, since a clock would not repeat."""
+    if house_name == "search":  # which plays each game to its end, unless it can estimate a lead
+        return 400 if policy(game, "lead") else 80
+    return 20_000 if house_name == "greedy" else 4000
+
+
 def house_judge(game: str, players: int) -> Judge:
     """The default judge. It is tourney's own code, so it needs no process of its own."""
     name = default_judge(game, players)
-    return Judge(
-        name, _OwnPlayer(type(house_bot(name))), _DECISIONS.get(name, _DECISIONS_OF_OTHERS)
-    )
+    return Judge(name, _OwnPlayer(type(house_bot(name))), _decisions(name, game))
 
 
 class _OwnPlayer(Player):
@@ -75,7 +76,7 @@ def hosted_judge(host: Host, entrant: Entrant, config: Config) -> Iterator[Judge
     check_param_names(config, [entrant.name])
     entrant = admit(host, entrant, config)
     house_name = entrant.entry.rpartition(":")[2].lower() if entrant.is_house else ""
-    decisions = _DECISIONS.get(house_name, _DECISIONS_OF_OTHERS)
+    decisions = _decisions(house_name, config.contest.game)
     with closing(host.player(entrant, config.limits)) as player:
         yield Judge(entrant.name, player, decisions, config.limits.move_time)
 
@@ -85,9 +86,11 @@ def judge_named(bot: str, log: Log) -> Entrant:
     try:
         return resolve(bot)
     except TourneyError:
-        for entered in log.manifest.entrants if log.manifest else ():
+        if log.manifest is None:
+            raise
+        for entered in log.manifest.entrants:
             if entered.name == bot:
-                return archived(log.path, entered)
+                return as_played(archived(log.path, entered), log.manifest)
         raise
 
 

@@ -18,7 +18,7 @@ class Habit(msgspec.Struct, frozen=True):
     bot: float
     opponents: float
     gap: float
-    """The difference over the square root of the sum, so that rare and common events compare."""
+    """The difference as a share of the sum plus 1, so that rare and common events compare."""
 
     @property
     def text(self) -> str:

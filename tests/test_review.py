@@ -1,0 +1,172 @@
+"""`tourney review`: habits, mistakes and the judge. benchmarks/flaws.py plants many more flaws."""
+
+import json
+import shlex
+
+import msgspec
+import pytest
+from helpers import Folder, lines
+
+import tourney
+from tourney.workflows.review import review, short_reviews
+
+
+def with_flaw(phase, action):
+    return f"""
+        if view.phase == {phase!r} and {action!r} in view.legal:
+            return {action!r}
+        return GREEDY.act(view)
+    """
+
+
+def played(folder, name, act, *flags, rounds=15):
+    folder.bot(f"bots/{name}.py", act, "from tourney.house.greedy import Greedy\nGREEDY = Greedy()")
+    return folder.run(name, "greedy", *flags, "--jobs", 1, out=f"logs/{name}", rounds=rounds)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return Folder(tmp_path_factory.mktemp("review"))
+
+
+@pytest.fixture(scope="module")
+def reckless(folder):
+    """A run of greedy against a copy that never stops rolling."""
+    return played(folder, "reckless", with_flaw("safe", "roll"))
+
+
+@pytest.fixture(scope="module")
+def found(reckless):
+    return review(reckless, "reckless", effort=0.1)
+
+
+def test_a_flaw_in_rolling_is_the_only_mistake_and_is_counted_exactly(reckless, found):
+    greedy = tourney.house_bot("greedy")
+    decisions = [
+        decision
+        for record in tourney.open_log(reckless)
+        for decision in tourney.decisions(record)
+        if decision.bot == "reckless"
+    ]
+    (mistake,) = found.mistakes
+    assert (mistake.phase, mistake.chose, mistake.better) == ("safe", "roll", "stop")
+    assert (found.games, found.decisions) == (30, len(decisions))
+    assert mistake.count == sum(one.action != greedy.act(one.view) for one in decisions)
+    assert 0.2 < mistake.interval[0] < mistake.cost < mistake.interval[1]
+    assert mistake.cost == pytest.approx(mistake.cost_each * mistake.count / 30, rel=0.01)
+
+
+def test_a_flaw_in_another_game_and_at_three_seats_comes_first(folder):
+    flags = ("daredevil", "--game", "trashed", "--players", 3)
+    run = played(folder, "choosy", with_flaw("draw", "draw"), *flags, rounds=4)
+    first = review(run, "choosy", effort=0.1).mistakes[0]
+    assert (first.phase, first.chose, first.better) == ("draw", "draw", "take")
+
+
+def test_habits_count_forced_steps_too_and_put_the_largest_gaps_first(reckless, found):
+    busts, points = {"reckless": 0, "greedy": 0}, 0
+    for record in tourney.open_log(reckless):
+        points += record.scores[record.seats.index("reckless")]
+        for event in tourney.events(record):
+            if event.kind == "bust":
+                busts[record.seats[event.seat]] += 1
+    events = {habit.what: habit for habit in found.habits if habit.kind == "event"}
+    assert (events["bust"].bot, events["bust"].opponents) == pytest.approx(
+        (busts["reckless"] / 30, busts["greedy"] / 30), abs=0.001
+    )
+    assert "bust" in list(events)[:3]
+    assert list(events).index("turn") > len(events) / 2
+    sources = [habit.bot for habit in found.habits if habit.kind == "points"]
+    assert (len(sources), sum(sources)) == (6, pytest.approx(points / 30, abs=0.01))
+
+
+def test_the_command_repeats_exactly_fits_a_screen_and_its_example_replays(folder, reckless, found):
+    words = ("review", "logs/reckless", "reckless", "--effort", 0.1)
+    again = folder.json(*words, env={"PYTHONHASHSEED": "7"})
+    assert again == json.loads(msgspec.json.encode(found))
+    shown = folder(*words, env={"COLUMNS": "80"}).stdout.splitlines()
+    assert len(shown) <= 24
+    assert max(map(len, shown)) <= 80
+    example = found.mistakes[0].example
+    assert reckless.records[example.id - 1]["moves"][example.move - 1] == [example.seat, "roll"]
+    last = folder.json(*shlex.split(shown[-1])[1:])["events"][-1]["decision"]
+    assert (last["move"], last["seat"]) == (example.move, example.seat)
+
+
+def test_the_judge_finds_no_mistake_in_itself_even_if_it_remembers_and_plays_at_random(folder):
+    act = "self.seen = getattr(self, 'seen', 0) + self.rng.randrange(9)\n"
+    run = played(folder, "moody", act + "return view.legal[self.seen % len(view.legal)]", rounds=2)
+    (folder / "bots/moody.py").unlink()  # the run has a copy
+    own = folder.json("review", run, "moody", "--judge", "moody")
+    assert (own["judge"], own["disagreements"], own["mistakes"]) == ("moody", 0, [])
+    assert own["decisions"] > 100
+    assert review(run, "greedy").disagreements == 0
+
+
+def test_a_worse_judge_differs_often_but_shows_no_mistake(reckless):
+    result = review(
+        reckless, "greedy", judge="greedy", params={"greedy": {"nerve": 50}}, effort=0.1
+    )
+    assert result.disagreements > 20
+    assert result.mistakes == ()
+
+
+def test_a_choice_that_makes_no_difference_is_noise_and_is_left_out(folder):
+    # In the first turn nothing is known about any slot, so each is as good as the next.
+    act = """
+        if view.phase == "place" and not any(map(any, view.grids)) and not view.discard:
+            return view.legal[-1]
+        return GREEDY.act(view)
+    """
+    run = played(folder, "tidy", act, "--game", "trash-can", rounds=20)
+    result = review(run, "tidy", effort=0.1)
+    assert result.disagreements > 3
+    assert result.mistakes == ()
+
+
+def test_a_judge_from_outside_is_confined(folder, reckless, sandbox):
+    folder.bot("nosy.py", f"open({str(reckless / 'run.json')!r}).read()\nreturn view.legal[0]")
+    message = folder.refuses("review", reckless, "reckless", "--judge", "nosy.py")
+    assert "The judge, nosy, failed in game" in message
+    assert "PermissionError" in message
+
+
+def test_forfeits_are_counted_and_a_stand_ins_moves_are_not_judged(contest):
+    result = review(contest, "flaky", judge="flaky")
+    assert (result.games, result.forfeits) == (12, 4)
+    made = sum(
+        decision.bot == "flaky"
+        for record in tourney.open_log(contest)
+        for decision in tourney.decisions(record)
+    )
+    assert result.decisions == made
+
+
+def test_short_reviews_find_a_large_flaw_and_skip_a_bot_with_no_games(reckless):
+    first, second = short_reviews(tourney.open_log(reckless), ["reckless", "absent", "greedy"])
+    assert 'chose "roll" where "stop" was better' in first.mistakes[0].text
+    assert (second.bot, second.mistakes) == ("greedy", ())
+
+
+def test_a_review_gives_flat_rows_and_draws_itself(found):
+    (row,) = found.rows()
+    assert (row["phase"], row["example_better"]) == ("safe", "stop")
+    for row in found.rows() + found.rows("habits"):
+        assert all(isinstance(value, str | int | float) for value in row.values())
+    assert "<td>safe</td><td>roll</td><td>stop</td>" in found._repr_html_()
+
+
+def test_what_cannot_be_reviewed_is_refused_with_the_cause(here, reckless, contest):
+    cheat = reckless.records[0] | {"moves": [[0, "fly"]]}
+    for log, bot, options, message in (
+        (reckless, "rekless", {}, "Did you mean 'reckless'"),
+        (here.write("one.jsonl", lines(reckless.records[:1])), "x", {}, "greedy, reckless"),
+        (here.write("cheat.jsonl", lines([cheat])), "greedy", {}, "Game 1, move 1"),
+        (contest, "broken", {}, "was left out"),
+        (reckless, "greedy", {"effort": 0}, "--effort takes a number"),
+        (reckless, "greedy", {"judge": "gredy"}, "Did you mean 'greedy'"),
+        (reckless, "greedy", {"params": {"greedy": {"nerve": 2}}}, "needs a --judge"),
+    ):
+        with pytest.raises(tourney.TourneyError, match=message):
+            review(log, bot, **options)
+    assert "Name the bot" in here.refuses("review")
