@@ -4,8 +4,8 @@ Each kind of result (this bot beat that one, or drew with it) sends each of its 
 message. A bot's rating is the prior times every message to the power of its count. A Gaussian is
 kept as its precision and its precision times its mean, since a product is then a sum.
 
-The update is that of `trueskill.rate` for two players, written out, which is a hundred times
-quicker. Stored tables depend on the damping, the centring and the rule for stopping.
+The update is that of `trueskill.rate` for two players, written out for speed.
+Stored tables depend on the damping, the centring and the rule for stopping.
 """
 
 from collections import Counter

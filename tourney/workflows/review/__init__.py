@@ -33,7 +33,7 @@ from tourney.workflows.trust import configure_for
 _GAMES = 400
 _MOVES_IN_GAMES = 40_000
 _STEPS_OF_ROLLOUTS = 350_000
-_RECORDS_READ = 50_000  # unless the bot has too few games among them
+_RECORDS_READ = 50_000  # or more, until the bot has played
 _FEWEST_GAMES = 30
 _SHORT, _ALL_SHORT = 0.05, 1.5  # the most effort for one short review, and for all together
 
@@ -103,7 +103,7 @@ def _samples(log: Log, bots: Collection[str], effort: float, bars: Bars) -> dict
     samples, seen = defaultdict[str, list[Record]](list), Counter[str]()
     with bars(None, "Reading", "games") as progress:
         for read, record in enumerate(log, 1):
-            for bot in wanted.intersection(record.seats):
+            for bot in filter(wanted.__contains__, record.seats):
                 place = rng.randrange(seen[bot] + 1)
                 seen[bot] += 1
                 if seen[bot] <= size:
