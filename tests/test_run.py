@@ -234,6 +234,7 @@ def test_a_guessable_seed_is_warned_of_only_with_outside_entrants(here):
         ("--param greedy=1", "NAME.KEY=VALUE"),
         ("--param gredy.card=1", "Did you mean 'greedy'"),
         ("--param greedy.crad=1", "Did you mean 'card'"),
+        ("--param greedy.card=1" + "0" * 30, "cannot be stored"),
         ("--move-time nan", "--move-time"),
         ("--memory 0", "--memory"),
         ("--jobs 0", "--jobs"),

@@ -3,30 +3,12 @@
 import hashlib
 import json
 
-import msgspec
 import pytest
+from forger import edit_json, forge, forge_manifest
 from helpers import DATA, GAMES, ROGUES, lines
 
 import tourney
-
-
-def forge(run, edit, standings=True):
-    """Edit the records, and mend all that a forger easily can."""
-    records = run.records
-    edit(records)
-    (run / "games.jsonl").write_text(lines(records))
-    edit_json(
-        run / "run.json",
-        lambda manifest: manifest.update(digest=hashlib.sha256(run.log).hexdigest()),
-    )
-    if standings:
-        (run / "standings.json").write_bytes(msgspec.json.encode(tourney.standings(run)))
-
-
-def edit_json(path, edit):
-    document = json.loads(path.read_text())
-    edit(document)
-    path.write_text(json.dumps(document))
+from tourney.arena.benching import Strikes
 
 
 def clean(records):
@@ -120,7 +102,7 @@ def test_an_honest_run_passes_and_is_told_what_was_not_proved(here, final):
         True,
         12,
         4,
-        3,
+        5,
     )
     published = (
         "--commitment",
@@ -129,7 +111,12 @@ def test_an_honest_run_passes_and_is_told_what_was_not_proved(here, final):
         final.manifest["digest"],
     )
     audit = here.json("verify", final, *published, "--rerun")
-    assert (len(audit["proved"]), audit["not_proved"]) == (7, [])
+    assert len(audit["proved"]) == 7
+    assert [claim.split(": ")[1] for claim in audit["not_proved"]] == [
+        "give the --plan that was published then",
+        "the run has no beacon, so whoever held the seed did",
+        "give the published --seal",
+    ]
 
 
 @pytest.mark.parametrize("edit", EDITS)
@@ -221,7 +208,10 @@ def test_an_invented_forfeit_contradicts_the_times_beside_the_log(here):
     )
     assert "times kept beside it" in here("verify", run, status=1).stdout
     (run / "evidence.jsonl").unlink()
-    assert "1 game (1), where a timeout" in here("verify", run, "--rerun").stdout
+    assert (
+        "greedy: the log has a timeout in 1 game (1)"
+        in here("verify", run, "--rerun", status=1).stdout
+    )
     forge(run, lambda records: put(records[0]["faults"][0], "kind", "crash"))
     assert (
         "the log has the fault crash by greedy" in here("verify", run, "--rerun", status=1).stdout
@@ -290,7 +280,7 @@ def test_a_strangers_log_has_no_say_in_how_its_code_is_confined(here, sandbox):
     )
     run = here.run("sly.py", "greedy", "--isolation", "none", rounds=1)
     (here / "mark").unlink()
-    edit_json(run / "run.json", lambda manifest: manifest["entrants"][1].update(origin="house"))
+    forge_manifest(run, lambda manifest: manifest["entrants"][1].update(origin="house"))
     here("verify", run, "--rerun")
     here("debug", run, 1, "sly")
     assert not (here / "mark").exists()
@@ -331,6 +321,79 @@ def test_an_export_has_the_evidence_but_no_code_prints_or_seed_and_stands_alone(
 def test_a_stored_run_of_format_1_still_opens_whole(here, game):
     run = here.copy(DATA / "format-1" / game, "logs/stored")
     here("verify", "--rerun", "--digest", run.manifest["digest"])
-    assert here.json("standings") == run.standings
+    table, stored = here.json("standings"), run.standings
+    for row, old in zip(table.pop("standings"), stored.pop("standings"), strict=True):
+        assert {key: row[key] for key in old} == old
+    assert {key: table[key] for key in stored} == stored
     assert here.json("replay", 2)["scores"] == run.records[1]["scores"]
     here("verify", DATA / "format-1" / f"{game}.export.json")
+
+
+def test_a_run_of_release_1_0_0_has_a_plan_and_a_seal_that_never_change(here):
+    audit = here.json("verify", DATA / "release-1.0.0/gauntlet")
+    assert (audit["plan"], audit["seal"]) == (
+        "abdf37491fd06be02ad9619119d7570e92dda607aa75fd840f100802b58df911",
+        "7fbe8aeccddd482df09530d7f119aa9ab657980454a7aaf25be19327b7e9ae81",
+    )
+
+
+def test_a_run_is_judged_by_the_batch_size_that_it_recorded(here, monkeypatch):
+    here.bot("ada.py", "return view.legal[next(N) % len(view.legal)]", "N = iter(range(10**6))")
+    monkeypatch.setattr("tourney.arena.schedule.BATCH_ROUNDS", 21)
+    log = tourney.run(
+        here / "ada.py", "random", game="trashed", rounds=23, out=here / "out", jobs=1
+    )
+    assert log.manifest.schedule.batch_rounds == 21
+    here("verify", "out", "--rerun")
+
+
+def test_a_table_of_over_4_mb_is_read(here, final):
+    text = (final / "standings.json").read_text()
+    (final / "standings.json").write_text(text.replace("{", "{" + " " * 5_000_000, 1))
+    here("verify")
+
+
+def test_every_core_checks_a_long_log_and_the_first_bad_game_is_the_one_named(here):
+    run = here.run("--game", "trashed", "--rule", "wins=1", "--rule", "slots=3", rounds=270)
+    assert here.json("verify", run, "--jobs", 2)["games"] == 3240
+    records = run.records
+    for id in (2700, 3100):
+        records[id - 1]["scores"][0] = 99
+    records[3200]["round"] = 1
+    (run / "games.jsonl").write_text(lines(records))
+    audit = here.json("verify", run, "--jobs", 2, status=1)
+    assert (audit["games"], audit["discrepancy"]["id"]) == (2699, 2700)
+
+
+def test_a_bot_that_needs_a_slow_start_for_every_game_gets_three_in_a_batch(here):
+    here.bot("slow.py", "os._exit(1)", "import os, time\ntime.sleep(0.6)")
+    here.bot("quick.py", "os._exit(1)", "import os")
+    run = here.run("slow.py", "quick.py", "--against", "random", rounds=5)
+    assert run.faults("slow") == ["crash"] * 6 + ["benched"] * 4
+    assert run.faults("quick") == ["crash"] * 10
+    here("verify", run, "--rerun")
+
+    def bench_the_quick_one(records):
+        records[-4].update(faults=[{"seat": 0, "kind": "benched", "move": 0}], moves=[])
+
+    (run / "evidence.jsonl").unlink()
+    forge(run, bench_the_quick_one)
+    assert "quick is benched, but" in here("verify", run, "--rerun", status=1).stdout
+
+
+def test_a_bot_that_should_have_been_benched_may_not_play_on(here):
+    run = here.run(ROGUES / "faulty/spins.py", "greedy", "--move-time", 0.05, rounds=4)
+    (run / "evidence.jsonl").unlink()
+    forge(run, lambda records: put(records[-1]["faults"][0], "kind", "timeout"))
+    assert "spins plays, but should have been benched" in here("verify", run, status=1).stdout
+
+
+def test_slow_starts_that_add_up_bench_a_bot_even_if_they_are_not_in_a_row():
+    strikes = Strikes(startup_time=2)
+    for _ in range(3):
+        strikes.after_game(None, failed_to_load=False, load=1.9)
+        strikes.after_game("memory", failed_to_load=False)
+    assert not strikes.reason
+    strikes.after_game(None, failed_to_load=False, load=1.9)
+    strikes.after_game("memory", failed_to_load=False)
+    assert "8 s" in strikes.reason

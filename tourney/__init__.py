@@ -32,6 +32,7 @@ __all__ = [
     "TrashedView",
     "View",
     "check_game",
+    "compare",
     "decisions",
     "events",
     "house_bot",
@@ -61,8 +62,8 @@ if TYPE_CHECKING:
     from tourney.replay.moves import decisions
     from tourney.runs.log import Log, open_log
     from tourney.runs.record import Record
+    from tourney.workflows.library import compare, run
     from tourney.workflows.review import Review, review
-    from tourney.workflows.tournament import run
 else:
     # Loaded on first use, so that `--help` and a bot's process pay only for what they touch.
     _HOMES = {
@@ -85,7 +86,7 @@ else:
         "replay.moves": ["decisions"],
         "ratings.standings": ["Standings"],
         "workflows.review": ["Review", "review"],
-        "workflows.tournament": ["run"],
+        "workflows.library": ["compare", "run"],
     }
 
     def __getattr__(name):

@@ -218,7 +218,7 @@ class _Witness(Player):
         self.strikes.after_game(fault.kind, self.load is None, self.load or 0.0)
         if fault.kind in OF_THE_MACHINE:  # which ended its process in the run
             self.bot.close()
-            self.bot.peak_memory, self.in_step = 0, self.measured
+            self.bot.peak_memory, self.in_step = 0, True
         raise Forfeit(fault.kind, "")
 
     def _megabytes(self) -> float:

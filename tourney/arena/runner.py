@@ -14,6 +14,7 @@ import msgspec
 from tourney.arena.batch import BatchSetup, Progress, play_batch
 from tourney.arena.schedule import Batch, Seating
 from tourney.arena.workers import Worker, Workers, portable
+from tourney.entrants.classes import ClassEntrant
 from tourney.hosting.host import Host
 from tourney.runs.record import Played
 
@@ -54,7 +55,8 @@ class LocalPool(Generic[J, T]):
         self, task: Task[J, T], host: Host, setup: BatchSetup, jobs: int | None, progress: Progress
     ) -> None:
         self.task, self.host, self.setup, self.progress = task, host, setup, progress
-        jobs = 1 if host.confinement == "none" else jobs or usable_cores()
+        classes = any(isinstance(bot, ClassEntrant) for bot in setup.entrants.values())
+        jobs = 1 if classes or host.confinement == "none" else jobs or usable_cores()
         self._workers = Workers(jobs, progress) if jobs > 1 else None
         self._brief = msgspec.structs.replace(setup, entrants={}), tuple(host.private)
 

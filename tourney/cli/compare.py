@@ -50,14 +50,13 @@ def compare(
       tourney compare bold=ada ada --param bold.tokens=3 --margin 0.01
     """
     from tourney.entrants.discovery import resolve, told_apart
-    from tourney.settings import MAX_ROUNDS, check_range, configure
+    from tourney.settings import configure
     from tourney.ui.terminal.compare import Narrowing, show_comparison
     from tourney.ui.terminal.console import print_json
     from tourney.workflows import compare as comparing
     from tourney.workflows.field import open_host
 
-    check_range("--margin", margin, 0, 0.49)
-    check_range("--max-rounds", max_rounds, 1, MAX_ROUNDS)
+    comparing.check_bounds(margin, max_rounds)
     config = configure(o.flags_of(context) | {"rounds": max_rounds})
     pair = told_apart([resolve(first), resolve(second)])
     with o.warned(open_host(config, *pair)) as host:

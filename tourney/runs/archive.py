@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tourney.entrants.classes import IN_PROCESS
 from tourney.entrants.entrant import RECIPE, Entrant, Files, check_name, hash_of
 from tourney.entrants.plugins import as_on_python_3_11
 from tourney.entrants.sources import read_files
@@ -18,6 +19,16 @@ _LISTING = re.compile(rb"(?:[0-9a-f]{64}  [^\n]+\n){2,}+")
 
 def archived(run: Path, entered: EntrantInfo) -> Entrant:
     """An entrant as it played. Raises TourneyError if its copy is missing or changed."""
+    if entered.origin == IN_PROCESS:
+        raise TourneyError(
+            f"{entered.name} was a class that played inside a script or a notebook, so the run has"
+            " no copy that can be asked again. To have that, put the class in a file and name that."
+        )
+    files = spilled(archived_files(run, entered))
+    return Entrant(entered.name, entered.origin, entered.entry, entered.hash, files, entered.params)
+
+
+def archived_files(run: Path, entered: EntrantInfo) -> Files:
     folder = run / ARCHIVE / check_name(entered.name)
     if not folder.is_dir():
         raise TourneyError(f"The run's copy of {entered.name} is missing: there is no {folder}.")
@@ -30,14 +41,12 @@ def archived(run: Path, entered: EntrantInfo) -> Entrant:
         raise TourneyError(
             f"{folder} is not the bot that played: its hash differs from the one in {MANIFEST}."
         )
-    if not _holds(files, entered.entry):
+    if entered.origin != IN_PROCESS and not _holds(files, entered.entry):
         raise TourneyError(
             f"{MANIFEST} says that {entered.name} starts from {shortened(entered.entry, 80)!r},"
             f" but {folder} has no such file."
         )
-    return Entrant(
-        entered.name, entered.origin, entered.entry, entered.hash, spilled(files), entered.params
-    )
+    return files
 
 
 def _holds(files: Files, entry: str) -> bool:

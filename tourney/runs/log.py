@@ -66,6 +66,33 @@ class Log:
         if last is None and self.manifest is None:
             raise TourneyError(self.cut or f"{self.path} holds no games, so it is no tourney log.")
 
+    def __len__(self) -> int:
+        """How many games it holds. This reads the whole log."""
+        if not self._reader.path.is_file():  # `list` asks, and must not drain a pipe by asking
+            raise TypeError("A log that comes through a pipe has no length.")
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each seat of each game. `pandas.DataFrame` takes the list."""
+        return [
+            {
+                "id": record.id,
+                "round": record.round,
+                "seat": seat,
+                "bot": bot,
+                "score": record.scores[seat],
+                "rank": record.ranks[seat],
+                "won": record.winner() == bot,
+                "moves": sum(mover == seat for mover, _ in record.moves),
+                "fault": fault.kind if (fault := record.fault_of(seat)) else None,
+            }
+            for record in self
+            for seat, bot in enumerate(record.seats)
+        ]
+
     def _whole_rounds(self) -> Iterator[tuple[Record, bytes]]:
         """A run that was killed in the middle of a write can end with part of a round."""
         assert self.manifest

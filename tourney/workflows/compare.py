@@ -7,20 +7,25 @@ from statistics import fmean
 
 import msgspec
 
+from tourney import settings
 from tourney.arena.batch import unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.entrant import Entrant
+from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.ratings.sequential import ConfidenceSequence, Verdict
 from tourney.ratings.tally import half_points
 from tourney.runs.evidence import Evidence
 from tourney.runs.folder import RunFolder
 from tourney.runs.record import Record
-from tourney.settings import Config
+from tourney.settings import Config, check_range
 from tourney.workflows.field import Field, admit, check_param_names, house_bots
 from tourney.workflows.preparing import create, prepare, random_seed
 from tourney.workflows.tournament import conclude
+
+MARGIN = 0.02
+MAX_ROUNDS = 5000
 
 
 class Comparison(msgspec.Struct):
@@ -40,6 +45,13 @@ class Comparison(msgspec.Struct):
     first_faults: dict[str, str] = {}
     log: str | None = None
     """The folder that keeps its games, if one was asked for."""
+
+
+def check_bounds(margin: float, max_rounds: int) -> None:
+    if not isinstance(margin, int | float) or not isinstance(max_rounds, int):
+        raise TourneyError("The margin must be a number, and max_rounds a whole number.")
+    check_range("--margin", margin, 0, 0.49)
+    check_range("--max-rounds", max_rounds, 1, settings.MAX_ROUNDS)
 
 
 def compare(

@@ -10,6 +10,7 @@ import msgspec
 
 from tourney.arena.batch import BatchSetup
 from tourney.arena.schedule import Schedule, check_playable
+from tourney.entrants.classes import IN_PROCESS
 from tourney.entrants.entrant import Entrant
 from tourney.entrants.ledger import LEDGER
 from tourney.errors import TourneyError
@@ -100,7 +101,9 @@ def manifest_for(
         settings=Settings.of(config.contest, config.limits, config.machine),
         schedule=size,
         versions=todays_versions(config.contest.game, PROTOCOL),
-        confinement=host.confinement,
+        confinement="none"
+        if any(bot.origin == IN_PROCESS for bot in entrants)
+        else host.confinement,
         entrants=tuple(map(_stored, entrants)),
         left_out=(),
         plugin=plugin_of(config.contest.game),

@@ -1,10 +1,9 @@
 """A tournament, from its settings to its finished folder. The command and the library share it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
@@ -12,13 +11,14 @@ from tourney.arena.batch import unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.discovery import resolve_all
+from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
 from tourney.ratings.progress import Bars, no_bars
 from tourney.ratings.table import Standings, standings_of, tally_of
 from tourney.ratings.tally import Tally
 from tourney.runs.folder import RunFolder, check_free, writing
 from tourney.runs.log import Log
-from tourney.settings import Config, configure
+from tourney.settings import Config
 from tourney.workflows.copying import unchanged_batches
 from tourney.workflows.deriving import Changes, derive
 from tourney.workflows.field import assemble, open_host
@@ -30,6 +30,13 @@ class Outcome(NamedTuple):
     log: Log
     tally: Tally
     standings: Standings
+
+
+class Lineup(NamedTuple):
+    """The bots that were asked for by name."""
+
+    named: list[Entrant]
+    against: list[Entrant]
 
 
 class Watcher:
@@ -57,9 +64,10 @@ def preparing(
     watcher: Watcher,
     changes: Changes | None = None,
     beacon_source: str | None = None,
+    lineup: Lineup | None = None,
 ) -> Iterator[tuple[Host, PreparedRun]]:
     """A new run of which nothing is written yet."""
-    named = resolve_all(config.bots)
+    named = lineup.named if lineup else resolve_all(config.bots)
     with open_host(config, *named) as host:
         watcher.opened(host)
         if config.out:
@@ -67,7 +75,8 @@ def preparing(
         if changes:
             run = derive(host, config, named, changes, beacon_source)
         else:
-            field = assemble(host, config, named, resolve_all(config.contest.against))
+            against = lineup.against if lineup else resolve_all(config.contest.against)
+            field = assemble(host, config, named, against)
             run = prepare(host, config, field, config.seed or random_seed())
             run.change(beacon_source=beacon_source)
         yield host, run
@@ -84,8 +93,10 @@ def freeze(
             return Log(folder.path)
 
 
-def begin(config: Config, watcher: Watcher, changes: Changes | None = None) -> Outcome:
-    with preparing(config, watcher, changes) as (host, run):
+def begin(
+    config: Config, watcher: Watcher, changes: Changes | None = None, lineup: Lineup | None = None
+) -> Outcome:
+    with preparing(config, watcher, changes, lineup=lineup) as (host, run):
         watcher.prepared(host, run)
         if cluster := config.machine.cluster:  # a wrong address must leave no empty run behind
             with open_pool(host, run.setup(host, config), None, cluster, unwatched):
@@ -141,21 +152,3 @@ def conclude(folder: RunFolder, bars: Bars = no_bars) -> Outcome:
     folder.finish(table, log.digest)
     log.manifest = folder.manifest
     return Outcome(log, tally, table)
-
-
-def run(*bots: str | os.PathLike[str], **settings: Any) -> Log:
-    """Play a tournament, as `tourney run` does, and return its log. Nothing is printed.
-
-    The settings are the flags' names: `game`, `rounds`, `players`, `seed`, `house`, `against`,
-    `tables`, `jobs`, `out`, `move_time`, `startup_time`, `memory`, `isolation` and `cluster`; and
-    the dicts `options` (for `--rule`) and `params` (by bot). `tourney.toml` is not read.
-    Raises TourneyError for a wrong one, or for a named bot that does not load.
-    """
-    plain = {
-        name: os.fspath(value) if isinstance(value, os.PathLike) else value
-        for name, value in settings.items()
-    }
-    if type(plain.get("seed")) is int:
-        plain["seed"] = str(plain["seed"])
-    plain["bots"] = [os.fspath(bot) for bot in (*bots, *plain.get("bots", ()))]
-    return begin(configure(plain, from_file=()), Watcher()).log

@@ -8,7 +8,7 @@ from tourney.arena.schedule import Schedule, Seating, check_playable
 from tourney.errors import TourneyError
 from tourney.ratings.table import new_tally
 from tourney.replay.moves import Discrepancy
-from tourney.runs.archive import archived
+from tourney.runs.archive import archived_files
 from tourney.runs.log import Log
 from tourney.runs.manifest import ARCHIVE, MANIFEST, Manifest, commitment_to
 from tourney.runs.record import Record
@@ -122,7 +122,7 @@ class FolderChecks:
             return
         for entered in self.manifest.entrants:
             try:
-                archived(self.log.path, entered)
+                archived_files(self.log.path, entered)
             except TourneyError as error:
                 raise Discrepancy(str(error).rstrip(".")) from None
         self.audit.proved.append(f"the copies of the entrants have the hashes in {MANIFEST}")

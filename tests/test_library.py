@@ -1,0 +1,84 @@
+"""Playing from a notebook, and the other ways in which an author keeps and re-asks games."""
+
+import json
+import random
+
+import pytest
+from helpers import SEED, Run
+
+import tourney
+
+SHORT = {"game": "trashed", "options": {"wins": 1}, "seed": SEED}
+
+
+class Chancy(tourney.Bot):
+    params = {"fails": False}
+
+    def act(self, view):
+        assert not self.params["fails"], "as asked"
+        return random.choice([self.rng.choice(view.legal), view.legal[0]])
+
+
+def test_a_class_plays_as_its_file_would_and_is_recorded_as_unconfined(here, monkeypatch, sandbox):
+    monkeypatch.chdir(here.path)
+    spy = here.bot("spy.py", top=f"try: open({str(here / 'mark')!r}, 'w')\nexcept OSError: pass")
+    log = tourney.run(Chancy, spy, rounds=3, out="a", jobs=2, **SHORT)
+    assert (log.manifest.confinement, log.manifest.entrants[0].origin) == (
+        "none",
+        "in-process class",
+    )
+    assert not (here / "mark").exists()
+    act = "return random.choice([self.rng.choice(view.legal), view.legal[0]])"
+    filed = here.bot("Chancy.py", act, "import random")
+    assert list(log) == list(tourney.run(filed, spy, rounds=3, out="b", jobs=1, **SHORT))
+    here("verify", "a")
+    assert "played inside a script or a notebook" in here.refuses("verify", "a", "--rerun")
+
+
+def test_a_log_has_a_length_and_a_row_for_each_seat(here):
+    params = {"Chancy": {"fails": True}}
+    log = tourney.run("greedy", against=[Chancy], rounds=2, out=here / "a", params=params)
+    rows = log.rows()
+    assert (len(log), len(rows)) == (4, 8)
+    assert {(row["bot"], row["won"], row["fault"]) for row in rows} == {
+        ("greedy", True, None),
+        ("Chancy", False, "crash"),
+    }
+    assert "as asked" in Run(log.path).conduct("Chancy")[0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("bot", "message"),
+    [
+        (Chancy(), "not an instance"),
+        (7, "not 7"),
+        (tourney.Bot, "no method act"),
+        (Chancy, "Two bots"),
+    ],
+)
+def test_what_is_no_bot_is_named(bot, message):
+    with pytest.raises(tourney.TourneyError, match=message):
+        tourney.run(Chancy, bot)
+
+
+def test_compare_keeps_its_games_as_a_whole_run(here):
+    result = tourney.compare(Chancy, "greedy", out=here / "a", seed=SEED)
+    assert (result.verdict, len(tourney.open_log(result.log))) == ("worse", result.games)
+    printed = here.json("compare", "greedy", "random", "--out", "b", "--jobs", 1)
+    assert Run(here / "b").manifest["settings"]["rounds"] == printed["rounds"] < 5000
+    assert here.json("verify", "b")["games"] == printed["games"]
+    assert "already holds a run" in here.refuses("compare", "greedy", "random", "--out", "b")
+
+
+def test_debug_finds_a_files_seat_by_its_hash_and_prints_its_messages(here, final):
+    record = final.records[1]
+    here("export", 2)
+    here.write("mine.py", (final / "entrants/bo/bo.py").read_bytes())
+    seat = record["seats"].index("bo")
+    assert here.json("debug", "game-2.json", "mine.py")["seat"] == seat
+    printed = here("debug", "game-2.json", "mine.py", "--messages").stdout
+    messages = list(map(json.loads, printed.splitlines()))
+    decisions = sum(mover == seat for mover, _ in record["moves"])
+    assert [m["type"] for m in messages] == ["hello", "start", *["act"] * decisions, "finish"]
+    here.bot("mine.py", "return view.legal[0]")
+    assert "Say which --seat" in here.refuses("debug", "game-2.json", "mine.py")

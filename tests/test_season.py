@@ -1,0 +1,216 @@
+"""`tourney run --from`: late entries, longer runs, disqualifications and a final."""
+
+import json
+import shutil
+
+import pytest
+from forger import edit_json, forge, forge_manifest, invent_evidence, invent_fault
+from helpers import DATA, SEED, Folder, Run
+
+SHORT = ("--game", "trashed", "--rule", "wins=1", "--rule", "slots=5")
+# It remembers its earlier games, and prints when its process started, which no second play repeats.
+COUNTING = {
+    "top": "import itertools, time\nCALLS = itertools.count()\nprint(time.time_ns())",
+    "act": "return view.legal[next(CALLS) % len(view.legal)]",
+}
+
+
+def enter(here):
+    here.bot("bots/ada.py", **COUNTING)
+    here.bot("bots/cy.py", **COUNTING)
+    here.bot("bots/dee.py", "assert view.seat\nreturn view.legal[0]")
+
+
+@pytest.fixture(scope="module")
+def first_week(tmp_path_factory):
+    here = Folder(tmp_path_factory.mktemp("season"))
+    enter(here)
+    here.write("bots/eve.py", "oops(")
+    here.write("bots/submissions.jsonl", "")
+    return here.run(*SHORT, "--jobs", 1, out="one", rounds=52)
+
+
+@pytest.fixture
+def one(here, first_week):
+    return here.copy(first_week, "one")
+
+
+def derived(here, parent, *words, out="two"):
+    done = here("run", "--from", parent, *words, "--out", out, "--jobs", 1)
+    run = Run(here / out)
+    run.said = done.stderr
+    return run
+
+
+def starts(run, seats):
+    """What the first seat printed in that seating: the start of each of its processes."""
+    return [
+        text
+        for record, evidence in zip(run.records, run.evidence, strict=True)
+        if record["seats"] == seats
+        for _, text in evidence["seats"][0].get("output", [])
+    ]
+
+
+def test_a_late_entry_costs_only_its_own_games_and_gives_a_fresh_runs_log(here, one):
+    before = {path: path.read_bytes() for path in one.path.rglob("*") if path.is_file()}
+    here.bot("late/bo.py")
+    two = derived(here, one, "late/bo.py")
+    assert "312 games copied from" in two.said
+    assert "bo came or changed after the deals" in two.said
+    assert "--fresh-seed" in two.said
+    assert starts(two, ["ada", "cy"]) == starts(one, ["ada", "cy"]) != []
+    assert {path: path.read_bytes() for path in one.path.rglob("*") if path.is_file()} == before
+    assert (two / "submissions.jsonl").exists()
+    assert two.manifest["parent"]["seal"] == one.standings["seal"]
+    assert [entry["bot"] for entry in two.standings["left_out"]] == ["eve"]
+    fault = next(record for record in two.records if record["seats"] == ["dee", "ada"])
+    reproduce = two.evidence[fault["id"] - 1]["seats"][0]["reproduce"]
+    assert reproduce == f"tourney debug two {fault['id']} dee"
+    enter(here)
+    assert two.log == here.run("ada", "cy", "dee", "late/bo.py", *SHORT, rounds=52).log
+    audit = here.json("verify", two, "--rerun")
+    assert "the 312 games that it had to take over" in " ".join(audit["proved"])
+    assert "Added: bo." in audit["notes"]
+    three = derived(here, two, "--rounds", 53, out="three")
+    assert "bo came or changed after the deals" in here("verify", three).stdout
+    assert (
+        "knowing the deals" not in derived(here, two, "--fresh-seed", "--rounds", 1, out="4").said
+    )
+
+
+def test_a_longer_run_keeps_whole_batches_and_plays_an_unfinished_one_again(here, one):
+    two = derived(here, one, "--rounds", 55)
+    assert "300 games copied" in two.said
+    assert "voids its error rate" in two.said
+    old, new = starts(one, ["ada", "cy"]), starts(two, ["ada", "cy"])
+    assert (old[0] == new[0], old[1] == new[1]) == (True, False)
+    enter(here)
+    assert two.log == here.run(*SHORT, rounds=55).log
+    assert "voids its error rate" in here("verify", two).stdout
+
+
+def test_update_takes_what_is_new_or_changed_and_keeps_a_bot_whose_new_file_is_broken(here, one):
+    enter(here)
+    here.bot("bots/dee.py", "return view.legal[0]")
+    here.bot("bots/eve.py")
+    here.write("bots/cy.py", "oops(")
+    here.write("bots/fay.py", "oops(")
+    two = derived(here, one, "--update")
+    parent = two.manifest["parent"]
+    assert (parent["added"], parent["changed"], parent["removed"]) == (["eve"], ["dee"], [])
+    assert [entry["bot"] for entry in two.manifest["left_out"]] == ["fay"]
+    assert "The earlier cy plays" in two.said
+    assert "104 games copied" in two.said
+    assert set(two.faults("dee")) == {None}
+
+
+def test_a_disqualification_stays_with_its_reason(here, one):
+    two = derived(here, one, "--without", "cy", "--reason", "A copy of ada.")
+    assert "104 games copied from" in two.said
+    assert ", and 0 to play" in two.said
+    enter(here)
+    three = derived(here, two, "--update", out="three")
+    assert {row["bot"] for row in three.standings["standings"]} == {"ada", "dee"}
+    assert three.standings["disqualified"] == [{"bot": "cy", "reason": "A copy of ada."}]
+    assert "cy is disqualified: A copy of ada." in here("verify", three).stdout
+    forge_manifest(two, lambda manifest: manifest.update(disqualified=[]))
+    assert "drops cy, and gives no reason" in here("verify", two, status=1).stdout
+    assert here.json("verify", three, status=1)["verdict"] == "unconfirmed"
+
+
+def test_a_final_is_among_the_best_on_a_fresh_seed_and_may_be_another_game(here, one):
+    final = derived(here, one, "--top", 2, "--game", "trash-can", "--rounds", 2)
+    best = [row["bot"] for row in one.standings["standings"]]
+    assert {bot["name"] for bot in final.manifest["entrants"]} == set(best[:2]) == {"ada", "cy"}
+    assert final.manifest["seed"] != SEED
+    assert {record["game"] for record in final.records} == {"trash-can"}
+    assert "a final among the best 2" in here("verify", final).stdout
+    forge_manifest(final, lambda manifest: manifest["parent"].update(top=1))
+    assert "did not come in the best 1" in here("verify", final, status=1).stdout
+
+
+def test_a_final_after_a_gauntlet_of_release_1_0_0_leaves_out_the_benchmarks(here):
+    old = here.copy(DATA / "release-1.0.0/gauntlet", "old")
+    final = derived(here, old, "--top", 2, out="final")
+    entries = [
+        row for row in old.standings["standings"] if row["bot"] not in ("greedy", "daredevil")
+    ]
+    best = sorted(entries, key=lambda row: -row["score"])[:2]
+    assert {tuple(sorted(record["seats"])) for record in final.records} == {
+        tuple(sorted(row["bot"] for row in best))
+    }
+    (old / "evidence.jsonl").unlink()
+    here.bot("bo.py")
+    two = derived(here, old, "bo.py")
+    assert "36 games copied" in two.said
+    here("verify", two, "--rerun")
+
+
+@pytest.mark.parametrize(
+    ("words", "copied"),
+    [
+        (("--move-time", 2), 0),
+        (("ada=random",), 104),
+        (("--param", "cy.x=1"), 104),
+        (("--rounds", 7), 42),
+    ],
+)
+def test_only_a_batch_that_would_be_played_alike_is_copied(here, one, words, copied):
+    assert here.json("run", "--from", one, *words, "--dry-run")["copied"] == copied
+
+
+def test_a_sample_of_tables_gives_a_fresh_runs_log(here):
+    field = ("a=greedy", "b=random", "c=miser", "d=daredevil", "--tables", 2, *SHORT)
+    one = here.run(*field, out="one", rounds=9)
+    assert derived(here, one, "e=random").log == here.run(*field, "e=random", rounds=9).log
+
+
+def test_it_can_be_frozen_and_then_played_without_its_parent(here, one):
+    frozen = here.json("run", "--from", one, "random", "--freeze", "--out", "two")
+    two = Run(here / "two")
+    assert two.log == b""
+    kept = starts(one, ["ada", "cy"])
+    shutil.move(one, here / "moved")
+    here("run", "--resume", two)
+    assert starts(two, ["ada", "cy"]) == kept
+    audit = here.json("verify", two, "--plan", frozen["plan"])
+    assert "--parent" in " ".join(audit["not_proved"])
+    assert "is its parent" in here("verify", two, "--parent", "moved").stdout
+    assert "is not this run's parent" in here("verify", two, "--parent", two, status=1).stdout
+
+
+def test_a_run_cannot_misreport_its_parent_or_edit_a_game_that_it_copied(here, one):
+    two = derived(here, one, "random", "--rounds", 2)
+    honest = json.dumps(two.manifest)
+    forge_manifest(two, lambda manifest: manifest["parent"].update(late=[]))
+    assert '`late` should be ["random"]' in here("verify", two, status=1).stdout
+    (two / "run.json").write_text(honest)
+    forge(two, lambda records: invent_fault(records[0], "ada", "timeout", after=0))
+    invent_evidence(two)
+    assert "Game 1: it should have been copied" in here("verify", two, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--update", "only together with --from"),
+        ("--beacon-source x", "only together with --freeze"),
+        ("--from one --reason x", "only together with --without"),
+        ("--from one --without adda", "Did you mean 'ada'"),
+        ("--from one --top 9", "more than the 3 bots"),
+        ("--from one --top 2 dee=random", "did not reach the final"),
+        ("--from one --without ada --without cy", "1 bot cannot fill 2 seats"),
+        ("--from one --out one", "already holds a run"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(here, one, words, message):
+    assert message in here.refuses("run", *words.split())
+    assert [path.name for path in here.path.iterdir()] == ["one"]
+
+
+def test_a_parent_must_be_finished_and_as_it_was_played(here, one):
+    edit_json(one / "run.json", lambda manifest: manifest["settings"].update(memory=99))
+    assert "was changed after it was played" in here.refuses("run", "--from", one)
+    edit_json(one / "run.json", lambda manifest: manifest.update(digest=None))
+    assert "is not finished" in here.refuses("run", "--from", one)

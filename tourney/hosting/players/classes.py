@@ -1,0 +1,52 @@
+"""A class of the caller's own, which plays in the caller's process with no limits."""
+
+from collections.abc import Callable
+from pathlib import Path
+from time import process_time
+from typing import Any, TypeVar
+
+from tourney.entrants.classes import ClassEntrant
+from tourney.hosting.child.generators import PROCESS_OWN, Generators
+from tourney.hosting.child.guest import Guest
+from tourney.hosting.child.loading import explained, greeting_of
+from tourney.hosting.players.base import Player
+from tourney.hosting.players.inprocess import LocalPlayer
+from tourney.hosting.protocol import Greeting, Start
+
+T = TypeVar("T")
+
+
+class ClassPlayer(Player):
+    def __init__(self, entrant: ClassEntrant) -> None:
+        super().__init__()
+        self.guest = Guest(Path.cwd(), Path.cwd(), entrant.entry, Generators())
+        self.guest.cls, self.guest.params = entrant.cls, entrant.params
+
+    def greet(self) -> Greeting:
+        return self._call(greeting_of, self.guest.cls)
+
+    def start(self, start: Start) -> None:
+        self._move_time = start.move_time
+        start.deadline = process_time() + start.move_time
+        self._call(self.guest.start, start)
+
+    def act(self, view: Any) -> str:
+        began = process_time()
+        try:
+            return self._call(self.guest.act, view, began + self._move_time)
+        finally:
+            self.evidence.times.append(int((process_time() - began) * 1e6))
+
+    def finish(self, view: Any) -> None:
+        self._call(self.guest.finish, view, process_time() + self._move_time)
+
+    def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+        if LocalPlayer._resident:  # it must not play in another bot's folder
+            LocalPlayer._resident._move_out()
+        self.guest.generators.use()
+        try:
+            return function(*arguments)
+        except (Exception, SystemExit) as error:
+            raise explained(error, self.guest.home) from None
+        finally:
+            PROCESS_OWN.use()
