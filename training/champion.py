@@ -12,6 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # more threads would add the sums in a
 
 import argparse
 import copy
+import gc
 import time
 import zlib
 from collections.abc import Sequence
@@ -28,7 +29,7 @@ WEIGHTS = Path(__file__).parent.parent / "tourney" / "games" / "pandas" / "champ
 SEED = 1
 HIDDEN = [144, 96]
 # The players, the games and the first learning rate. Each table starts from the one before it.
-TABLES = [(2, 128_000, 0.002), (3, 12_800, 0.001), (4, 12_800, 0.001)]
+TABLES = [(2, 70_400, 0.0013), (3, 6_400, 0.0007), (4, 6_400, 0.0007)]
 
 
 def carried_over(network: Network, old: Encoder, new: Encoder) -> Network:
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--share", type=float, default=1, help="play only this share of the games")
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="where to write the weights")
     arguments = parser.parse_args()
+    gc.disable()  # nothing here makes a cycle, and looking for them takes a sixth of the time
     rng, encoder, trained = np.random.default_rng(SEED), Encoder(players=2, version=1), {}
     network = Network([len(encoder.features), *HIDDEN, len(encoder.actions) + 1], rng)
     for players, count, rate in TABLES:

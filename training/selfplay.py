@@ -1,5 +1,6 @@
 """Improving a network by playing it against itself: PPO, with the value as its baseline."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,14 @@ from numpy.typing import NDArray
 
 from tourney.learning import ManyGames
 
-GAMES_AT_ONCE = 128
+GAMES_AT_ONCE = 64
 DECISIONS_A_STEP = 2048
-EPOCHS = 1
-ENTROPY = 0.01  # how much it is paid, at first, to keep trying other actions
+EPOCHS = 2
+ENTROPY = 0.015  # how much it is paid, at first, to keep trying other actions
 CLIP = 0.2  # how far an action's chance may move on the evidence of one set of games
 TRACE = 0.8  # lambda: lower trusts the value more, and so hears less of the dice
 MARGIN = 0.02  # the reward for a point of lead, beside 1 for a win
-VALUE_WEIGHT = 1.0
+VALUE_WEIGHT = 3.0
 
 
 class Experience(NamedTuple):
@@ -29,22 +30,26 @@ class Experience(NamedTuple):
     advantages: Array
 
 
+def schedule(count: int) -> Iterator[float]:
+    """For each set of games, its share of the learning rate: all for half the time, then less."""
+    for played in range(0, count, GAMES_AT_ONCE):
+        yield min(1.0, 2 * (1 - played / count))
+
+
 def train(
     network: Network, games: ManyGames, count: int, rate: float, rng: np.random.Generator
 ) -> None:
-    """Play `count` games. The learning rate falls from `rate` to nothing."""
     optimisers = list(map(Soap, network.weights, network.biases))
-    for played in range(0, count, GAMES_AT_ONCE):
-        left = 1 - played / count
+    for share in schedule(count):
         experience = play(network, games, rng)
         size = len(experience.actions)
         for _ in range(EPOCHS):
             for rows in np.array_split(rng.permutation(size), max(1, size // DECISIONS_A_STEP)):
                 sample = Experience(*(column[rows] for column in experience))
                 layers = network.forward(sample.features.astype(np.float32))
-                gradients = network.backward(layers, slope(layers[-1], sample, ENTROPY * left))
+                gradients = network.backward(layers, slope(layers[-1], sample, ENTROPY * share))
                 for optimiser, gradient in zip(optimisers, gradients, strict=True):
-                    optimiser.step(gradient, rate * left)
+                    optimiser.step(gradient, rate * share)
 
 
 def policy(outputs: Array, masks: NDArray[np.bool_]) -> tuple[Array, Array]:
