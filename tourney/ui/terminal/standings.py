@@ -89,7 +89,7 @@ def _rounds_needed(table: Standings) -> str:
         both_entries = row.bot not in table.against and below.bot not in table.against
         if both_entries and row.more_rounds and row.more_rounds < _TOO_MANY_ROUNDS:
             rounds = counted(row.more_rounds, "more round")
-            return f"It would take about {rounds} to tell {row.bot} from {below.bot}."
+            return f"About {rounds} might tell {row.bot} from {below.bot}."
     return ""
 
 

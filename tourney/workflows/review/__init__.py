@@ -35,7 +35,7 @@ _MOVES_IN_GAMES = 40_000
 _STEPS_OF_ROLLOUTS = 350_000
 _RECORDS_READ = 50_000  # or more, until the bot has played
 _FEWEST_GAMES = 30
-_SHORT, _ALL_SHORT = 0.05, 1.5  # the most effort for one short review, and for all together
+_SHORT, _ALL_SHORT = 0.06, 1.8  # the most effort for one short review, and for all together
 
 
 def review(
@@ -132,8 +132,10 @@ def _review(bot: str, sample: list[Record], judge: Judge, effort: float, bars: B
                 disagreements.append(opinion)
             progress(1)
     steps, games = round(_STEPS_OF_ROLLOUTS * effort), len(records) * asked / (made or 1)
+    # A shorter rollout trusts the estimate more, but it has less noise, which suits a quick look.
+    rollouts = Rollouts(tally.game, turns=1 if effort < 0.25 else 2)
     with bars(steps, "Playing out the choices", "steps") as progress:
-        mistakes = mistakes_among(disagreements, games, Rollouts(tally.game), steps, progress)
+        mistakes = mistakes_among(disagreements, games, rollouts, steps, progress)
     return Review(
         bot=bot,
         game=tally.game,

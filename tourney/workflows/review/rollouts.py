@@ -8,7 +8,6 @@ from tourney.games import Game
 from tourney.house.judge import chances, is_nearly_over
 from tourney.house.policies import policy
 
-_TURNS = 2  # to play before the house's estimate of a position is trusted
 _LONGEST = 2000  # moves, for a game that random play may never finish
 # Work is counted in steps, each of which takes about as long as one move.
 _STEPS_TO_SET_UP = 8
@@ -16,9 +15,13 @@ _EVENTS_IN_A_STEP = 5
 
 
 class Rollouts:
-    """The house's `greedy` plays every seat, or random moves do in a game that has no `greedy`."""
+    """The house's `greedy` plays every seat, or random moves do in a game that has no `greedy`.
 
-    def __init__(self, game: str) -> None:
+    If the house can estimate a position, they stop once the turn has passed `turns` times.
+    """
+
+    def __init__(self, game: str, turns: int) -> None:
+        self._turns = turns
         self.steps = 0.0
         """All the work done so far. Unlike the time, it is the same on every machine."""
         self._worlds = Random("review")
@@ -36,7 +39,7 @@ class Rollouts:
     def _play_out(self, game: Game, action: str, view: Any, luck: int) -> float:
         choose = self._policy(luck)
         stops_early = self._can_estimate and not is_nearly_over(view)
-        turn, turns_left = view.turn if stops_early else None, _TURNS
+        turn, turns_left = view.turn if stops_early else None, self._turns
         for _ in range(_LONGEST):
             game.apply(action)
             if game.actor is None:
