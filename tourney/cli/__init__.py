@@ -72,7 +72,9 @@ def _tourney(
 def _version() -> str:
     """It looks for the compiled engine without loading it, so as to answer at once."""
     games = os.path.join(os.path.dirname(os.path.dirname(__file__)), "games")
-    compiled = any(os.path.exists(os.path.join(games, f"engine{end}")) for end in EXTENSION_SUFFIXES)
+    compiled = any(
+        os.path.exists(os.path.join(games, f"engine{end}")) for end in EXTENSION_SUFFIXES
+    )
     return f"tourney {__version__} (games {'compiled' if compiled else 'not compiled'})"
 
 

@@ -1,10 +1,7 @@
 """Every random event of a game, derived from its deal (rules A4 and A5)."""
 
-from collections.abc import Callable
-from functools import cache
 from hashlib import sha256, shake_256
 from random import Random
-from struct import Struct
 from typing import Any, Final, TypeVar
 
 T = TypeVar("T")
@@ -32,14 +29,10 @@ class Stream:
         return (data[at] | data[at + 1] << 8 | data[at + 2] << 16 | data[at + 3] << 24) % n
 
     def shuffled(self, items: list[T]) -> list[T]:
-        index = self.taken
-        self.taken += max(0, len(items) - 1)
-        self._read(self.taken)
-        words: tuple[int, ...] = _words(self.taken)(self.data)
+        self._read(self.taken + len(items))
         for i in range(len(items) - 1, 0, -1):
-            j = words[index] % (i + 1)
+            j = self.below(i + 1)
             items[i], items[j] = items[j], items[i]
-            index += 1
         return items
 
     def _read(self, count: int) -> None:
@@ -51,11 +44,6 @@ class Stream:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Stream, (self.deal, self.label, self.data, self.taken)
-
-
-@cache
-def _words(count: int) -> Callable[[bytes], tuple[int, ...]]:
-    return Struct(f"<{count}I").unpack
 
 
 def bot_seed(deal: str, seat: int) -> str:

@@ -23,5 +23,6 @@ def remaining(copies: dict[T, int], taken: Sequence[Sequence[T | None]]) -> list
                 left[card] -= 1
     cards: list[T] = []
     for kind, count in left.items():
-        cards += [kind] * count
+        for _ in range(count):
+            cards.append(kind)
     return cards

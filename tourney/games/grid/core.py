@@ -23,6 +23,10 @@ SLOT_OF: Final = {"A": 1} | {number: int(number) for number in NUMBERS}
 DRAW: Final[Actions] = ("draw",)
 _STANDARD_PACK: Final = dict.fromkeys(["A", *NUMBERS[1:], "J", "Q", "K"], 4)
 _PLACINGS: Final = [f"place {number}" for number in NUMBERS]
+_SLOT_IN: Final = {action: slot for slot, action in enumerate(_PLACINGS, 1)}
+_CARD_ORDER: Final = {
+    card: place for place, card in enumerate(["1", *_STANDARD_PACK, "wild", "stop", "trashed"])
+}
 
 
 class GridGame(Engine):
@@ -69,9 +73,6 @@ class GridGame(Engine):
     def all_actions(cls, players: int, options: Mapping[str, int]) -> Actions:
         return tuple(_PLACINGS[: options["slots"]])
 
-    def in_card_order(self, cards: Sequence[str]) -> list[str]:
-        return sorted(cards, key=list(self.pack(self.setting)).index)
-
     def begin(self) -> None:
         self.start_hand(leader=0)
 
@@ -79,7 +80,7 @@ class GridGame(Engine):
         if action == "draw":
             self.on_draw()
         else:
-            self.place(_PLACINGS.index(action) + 1)
+            self.place(_SLOT_IN[action])
         self.play_on()
 
     def start_hand(self, leader: int) -> None:
@@ -211,7 +212,7 @@ class GridGame(Engine):
             tuple(self.hands_won),
             self.gone_out,
             len(self.deck),
-            tuple(self.in_card_order(self.deck)) if self.reshuffled else (),
+            tuple(in_card_order(self.deck)) if self.reshuffled else (),
             tuple(self.discard),
         )
 
@@ -245,6 +246,10 @@ class GridGame(Engine):
         self.hands_won = game.hands_won.copy()
         self.deck, self.discard = game.deck.copy(), game.discard.copy()
         self.reshuffled = game.reshuffled
+
+
+def in_card_order(cards: list[str]) -> list[str]:
+    return sorted(cards, key=_CARD_ORDER.__getitem__)
 
 
 def _empty(size: int) -> Slots:

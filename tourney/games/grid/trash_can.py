@@ -8,7 +8,7 @@ from tourney.games.contract import View
 from tourney.games.engine import Actions
 from tourney.games.events import EventType
 from tourney.games.grid import events
-from tourney.games.grid.core import DRAW, GridGame
+from tourney.games.grid.core import DRAW, GridGame, in_card_order
 from tourney.games.grid.view import TrashCanView
 
 _DRAW_OR_TAKE: Final[Actions] = ("draw", "take")
@@ -45,7 +45,7 @@ class TrashCan(GridGame):
 
     def on_draw(self) -> None:
         if not self.deck:  # C2
-            discards = self.in_card_order(self.discard[:-1])
+            discards = in_card_order(self.discard[:-1])
             self.deck, self.discard = self.shuffles.shuffled(discards)[::-1], self.discard[-1:]
             self.reshuffled = True
             self.note(events.RESHUFFLE, count=len(self.deck))

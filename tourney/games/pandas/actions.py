@@ -24,16 +24,10 @@ class Verb:
             self.lists += [actions + action for actions in self.lists]
 
     def on(self, words: tuple[str, ...]) -> Actions:
-        return self.lists[self._set_of(words)]
-
-    def on_all_but(self, words: tuple[str, ...]) -> Actions:
-        return self.lists[len(self.lists) - 1 - self._set_of(words)]
-
-    def _set_of(self, words: tuple[str, ...]) -> int:
         bits = 0
         for word in words:
             bits |= self.bits[word]
-        return bits
+        return self.lists[bits]
 
 
 USE: Final = Verb("use", TOKENS, but="swap")  # P8

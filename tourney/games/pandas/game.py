@@ -34,6 +34,8 @@ from tourney.games.pandas.turn import Turn
 from tourney.games.pandas.view import PHASE_RULES, Phase, Resolution, Theft, TrashPandasView
 from tourney.games.piles import without
 
+_FREE_CARDS: Final = frozenset(["shiny", "feesh"])  # P11
+
 
 class TrashPandas(Turn):
     name: ClassVar[str] = "trash-pandas"
@@ -179,7 +181,7 @@ class TrashPandas(Turn):
         if "pie" in self.ready[self.turn]:
             actions += PIE.on(self.tokens)
         if "swap" in self.tokens:
-            actions += SWAP.on_all_but(self.collected)
+            actions += SWAP.on(tuple([token for token in TOKENS if token not in self.collected]))
         self._offer("resolve", actions)
 
     def _on_swap(self, token: Token) -> None:
@@ -344,13 +346,16 @@ class TrashPandas(Turn):
 
     def _offer(self, phase: Phase, actions: Actions) -> None:
         """Ask the player at a point of the turn where free plays are open."""
-        seat = self.turn
-        ready = self.ready[seat]
-        if "shiny" in ready:
-            actions += on_opponents("shiny", seat, self.stash_sizes)
-        if "feesh" in ready:
-            actions += FEESH.on(self.discard)
-        self.ask(seat, phase, actions)
+        if not _FREE_CARDS.isdisjoint(self.ready[self.turn]):
+            actions += self._free_plays()
+        self.ask(self.turn, phase, actions)
+
+    def _free_plays(self) -> Actions:
+        ready = self.ready[self.turn]
+        raids: Actions = (
+            on_opponents("shiny", self.turn, self.stash_sizes) if "shiny" in ready else ()
+        )
+        return raids + FEESH.on(self.discard) if "feesh" in ready else raids
 
     def _on_shiny(self, victim: int) -> None:
         self.play(self.turn, "shiny")

@@ -1,12 +1,14 @@
 """Where a turn stands, and what a seat sees of it (rule P16)."""
 
 from operator import index
-from typing import Any, SupportsIndex
+from typing import Any, Final, SupportsIndex
 
 from tourney.games.chance import Stream
 from tourney.games.pandas.cards import Token, Tokens
 from tourney.games.pandas.table import Table
 from tourney.games.pandas.view import TrashPandasView
+
+_NEW_VIEW: Final = TrashPandasView  # compiled code finds a constant sooner than an import
 
 
 class Turn(Table):
@@ -26,7 +28,7 @@ class Turn(Table):
         me = index(seat)  # it may be one of NumPy's
         fresh = self.fresh[me]
         # By position: keywords would double the cost of the engine's busiest line.
-        return TrashPandasView(
+        return _NEW_VIEW(
             "trash-pandas",
             me,
             self.choices if me == self.asked else (),
