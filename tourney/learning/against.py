@@ -12,6 +12,7 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from tourney.arena.referee import start_for
+from tourney.bot import MOVE_TIME
 from tourney.errors import IllegalAction, TourneyError
 from tourney.games import DEFAULT_GAME, Game
 from tourney.hosting.host import Host
@@ -20,7 +21,6 @@ from tourney.hosting.protocol import Forfeit
 from tourney.learning.encoder import Encoder
 from tourney.learning.episodes import deal, first_unfinished, legal_action, rewards
 from tourney.learning.opponents import Opponent, player_for
-from tourney.settings.parts import MOVE_TIME
 
 Features = NDArray[np.float32]
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tourney.bot import Bot
+from tourney.bot import MOVE_TIME, Bot
 from tourney.entrants.discovery import resolve
 from tourney.errors import TourneyError
 from tourney.hosting.child.guest import as_legal
@@ -14,7 +14,7 @@ from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.house import house_player
 from tourney.hosting.protocol import Greeting, Start
-from tourney.settings.parts import MOVE_TIME, Limits
+from tourney.settings.parts import Limits
 
 Opponent = str | Path | type[Bot]
 
