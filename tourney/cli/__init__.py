@@ -8,6 +8,7 @@ import signal
 import sys
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -71,10 +72,8 @@ def _tourney(
 
 def _version() -> str:
     """It looks for the compiled engine without loading it, so as to answer at once."""
-    games = os.path.join(os.path.dirname(os.path.dirname(__file__)), "games")
-    compiled = any(
-        os.path.exists(os.path.join(games, f"engine{end}")) for end in EXTENSION_SUFFIXES
-    )
+    games = Path(__file__).parent.parent / "games"
+    compiled = any((games / f"engine{end}").exists() for end in EXTENSION_SUFFIXES)
     return f"tourney {__version__} (games {'compiled' if compiled else 'not compiled'})"
 
 
