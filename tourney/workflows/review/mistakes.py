@@ -79,12 +79,9 @@ def mistakes_among(
         before = rollouts.steps
         max(unsettled, key=lambda group: group.urgency).play(rollouts)
         progress(int(rollouts.steps) - int(before))
-    z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(1, len(groups)))
-    costly = [
-        group
-        for group in groups
-        if group.pairs >= _FEWEST and group.cost > max(_NEGLIGIBLE, z * group.error)
-    ]
+    tried = [group for group in groups if group.pairs >= _FEWEST]
+    z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / max(1, len(tried)))
+    costly = [group for group in tried if group.cost > max(_NEGLIGIBLE, z * group.error)]
     costly.sort(key=lambda group: -group.cost)
     share = steps * _FOR_EXAMPLES / max(4, len(costly))
     return tuple(_mistake(group, _example(group.cases, rollouts, share)) for group in costly)
