@@ -20,6 +20,34 @@ def honesty(session: nox.Session) -> None:
 
 
 @nox.session
+def flaws(session: nox.Session) -> None:
+    """Measure how well `tourney review` finds the flaws that are planted in bots."""
+    session.install(".")
+    session.run("python", "benchmarks/flaws.py", *session.posargs)
+
+
+@nox.session
+def stepping(session: nox.Session) -> None:
+    """Measure ManyGames against OpenSpiel and RLCard, for docs/learning.md."""
+    session.install(".[learning]", "open-spiel", "rlcard", "setuptools")
+    session.run("python", "benchmarks/stepping.py", *session.posargs)
+
+
+@nox.session
+def champion(session: nox.Session) -> None:
+    """Train the house bot champion again, by self-play. It takes about half an hour."""
+    session.install(".[learning]")
+    session.run("python", "training/champion.py", *session.posargs)
+
+
+@nox.session
+def sb3(session: nox.Session) -> None:
+    """Train a bot with Stable-Baselines3, and check that it beats miser."""
+    session.install(".[learning]", "torch==2.13.0", "sb3-contrib")
+    session.run("python", "training/with_sb3.py", *session.posargs)
+
+
+@nox.session
 def docs(session: nox.Session) -> None:
     """Make the pictures and the command reference again."""
     session.install(".")
@@ -28,9 +56,19 @@ def docs(session: nox.Session) -> None:
 
 @nox.session
 def fuzz(session: nox.Session) -> None:
-    """Fuzz the log reader and the protocol's parser at length."""
+    """Fuzz logs, the protocol, flags and settings files at length. It takes CASES and a SEED."""
     session.install(".")
     session.run("python", "tests/fuzzing.py", *session.posargs or ["50000"])
+    session.run("python", "tests/fuzzing_commands.py", *session.posargs or ["10000"])
+
+
+@nox.session
+def windows(session: nox.Session) -> None:
+    """Run the portable tests on a Windows Python. It needs Linux, Wine and micromamba."""
+    session.install("uv")
+    tests = session.posargs or ["@tests/portable.txt"]
+    folder = session.cache_dir / "windows"
+    session.run("python", "tests/wine/run.py", str(folder), "-P", "-m", "pytest", "-q", *tests)
 
 
 @nox.session

@@ -11,6 +11,7 @@ from tourney.games import DEFAULT_GAME, game_named
 from tourney.settings.parts import Contest, Limits, Machine
 from tourney.settings.toml import parse_toml
 from tourney.settings.values import check_no_nul, check_size
+from tourney.text import shortened
 
 FILE = Path("tourney.toml")
 
@@ -58,6 +59,17 @@ _TYPES = {
 _RENAMED = {"options": "rule", "filed_params": "param"}
 _FILE_KEYS = {
     _RENAMED.get(name, name).replace("_", "-"): name for name in _TYPES if name != "params"
+}
+_KINDS: dict[Any, str] = {
+    bool: "true or false",
+    float: "a number",
+    int: "a whole number",
+    int | None: "a whole number",
+    str: "text in quotes",
+    str | None: "text in quotes",
+    tuple[str, ...]: 'a list of names in quotes, such as ["ada", "greedy"]',
+    dict[str, Any]: "a table of KEY = VALUE lines",
+    dict[str, dict[str, Any]]: "a table of NAME.KEY = VALUE lines",
 }
 
 # How much of the file a command takes. No trial game may show a bot the contest's deals.
@@ -146,5 +158,8 @@ def _filed_value(key: str, value: Any, kind: Any) -> Any:
         return (value,)
     try:
         return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        raise TourneyError(f"The value of {key} is wrong. {error}.") from None
+    except msgspec.ValidationError:
+        wanted = _KINDS.get(kind, "of another kind")
+        raise TourneyError(
+            f"The value of {key} is wrong. It must be {wanted}, not {shortened(repr(value), 60)}."
+        ) from None

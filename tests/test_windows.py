@@ -1,0 +1,100 @@
+"""Each user's path on Windows, and what only Windows gets wrong. `nox -s windows` runs these."""
+
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from helpers import ROOT, TOURNEY, bot_source, until
+
+pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="it needs Windows")
+
+
+def typed(here, script, *words):
+    """The exit status of a command in a console, once each set of keys has shown its text."""
+    driver = [sys.executable, ROOT / "tests/windows_console.py", json.dumps(script)]
+    done = subprocess.run(
+        [*driver, *TOURNEY, *map(str, words)],
+        cwd=here.path,
+        env=here.env(),
+        capture_output=True,
+        encoding="utf-8",
+        creationflags=subprocess.CREATE_NO_WINDOW,
+    )
+    assert done.returncode == 0, done.stderr
+    return int(done.stdout)
+
+
+def test_an_author_writes_checks_compares_and_debugs_a_bot(here):
+    here("new", "ada", "--game", "trash")
+    assert here.json("check", "ada", "--rounds", 2, "--players", 2)["ok"]
+    here("compare", "ada", "greedy", "--game", "trash", "--max-rounds", 2)
+    here.bot("bots/bo.py", "return 1 / 0")
+    run = here.run("bo", "ada", "--game", "trash", rounds=1)
+    assert "ZeroDivisionError" in here("debug", run, 1, "bo").stdout
+
+
+def test_an_organiser_takes_in_entries_plays_and_publishes(here):
+    with zipfile.ZipFile(here / "class download.zip", "w") as download:
+        download.writestr("ada.py", bot_source())
+        download.writestr("zoë.py", bot_source().replace("\n", "\r\n"))
+    here("submit", "class download.zip", "--game", "trash")
+    assert "zoë" in here("bots").stdout
+    run = here.run("--game", "trash", "--jobs", 2, out="logs/week 1")
+    assert run.faults("ada") + run.faults("zoë") == [None] * 8
+    assert "zoë" in here("standings", "--csv", "--html", "table.html").stdout
+    assert "zoë" in (here / "table.html").read_text("utf-8")
+
+
+def test_a_file_name_that_windows_forbids_costs_nobody_else_their_entry(here):
+    with zipfile.ZipFile(here / "class.zip", "w") as download:
+        for name in ("ada/bot.py", "bo/bot.py"):
+            download.writestr(name, bot_source())
+        download.writestr("ada/why?.txt", "notes")
+    done = here.start("submit", "class.zip", "--game", "trash", "--json")
+    entries = json.loads(done.communicate()[0])["entries"]
+    assert len(entries) == 2
+    assert (here / "bots/bo/bot.py").exists()
+
+
+def test_an_entrant_finds_exports_and_verifies_a_game(here, final):
+    crashed = here.json("games", "--fault", "crash")["games"][0]["id"]
+    here("export", crashed, "--out", "mine.json")
+    here("verify", "mine.json")
+    assert "KeyError" in here("replay", "mine.json").stdout
+    here("verify", "--rerun", "--digest", final.manifest["digest"])
+
+
+def test_a_killed_run_resumes_to_the_same_log(here):
+    words = ("greedy", "random", "--game", "trash", "--seed", "x", "--rounds", 300, "--jobs", 1)
+    here("run", *words, "--out", "whole")
+    with here.start("run", *words, "--out", "cut") as runner:
+        until(lambda: (here / "cut/games.jsonl").exists())
+        runner.kill()
+    here("run", "--resume", "cut")
+    assert (here / "cut/games.jsonl").read_bytes() == (here / "whole/games.jsonl").read_bytes()
+
+
+def test_the_viewers_keys_step_jump_and_quit(here, final):
+    events = here.json("replay", 1)["events"]
+    second_turn = [event["step"] for event in events if event["kind"] == "turn"][1]
+    script = [
+        ([], "step 1/"),
+        (["right", "right"], "step 3/"),
+        (["left"], "step 2/"),
+        (["end"], f"step {len(events)}/"),
+        (["home"], "step 1/"),
+        ("17\r", "step 17/"),
+        (f"{second_turn - 1}\r", f"step {second_turn - 1}/"),
+        (["down"], f"step {second_turn}/"),
+        ("àl", f"step {second_turn + 1}/"),  # à has the code that announces an arrow key
+        ("?", "go to that step"),
+        ("q", ""),
+    ]
+    assert typed(here, script, "replay", 1) == 0
+
+
+def test_a_person_plays_at_the_prompt(here):
+    script = [([], "Your move"), ("nonsense\r", "nonsense"), ("q\r", "")]
+    assert typed(here, script, "play", "--seed", "x") == 130
