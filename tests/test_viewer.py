@@ -14,6 +14,8 @@ import pyte
 import pytest
 from helpers import GAMES, SEED, until
 
+import tourney
+
 RIGHT, LEFT, UP, DOWN, HOME, END = "\x1b[C", "\x1b[D", "\x1b[A", "\x1b[B", "\x1b[H", "\x1b[F"
 
 
@@ -149,6 +151,46 @@ def test_a_bots_escape_codes_never_reach_the_terminal(here, terminal):
         + here("check", "sly.py", status=1).stdout
         + here("debug", run, 2, "sly").stdout
     )
+
+
+def shows_the_key(screen):
+    return "Nanners 7, Pie 6/2/1, Feesh 5/3/1" in screen and "*fresh  ^face up" in screen
+
+
+def test_at_80_by_24_a_replay_shows_what_cards_score_and_what_marks_mean(final, terminal):
+    assert shows_the_key(terminal("replay", 1, "--step", 60).shows("q quit"))
+
+
+def test_a_person_plays_a_whole_game_on_the_full_screen_with_a_hint(here, terminal):
+    table = terminal("play", "--players", 4, "--seed", SEED, "--out", "mine")
+    first = table.shows(r"\[1 \w+.*(?s:.*)q quit")
+    assert shows_the_key(first)
+    assert "greedy is dealt 4 cards" in first
+    table.shows(r"\[2 \w+", after=RIGHT)
+    table.shows("Choose with the arrow keys", after="0\r")  # which plays nothing
+    table.shows("ask for a hint", after="?")
+    hint = re.search(r"Hint: (.+)\. Press", table.shows("Hint: ", after="?h"))[1]
+    table.shows("tourney replay mine", after="\r" + "1\r" * 400)
+    assert table.ended() == 0
+    moves = json.loads((here / "mine/games.jsonl").read_bytes())["moves"]
+    view = next(
+        decision.view
+        for decision in tourney.decisions(tourney.open_log(here / "mine").find(1))
+        if decision.bot == "human"
+    )
+    assert moves[0] == [0, hint]
+    assert hint == tourney.house_bot("greedy").act(view) != view.legal[0]
+
+
+def test_leaving_a_game_restores_the_terminal_and_logs_nothing(here, terminal):
+    table = terminal("play")
+    table.shows("Your move")
+    os.write(table.master, b"q")
+    assert (table.ended(), (here / "logs").exists()) == (130, False)
+
+
+def test_a_piped_player_can_ask_for_a_hint(here):
+    assert "Hint: roll." in here("play", "--seed", SEED, input="h\nq\n", status=130).stdout
 
 
 def test_a_run_on_a_terminal_draws_a_bar_with_the_time_left(terminal):

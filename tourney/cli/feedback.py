@@ -22,8 +22,8 @@ def feedback(
 ) -> None:
     """Write a web page for each entrant, to send to its author.
 
-    A page has the bot's results, faults and times, and a few of its games to watch. It holds
-    nothing private of any other bot. Someone whose entry did not play is told why.
+    A page has the bot's results, faults, times and mistakes, and a few of its games to watch.
+    It holds nothing private of any other bot. Someone whose entry did not play is told why.
 
     \b
     Examples:
@@ -37,7 +37,7 @@ def feedback(
     from tourney.ui.html.pages import check_writable, write_page
     from tourney.ui.terminal.console import print_result
     from tourney.ui.terminal.progress import progress_bar
-    from tourney.workflows.feedback import feedback_on
+    from tourney.workflows.feedback import add_reviews, feedback_on
 
     if out.exists() and not out.is_dir():
         raise TourneyError(f"--out names a folder for the pages, but {out} is a file.")
@@ -47,6 +47,8 @@ def feedback(
     for path in paths.values():
         check_writable(path)
     names = publishing.aliases_at(aliases, log, everyone)
+    with progress_bar(len(table.standings), "Reviewing", "bots") as advance:
+        add_reviews(log, everyone, advance)
     with progress_bar(len(paths), "Writing", "pages") as advance:
         for name, path in paths.items():
             write_page(path, feedback_page(name, everyone[name], table, log.limits, names, title))

@@ -50,6 +50,7 @@ def play(
     from tourney.ui.terminal.viewer import seated
     from tourney.workflows import practice
     from tourney.workflows.field import open_host
+    from tourney.workflows.review import default_judge
 
     named = list(map(resolve, bots or ()))
     flags = o.flags_of(context)
@@ -59,7 +60,8 @@ def play(
     o.check_seat(seat, config.contest.players)
     with o.warned(open_host(config, *named)) as host:
         rivals = practice.opponents(host, config, named)
-        with seated(practice.seating(rivals, seat), house_bot("search").act) as person:
+        judge = house_bot(default_judge(config.contest.game, config.contest.players))
+        with seated(practice.seating(rivals, seat), judge.act) as person:
             log = practice.practise(host, config, rivals, person, seat)
     show_ending(Narrator(story_of(log.find(1)), None, None))
     print_result(f"To see it again, with every card: {command('replay', log.path)}")

@@ -104,9 +104,9 @@ def aliases_for(path: Path, log: Log, bots: Iterable[str]) -> tuple[Aliases, lis
     for account in senders_of(log):
         bot, sender = account.bot or account.name, account.sender
         names.add(bot)
-        for person in (sender, *sender.members):
+        for name, id in [(sender.name, sender.id), *((one.name, one.id) for one in sender.members)]:
             # A very short id would be found in any line number.
-            people |= {person.name: bot, person.id * (len(person.id) > 3): bot}
+            people |= {name: bot, id * (len(id) > 3): bot}
         people |= {member.email: bot for member in sender.members}
     aliases, added = aliases_in(path, names)
     return Aliases(aliases, people), added

@@ -1,6 +1,7 @@
 """What each entrant is told after a run. Of other bots it holds only their results."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.runs.log import Log
 from tourney.runs.record import Record
 from tourney.workflows.grades import senders_of
+from tourney.workflows.review import Review, short_reviews
 
 _FAULTS_SHOWN = 5
 
@@ -20,6 +22,7 @@ class OwnGame(NamedTuple):
     record: Record
     seat: int
     evidence: SeatEvidence
+    step: int | None = None  # the one to look at
 
 
 @dataclass
@@ -45,12 +48,16 @@ class Times:
 class Feedback:
     notices: list[str] = field(default_factory=list)
     """Why it did not play, or what else its sender should know."""
+    games: int = 0
     times: Times = field(default_factory=Times)
     faults: dict[tuple[str, str], FaultGroup] = field(default_factory=dict)
+    review: Review | None = None
+    worst_mistake: OwnGame | None = None
     _best: dict[str, tuple[tuple[int, ...], OwnGame]] = field(default_factory=dict)
 
     def add(self, game: OwnGame) -> None:
-        record, seat, evidence = game
+        record, seat, evidence, _ = game
+        self.games += 1
         if evidence.times:
             self.times.moves += len(evidence.times)
             self.times.total += sum(evidence.times) / 1e6
@@ -70,7 +77,7 @@ class Feedback:
             self.faults.setdefault(key, FaultGroup(kind, game)).count += 1
 
     def _add_result(self, game: OwnGame) -> None:
-        record, seat, _ = game
+        record, seat = game.record, game.seat
         others = record.scores[:seat] + record.scores[seat + 1 :]
         lead = record.scores[seat] - max(others)
         if record.ranks[seat] == 1:
@@ -85,13 +92,16 @@ class Feedback:
 
     def telling_games(self) -> dict[str, OwnGame]:
         """By title, the most useful first. One game may have several titles."""
-        faults = [group.first for group in self.faults.values()]
-        order = ("Its heaviest defeat", "Its best game", "Its closest defeat")
-        results = {title: self._best[title][1] for title in order if title in self._best}
-        return ({"Its first fault": faults[0]} if faults else {}) | results
+        games = {
+            "Its first fault": next((group.first for group in self.faults.values()), None),
+            "Its costliest mistake": self.worst_mistake,
+        }
+        for title in ("Its best game", "Its heaviest defeat", "Its closest defeat"):
+            games[title] = self._best[title][1] if title in self._best else None
+        return {title: game for title, game in games.items() if game}
 
 
-def own_game(record: Record, evidence: Evidence | None, seat: int) -> OwnGame:
+def _own_game(record: Record, evidence: Evidence | None, seat: int) -> OwnGame:
     return OwnGame(record, seat, evidence.seats[seat] if evidence else SeatEvidence())
 
 
@@ -102,7 +112,7 @@ def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
     for record, evidence in log.with_evidence():
         tally.add(record, evidence)
         for seat, bot in enumerate(record.seats):
-            everyone[bot].add(own_game(record, evidence, seat))
+            everyone[bot].add(_own_game(record, evidence, seat))
     table = standings_of(log, tally)
     for entry in table.left_out:
         everyone[entry.bot].notices.append(f"Your bot was left out of this run. {entry.reason}")
@@ -112,7 +122,20 @@ def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
         notices = everyone[account.bot or account.name].notices
         if account.reason:
             notices.append(f"{'Your entry was refused. ' * (not account.bot)}{account.reason}")
-    for name, feedback in everyone.items():
-        if not feedback.notices and not tally.games[name]:
+    for feedback in everyone.values():
+        if not feedback.notices and not feedback.games:
             feedback.notices.append("Your bot played no games in this run.")
     return table, dict(sorted(everyone.items()))
+
+
+def add_reviews(log: Log, everyone: dict[str, Feedback], progress: Callable[[int], None]) -> None:
+    """A short review for each bot that played. This is the slow part."""
+    for review in short_reviews(log, [bot for bot, own in everyone.items() if own.games]):
+        feedback = everyone[review.bot]
+        feedback.review = review
+        for example in (mistake.example for mistake in review.mistakes[:1]):
+            record = log.find(example.id)
+            if record.seats[example.seat] == review.bot:  # joined logs repeat their ids
+                game = _own_game(record, log.evidence(record), example.seat)
+                feedback.worst_mistake = game._replace(step=example.step)
+        progress(1)

@@ -18,7 +18,7 @@ from tourney.ui.terminal.standings import headline
 from tourney.workflows.feedback import Feedback, OwnGame
 
 MAX_BYTES = 2_000_000
-_MAX_STEPS = 2500  # no further game is added once a page has this many, so that pages come quickly
+_MAX_STEPS = 1400  # no further game is added once a page has this many, so that pages come quickly
 
 
 def feedback_page(
@@ -56,7 +56,7 @@ def _replays(
     games: dict[str, OwnGame], limits: Limits | None, aliases: Aliases
 ) -> Iterator[dict[str, Any]]:
     shown, steps = set(), 0
-    for title, (record, seat, own) in games.items():
+    for title, (record, seat, own, step) in games.items():
         if record.id in shown or steps >= _MAX_STEPS:
             continue
         evidence = Evidence(record.id, [SeatEvidence() for _ in record.seats])
@@ -68,5 +68,5 @@ def _replays(
         steps += len(story.frames)
         yield replay_data(Narrator(story, evidence, limits), [seat]) | {
             "why": title,
-            "start": fault,
+            "start": step or fault,
         }

@@ -45,7 +45,7 @@ function drawPile([label, cards, layout, text]) {
     card.style.setProperty("--offset", offset);
     holder.style.setProperty("--span", offset || 1);
     run += 1;
-    if (endsRun && run > 1) card.append(make("span", "count", String(run)));
+    if (endsRun && run > 1) card.append(make("span", "count", `×${run}`));
     if (endsRun) run = 0;
     offset += endsRun ? 1.08 : 0.2;
   });

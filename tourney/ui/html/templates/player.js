@@ -38,6 +38,7 @@ function show(to) {
   table.dataset.event = "";
   covered = glides ? moveCards(before, placesOf(table), covered, Math.min(450, 0.8 * stepTime())) : [];
   table.dataset.event = words.kind;
+  table.classList.toggle("over", atEnd());
   if (atEnd()) pause();
   showBanner(table.querySelector(".centre"));
   byId("now").replaceChildren(make("span", "", ...spans(words.sentence)));

@@ -22,7 +22,7 @@ _KEYS = (
     ("arrows, or its number", "choose an action"),
     ("enter", "play the chosen action"),
     ("h", "ask for a hint"),
-    ("d", "the rule, and all that happened since your last move"),
+    ("d", "the rule, and the story since your last move"),
     ("?", "these keys"),
     ("q", "quit without finishing the game"),
 )
