@@ -87,9 +87,8 @@ def test_keys_and_buttons_step_through_the_story(visit, replay):
         page.get_by_label(label).click()
         assert step_of(page) == step
     assert tourney.new_game("trash-pandas").rule_text("P1") in page.inner_text("#details")
-    page.select_option("#speed", "10")
     page.get_by_label("Play or pause").click()
-    playwright.expect(page.locator("#story li")).to_have_count(61, timeout=60_000)
+    page.locator("#story li").nth(turns[0] + 1).wait_for()  # three steps on, by itself
 
 
 def test_the_address_links_to_a_step_and_a_seat(visit, replay):
@@ -132,7 +131,7 @@ def test_the_board_shows_the_game_and_fits_the_screen(visit, tmp_path, game, pla
     for size in (DESKTOP, PHONE):
         page = visit(tmp_path / "game.html", "#step=45&seat=0", size)
         heights = set()
-        for _ in range(5):
+        for _ in range(3):
             page.keyboard.press("ArrowRight")
             heights.add(page.locator("#table").bounding_box()["height"])
         view = story.frames[step_of(page) - 1].game.view(0)

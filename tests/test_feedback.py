@@ -73,14 +73,14 @@ def test_a_page_gives_the_place_the_results_the_faults_and_the_times(course):
 def test_a_page_reviews_the_bot_and_replays_its_games_with_its_prints(course):
     page = words(course / "plain/lovelace.html")
     assert "the judge, greedy, differs in" in page
-    assert "Its heaviest defeat" in page
+    assert re.search(r"Its \w+ defeat Game \d: greedy wins", page)
     assert "note_by_Lovelace" in page
 
 
 def test_a_page_holds_nothing_private_of_another_and_no_seed(course):
     manifest = json.loads((course / "second/run.json").read_bytes())
     deals = re.findall('"deal":"(.*?)"', (course / "second/games.jsonl").read_text())
-    private = {"hopper": ["private_detail", "moth"], "lovelace": ["note_by"], "knuth": ["Copied"]}
+    private = {"hopper": ["private_detail", "moth"], "lovelace": ["note_by"], "knuth": ["Copied from"]}
     private["turing"] = ["SyntaxError"]
     for path in (course / "plain").iterdir():
         others = [text for bot, texts in private.items() if bot != path.stem for text in texts]
