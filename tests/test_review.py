@@ -169,4 +169,4 @@ def test_what_cannot_be_reviewed_is_refused_with_the_cause(here, reckless, conte
     ):
         with pytest.raises(tourney.TourneyError, match=message):
             review(log, bot, **options)
-    assert "Name the bot" in here.refuses("review")
+    assert "Name the bot" in here.refuses("review", reckless)

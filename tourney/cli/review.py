@@ -1,5 +1,6 @@
 """`tourney review`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -48,16 +49,20 @@ def review(
       tourney review logs/final ada --judge search
     """
     from tourney.errors import TourneyError
+    from tourney.runs.manifest import MANIFEST
     from tourney.settings.config import TRIAL_KEYS
+    from tourney.text import command
     from tourney.ui.terminal.console import print_json
     from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.review import show_review
     from tourney.workflows.review import review_of
 
-    if bot is None:
+    if bot is None and run and not os.path.exists(os.path.join(run, MANIFEST)):
         run, bot = None, run
     if bot is None:
-        raise TourneyError("Name the bot to review, as in: tourney review ada")
+        raise TourneyError(
+            f"Name the bot to review, as in: {command('review', *filter(None, [run]), 'ada')}"
+        )
     log, flags = o.log_at(run), o.flags_of(context)
     result = review_of(log, bot, judge, effort, flags, TRIAL_KEYS, progress_bar, o.warned)
     if as_json:

@@ -70,7 +70,7 @@ def _show_mistakes(review: Review, log: Path) -> None:
     console().print(table_of(_MISTAKE_COLUMNS, map(_mistake, review.mistakes[:_MISTAKES])))
     more = len(review.mistakes[_MISTAKES:])
     print_result(
-        "The cost is the chance of winning that it loses in an average game."
+        "The cost is the chance of winning lost in an average game."
         + (f" --json has {more} more." if more else ""),
         "dim",
     )
