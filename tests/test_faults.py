@@ -4,11 +4,12 @@ import errno
 import os
 import shutil
 import signal
+import subprocess
 import sys
 
 import psutil
 import pytest
-from helpers import ROGUES, Folder, alive, failing, until
+from helpers import ROGUES, TOURNEY, Folder, Started, alive, failing, until
 
 import tourney
 from tourney.games.chance import Stream
@@ -278,12 +279,14 @@ def test_a_machine_that_refuses_to_pin_a_referee_plays_the_same_games(sandbox, h
 
 
 def test_two_referees_never_pin_themselves_to_one_core(sandbox, here):
-    if len(os.sched_getaffinity(0)) < 2:
-        pytest.skip("there is only one core")
+    # In a network namespace of its own, no other run on this machine can have claimed a core.
+    alone = ["unshare", "--user", "--map-root-user", "--net"]
+    if len(os.sched_getaffinity(0)) < 2 or subprocess.run([*alone, "true"]).returncode:
+        pytest.skip("it needs two cores and a namespace")
     here.bot("where.py", "open('busy', 'w')\ntime.sleep(600)", top="import time")
-    with here.start(
-        "run", "where.py", "random", "--jobs", 2, "--move-time", 600, env={"TMPDIR": str(here.path)}
-    ) as runner:
+    words = ["run", "where.py", "random", "--jobs", "2", "--move-time", "600"]
+    env = here.env({"TMPDIR": str(here.path)})
+    with Started([*alone, *TOURNEY, *words], cwd=here.path, env=env) as runner:
         until(lambda: len(list(here.path.glob("tourney-*/*/busy"))) == 2)
         one, other = (
             worker.cpu_affinity()
@@ -291,7 +294,7 @@ def test_two_referees_never_pin_themselves_to_one_core(sandbox, here):
             if "workers" in worker.cmdline()[-1]
         )
         runner.kill()
-    assert one != other or len(one) > 1  # if other runs hold every core, both stay free
+    assert (len(one), len(other), one != other) == (1, 1, True)
 
 
 @BOTH

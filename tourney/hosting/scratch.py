@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -46,7 +47,7 @@ def check_room(folder: Path, complaint: str = "") -> None:
 
 
 def _is_out_of_files(folder: Path, complained: bool) -> bool:
-    if not complained or not hasattr(os, "statvfs"):
+    if sys.platform == "win32" or not complained:
         return False
     disk = os.statvfs(folder)
     return disk.f_files > 0 and disk.f_favail < MAX_FILES  # some disks keep no count
