@@ -33,7 +33,7 @@ def board(view: GridView) -> Board:
 
 
 def whole_board(game: GridGame) -> Board:
-    return _board(game.view(0), game.face_down)
+    return _board(game.view(0), [tuple(cards) for cards in game.face_down])
 
 
 def _board(view: GridView, face_down: Sequence[Grid]) -> Board:

@@ -18,7 +18,7 @@ from tourney.ui.terminal.standings import headline
 from tourney.workflows.feedback import Feedback, OwnGame
 
 MAX_BYTES = 2_000_000
-_MAX_STEPS = 1400  # no further game is added once a page has this many, so that pages come quickly
+_MAX_STEPS = 2000  # in all its replays, which take most of the time that a page needs
 
 
 def feedback_page(
@@ -55,9 +55,11 @@ def feedback_page(
 def _replays(
     games: dict[str, OwnGame], limits: Limits | None, aliases: Aliases
 ) -> Iterator[dict[str, Any]]:
-    shown, steps = set(), 0
+    shown, steps = set[int](), 0
     for title, (record, seat, own, step) in games.items():
-        if record.id in shown or steps >= _MAX_STEPS:
+        if shown and steps + steps / len(shown) > _MAX_STEPS:
+            return
+        if record.id in shown:
             continue
         evidence = Evidence(record.id, [SeatEvidence() for _ in record.seats])
         # The command that repeats a fault needs the run's folder, which only the organiser has.
