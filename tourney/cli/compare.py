@@ -50,16 +50,21 @@ def compare(
       tourney compare bold=ada ada --param bold.tokens=3 --margin 0.01
     """
     from tourney.entrants.discovery import resolve, told_apart
+    from tourney.hosting.identity import what_plays
+    from tourney.hosting.protocol import Greeting
     from tourney.settings import configure
     from tourney.ui.terminal.compare import Narrowing, show_comparison
-    from tourney.ui.terminal.console import print_json
+    from tourney.ui.terminal.console import print_json, print_status
     from tourney.workflows import compare as comparing
-    from tourney.workflows.field import open_host
+    from tourney.workflows.field import configured, greet, open_host
 
     comparing.check_bounds(margin, max_rounds)
     config = configure(o.flags_of(context) | {"rounds": max_rounds})
     pair = told_apart([resolve(first), resolve(second)])
     with o.warned(open_host(config, *pair)) as host:
+        for bot in pair:
+            if isinstance(answer := greet(host, configured(bot, config), config.limits), Greeting):
+                print_status(f"{bot.name} is {what_plays(bot, answer)}.", "dim")
         result = comparing.compare(host, config, pair, margin, Narrowing())
     if as_json:
         print_json(result)

@@ -56,6 +56,7 @@ def debug(
     """
     import msgspec
 
+    from tourney.hosting.identity import what_plays
     from tourney.settings.config import TRIAL_KEYS
     from tourney.ui.terminal.console import print_bytes, print_json, print_status
     from tourney.ui.terminal.debug import show_answers
@@ -92,9 +93,10 @@ def debug(
         if messages:
             print_bytes(debugging.messages(host, config.limits, entrant, record, place))
             return
-        answers = debugging.interview(
+        answers, greeting = debugging.interview(
             host, config.limits, entrant, log, record, place, debugging.Stop(step) if pdb else None
         )
+    print_status(f"What played is {what_plays(entrant, greeting)}.", "dim")
     if as_json:
         print_json({"id": record.id, "bot": entrant.name, "seat": place, "answers": answers})
     else:

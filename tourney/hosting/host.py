@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol, Self, get_args
 
+from tourney.entrants.classes import ClassEntrant
 from tourney.entrants.discovery import BOTS
 from tourney.entrants.entrant import Entrant, write_files
 from tourney.entrants.plugins import plugin_paths
@@ -17,6 +18,7 @@ from tourney.hosting import scratch
 from tourney.hosting.interpreter import own_packages
 from tourney.hosting.orders import Order
 from tourney.hosting.players.base import Player
+from tourney.hosting.players.classes import ClassPlayer
 from tourney.hosting.players.hosted import HostedPlayer
 from tourney.hosting.players.house import house_player
 from tourney.hosting.players.inprocess import LocalPlayer
@@ -120,6 +122,8 @@ class Host:
 
     def player(self, entrant: Entrant, limits: Limits) -> Player:
         """Its process starts when it is first needed. Close it when done."""
+        if isinstance(entrant, ClassEntrant):
+            return ClassPlayer(entrant)
         if self._launcher is None:
             return LocalPlayer(
                 entrant, self._stage(entrant), lambda: self._copy(entrant, "scratch")

@@ -4,7 +4,7 @@ import pdb
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.inprocess import LocalPlayer
-from tourney.hosting.protocol import Forfeit
+from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.replay.frames import Story, story_of
 from tourney.replay.moves import Replay
 from tourney.runs.archive import archived, as_played
@@ -99,7 +99,7 @@ def interview(
     record: Record,
     seat: int,
     stop: Stop | None,
-) -> list[Answer]:
+) -> tuple[list[Answer], Greeting]:
     story = story_of(record)
     if story.discrepancy:
         raise story.discrepancy
@@ -109,6 +109,10 @@ def interview(
         if stop and isinstance(player, LocalPlayer):
             _use_pdb(player, story, seat, stop.step)
         answers = list(_ask(player, record, seat, limits.move_time))
+        greeting = Greeting()
+        if answers[0].fault is None:  # it loads, so it can say which class played
+            with suppress(Forfeit):
+                greeting = player.greet()
     steps = {
         frame.choice.move: frame.step
         for frame in story.frames
@@ -116,7 +120,7 @@ def interview(
     }
     for answer in answers:
         answer.step = steps.get(answer.move or 0)
-    return answers
+    return answers, greeting
 
 
 def _remembered(log: Log, record: Record, seat: int) -> list[Record]:
