@@ -160,7 +160,8 @@ def test_a_hostile_or_oversized_archive_is_refused_and_leaves_nothing(here, make
     here.write("in/entry.zip", make())
     (receipt,) = submit(here, "in/entry.zip", status=1)
     assert reason in receipt["reason"]
-    assert [path.name for path in here.path.parent.rglob("*") if path.is_file()] == ["entry.zip"]
+    left = {path.name for path in here.path.parent.rglob("*") if path.is_file()}
+    assert left == {"entry.zip", "submissions.jsonl"}
 
 
 def test_an_entry_must_play_the_contests_game_but_need_not_repeat(here):

@@ -1,45 +1,67 @@
 """`tourney standings`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from tourney.cli import options as o
+from tourney.cli import publishing
 from tourney.errors import TourneyError
+
+if TYPE_CHECKING:
+    from tourney.entrants.roster import Roster
+    from tourney.ratings.table import Standings
+    from tourney.ratings.tally import Tally
+    from tourney.runs.log import Log
+    from tourney.ui.aliases import Aliases
 
 
 def standings(
     run: o.Run = None,
     without: Annotated[
-        list[str] | None, Option(metavar="BOT", help="Drop this bot's games. Repeatable.")
+        list[str] | None, Option(metavar="BOT", help="Leave out this bot's games. Repeatable.")
     ] = None,
     as_json: o.Json = False,
     as_csv: Annotated[bool, Option("--csv", help="Print the table as CSV.")] = False,
     html: Annotated[
-        Path | None, Option(metavar="FILE", help="Also write a page to publish.")
+        Path | None, Option(metavar="FILE", help="Also write a web page to publish.")
     ] = None,
+    roster: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="With --csv: print this CSV of your students, with each one's result added.",
+        ),
+    ] = None,
+    aliases: publishing.AliasSheet = None,
+    title: publishing.Title = None,
 ) -> None:
-    """Show the table again, worked out from the log.
+    """Show a run's table again, as text, a spreadsheet or a web page.
 
     \b
     Examples:
       tourney standings --csv > table.csv
+      tourney standings --csv --roster gradebook.csv > graded.csv
       tourney standings logs/final --without mallory --html final.html
     """
+    from tourney.entrants.roster import read_roster
     from tourney.ratings.table import standings_of, tally_of
-    from tourney.ui import html as report
-    from tourney.ui import spreadsheet
     from tourney.ui.terminal.console import print_bytes, print_json, print_status, warn
+    from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.standings import show_standings
 
     if as_json and as_csv:
         raise TourneyError("--json and --csv both print to standard output. Choose one.")
-    if html and html.exists() and not report.is_a_report(html):
-        raise TourneyError(f"{html} exists and is not one of tourney's pages. Choose another name.")
+    if roster and not as_csv:
+        raise TourneyError("--roster gives your sheet back as CSV, so it needs --csv too.")
+    if roster and aliases:
+        raise TourneyError("A roster needs the real names. Choose either --roster or --aliases.")
+    publishing.check_page(html, title)
+    course = read_roster(roster) if roster else None
     log = o.log_at(run)
-    tally = tally_of(log, without or ())
-    table = standings_of(log, tally, without or ())
+    tally = tally_of(log, without or (), progress_bar)
+    table = standings_of(log, tally, without or (), progress_bar)
     if log.cut and not log.unfinished:
         warn(log.cut)
     elif log.manifest and log.manifest.digest not in (None, log.digest):
@@ -47,13 +69,34 @@ def standings(
             "These games are not the ones that the run wrote: the digest differs."
             " Try `tourney verify`."
         )
+    names = publishing.aliases_at(aliases, log, [*tally.games, *table.without])
+    table, tally = names.hide(table), names.hide(tally)
     if html:
-        html.parent.mkdir(parents=True, exist_ok=True)
-        html.write_text(report.as_html(table, tally, log.manifest), "utf-8")
+        from tourney.ui.html.pages import write_page
+        from tourney.ui.html.standings import as_html
+
+        write_page(html, as_html(table, tally, names.hide(log.manifest), title))
         print_status(f"Wrote {html}.")
     if as_json:
         print_json(table)
     elif as_csv:
-        print_bytes(spreadsheet.as_csv(table, tally))
+        print_bytes(_as_csv(log, table, tally, course, names))
     else:
         show_standings(table, tally)
+
+
+def _as_csv(
+    log: "Log", table: "Standings", tally: "Tally", roster: "Roster | None", names: "Aliases"
+) -> bytes:
+    from tourney.entrants.roster import attendance_of, match
+    from tourney.ui import spreadsheet
+    from tourney.ui.terminal.roster import warn_of_doubts
+    from tourney.workflows.grades import accounts_behind, grades_by_row, grades_of, senders_of
+
+    grades = grades_of(table, names.hide(senders_of(log)))
+    if roster is None:
+        anonymous = [grade._replace(account=None) for grade in grades]
+        return spreadsheet.as_csv(anonymous if names else grades, table, tally)
+    matching = match(roster, accounts_behind(grades))
+    warn_of_doubts(attendance_of(roster, matching))
+    return spreadsheet.graded_roster(roster.sheet, grades_by_row(roster, matching, grades))

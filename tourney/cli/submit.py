@@ -13,47 +13,87 @@ def submit(
     context: typer.Context,
     sources: Annotated[
         list[Path],
-        Argument(metavar="SOURCE...", help=".py files, folders, zips, or zips of these."),
+        Argument(
+            metavar="SOURCE...",
+            help="A course site's download, or .py files, folders, zips and tar archives.",
+        ),
     ],
+    replace: Annotated[
+        bool,
+        Option("--replace", help="File a sender's new version. The old version is kept."),
+    ] = False,
+    roster: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The course's CSV of its students, to list who sent nothing."),
+    ] = None,
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="File one entry under this name.")
     ] = None,
-    replace: Annotated[
-        bool, Option("--replace", help="Replace a bot of the same name, keeping the old version.")
-    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Check them, but file nothing.")] = False,
     game: o.Game = None,
     players: o.Players = None,
+    as_json: o.Json = False,
+    layout: Annotated[
+        str | None,
+        Option(
+            "--layout",
+            metavar="LAYOUT",
+            help="How the senders are kept apart: canvas, moodle, gradescope, blackboard,"
+            " repositories, prefix, plain or single. Default: told from the names of the files.",
+            rich_help_panel=o.MORE,
+        ),
+    ] = None,
+    only: Annotated[
+        str | None,
+        Option(
+            metavar="SENDER",
+            help="Take only the entry of the sender with this id or name.",
+            rich_help_panel=o.MORE,
+        ),
+    ] = None,
     rule: o.Rule = None,
     move_time: o.MoveTime = None,
     startup_time: o.StartupTime = None,
     memory: o.Memory = None,
+    jobs: o.Jobs = None,
     isolation: o.Isolation = None,
-    as_json: o.Json = False,
 ) -> None:
-    """Check entries, and file them under bots/.
+    """Check entries, and file their bots under bots/.
 
-    Exits with 1 if any is refused.
+    Each sender gets one line, here and in the ledger, bots/submissions.jsonl. The exit status is 1
+    if any entry is refused.
 
     \b
     Examples:
       tourney submit "Ada Bot (1).py" --name ada
-      tourney submit ~/Downloads/assignment-3.zip --replace
+      tourney submit ~/Downloads/submissions.zip --replace --roster gradebook.csv
     """
-    from tourney.settings import configure
-    from tourney.ui.terminal.console import print_json
-    from tourney.ui.terminal.submit import show_receipt, show_receipts_total
-    from tourney.workflows.field import open_host
-    from tourney.workflows.submit import Clerk, gather
+    from msgspec.structs import asdict
 
-    config, found, receipts = configure(o.flags_of(context)), gather(sources, name), []
+    from tourney.entrants.ledger import read_accounts
+    from tourney.entrants.roster import attendance_of, match, read_roster
+    from tourney.settings import configure
+    from tourney.ui.terminal.console import print_json, print_status
+    from tourney.ui.terminal.progress import progress_bar
+    from tourney.ui.terminal.roster import warn_of_doubts
+    from tourney.ui.terminal.submit import show_intake
+    from tourney.workflows import submit as workflow
+    from tourney.workflows.field import open_host
+
+    def waiting() -> None:
+        print_status("Waiting for another submit to finish.")
+
+    config, course = configure(o.flags_of(context)), read_roster(roster) if roster else None
+    request = workflow.Request(sources, name, layout, only, replace, dry_run)
     with o.warned(open_host(config)) as host:
-        for receipt in Clerk(host, config, replace, dry_run).take(found):
-            receipts.append(receipt)
-            if not as_json:
-                show_receipt(receipt)
+        intake = workflow.submit(host, config, request, progress_bar, waiting)
+    attendance = None
+    if course:
+        attendance = attendance_of(course, match(course, read_accounts(more=intake.entries)))
     if as_json:
-        print_json({"entries": receipts})
+        print_json(asdict(intake) | (asdict(attendance) if attendance else {}))
     else:
-        show_receipts_total(receipts, dry_run)
-    raise typer.Exit(any(receipt.status == "refused" for receipt in receipts))
+        show_intake(intake, attendance, dry_run)
+    if attendance:
+        warn_of_doubts(attendance)
+    raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))

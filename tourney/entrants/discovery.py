@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tourney.entrants.entrant import HOUSE, Entrant, check_name, name_for
+from tourney.entrants.paths import from_disk, shown
 from tourney.entrants.plugins import SLOW, installed_entrant, plugins
 from tourney.entrants.sources import entrant_at, is_litter
 from tourney.errors import TourneyError, unknown
@@ -52,7 +53,7 @@ def check_fileable(name: str) -> None:
 
 def local_name(path: Path) -> str:
     try:
-        return name_for(path.name if path.is_dir() else path.stem)
+        return name_for(from_disk(path.name if path.is_dir() else path.stem))
     except TourneyError:
         return ascii(path.name).strip("'")
 
@@ -65,7 +66,7 @@ def find_all() -> list[FoundBot]:
         paths = [path for path in paths if path.suffix != ".zip"] or paths
         for path in paths:
             read = partial(entrant_at, path) if len(paths) == 1 else partial(_clash, paths)
-            finds.append(FoundBot(local_name(path), _shown(path), read))
+            finds.append(FoundBot(local_name(path), shown(path), read))
     holders = {find.name.casefold(): find.origin for find in finds}
     for plugin in plugins():
         holder = holders.setdefault(plugin.name.casefold(), plugin.origin)
@@ -74,32 +75,29 @@ def find_all() -> list[FoundBot]:
     return finds
 
 
-def _shown(path: Path) -> str:
-    return path.as_posix().encode(errors="backslashreplace").decode()
-
-
 def _plugin(name: str, origin: str, entry: str) -> Entrant:
     return installed_entrant(check_name(name), origin, entry)
 
 
 def _clash(paths: list[Path]) -> Entrant:
-    raise TourneyError(f"{listed(map(_shown, paths))} give the same name. Rename or remove one.")
+    raise TourneyError(f"{listed(map(shown, paths))} give the same name. Rename or remove one.")
 
 
 def _taken(holder: str) -> Entrant:
     raise TourneyError(f"Its name is taken by {'a house bot' if holder == HOUSE else holder}.")
 
 
-def resolve(bot: str) -> Entrant:
+def resolve(bot: str, finds: list[FoundBot] | None = None) -> Entrant:
     """The entrant that a BOT argument means. Raises TourneyError."""
+    finds = finds or find_all()
     name, equals, rest = bot.partition("=")
     if equals and not _exists(bot) and "/" not in name:
-        return _resolve(rest).named(check_name(name))
-    return _resolve(bot)
+        return _resolve(rest, finds).named(check_name(from_disk(name)))
+    return _resolve(bot, finds)
 
 
-def _resolve(bot: str) -> Entrant:
-    read = _reader(bot)
+def _resolve(bot: str, finds: list[FoundBot]) -> Entrant:
+    read = _reader(bot, finds)
     try:
         return read()
     except TourneyError as error:
@@ -122,12 +120,11 @@ def other_meaning(bot: str) -> str | None:
 
 
 def _found_as(bot: str, finds: list[FoundBot]) -> FoundBot | None:
-    name = bot.casefold().replace(" ", "-")
+    name = from_disk(bot).casefold().replace(" ", "-")
     return next((find for find in finds if find.name.casefold() == name), None)
 
 
-def _reader(bot: str) -> Callable[[], Entrant]:
-    finds = find_all()
+def _reader(bot: str, finds: list[FoundBot]) -> Callable[[], Entrant]:
     if find := _found_as(bot, finds):
         return find.read
     if _exists(bot):
@@ -158,8 +155,9 @@ def _exists(text: str) -> bool:
 
 def resolve_all(bots: Iterable[str]) -> list[Entrant]:
     entrants: dict[str, Entrant] = {}
+    finds = find_all()
     for bot in bots:
-        entrant = resolve(bot)
+        entrant = resolve(bot, finds)
         if entrants.setdefault(entrant.name.casefold(), entrant) is not entrant:
             raise TourneyError(
                 f"Two bots are named {entrant.name}. Enter one under another name:"

@@ -3,12 +3,14 @@
 import re
 import shlex
 import unicodedata
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from tourney.entrants.paths import can_be_written, to_disk
 from tourney.errors import TourneyError, unknown
 from tourney.settings.toml import parse_toml
 
@@ -17,8 +19,9 @@ GROUP = "tourney.bots"  # of entry points
 RECIPE = "bot.toml"
 PROJECT = "pyproject.toml"
 MAX_NAME = 40
+MAX_COMMAND = 30_000  # bytes; Windows takes little more
 
-Files = dict[str, bytes]  # by path within the bot's folder, with forward slashes
+Files = Mapping[str, bytes]  # by path within the bot's folder, with forward slashes
 
 
 class Entrant(msgspec.Struct, frozen=True):
@@ -42,7 +45,7 @@ class Entrant(msgspec.Struct, frozen=True):
 
     def command(self) -> list[str] | None:
         """What starts a bot that is not hosted by Python."""
-        return _command_in(self.files[RECIPE]) if self.entry == RECIPE else None
+        return command_in(self.files[RECIPE]) if self.entry == RECIPE else None
 
 
 def hash_of(files: Files) -> str:
@@ -57,17 +60,34 @@ def hash_of(files: Files) -> str:
 def write_files(files: Files, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        path = folder / name
+        if not can_be_written(name):
+            raise TourneyError(
+                f"A bot has a file named {name!r}, which Windows cannot hold. Use Linux or macOS."
+            )
+        path = folder / to_disk(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
         if data.startswith((b"\x7fELF", b"#!")):  # zips and archives lose the mode
             path.chmod(0o755)
 
 
+def _is_letter(sign: str) -> bool:
+    """Many scripts write vowels and tones as marks, which Python does not count as letters."""
+    return sign.isalnum() or unicodedata.category(sign).startswith("M")
+
+
+def as_word(title: str) -> str:
+    """`Ada Bot (1)` gives `Ada-Bot`. The result may be empty, or too long for a name."""
+    title = re.sub(
+        r"\(\d+\)$|[\u200c\u200d\ufe00-\ufe0f]", "", unicodedata.normalize("NFC", title).strip()
+    )
+    words = "".join(sign if _is_letter(sign) or sign in "-_" else " " for sign in title).split()
+    return re.sub(r"^[\W_]+", "", "-".join(words)).rstrip("-_")
+
+
 def name_for(title: str) -> str:
-    """The name that a file or folder gives its bot: `Ada Bot (1)` gives `Ada-Bot`."""
-    title = re.sub(r"\s*\(\d+\)$", "", unicodedata.normalize("NFC", title).strip())
-    name = re.sub(r"[^\w-]+", "-", title).strip("-_")[:MAX_NAME].rstrip("-")
+    """The name that a file or folder gives its bot."""
+    name = as_word(title)[:MAX_NAME].rstrip("-")
     if not name:
         raise TourneyError(
             f"No name can be made from {title!r}. Rename it, with letters or digits."
@@ -76,7 +96,8 @@ def name_for(title: str) -> str:
 
 
 def check_name(name: str) -> str:
-    if not re.fullmatch(rf"[^\W_][\w-]{{0,{MAX_NAME - 1}}}", name):
+    is_word = name[:1].isalnum() and all(_is_letter(sign) or sign in "-_" for sign in name)
+    if not is_word or len(name) > MAX_NAME:
         raise TourneyError(
             f"{name[:80]!r} cannot name a bot. Use up to {MAX_NAME} letters, digits, - and _,"
             " and start with a letter or digit."
@@ -84,7 +105,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def _command_in(recipe: bytes) -> list[str]:
+def command_in(recipe: bytes) -> list[str]:
     try:
         table = parse_toml(recipe)
         for key in table.keys() - {"command"}:
@@ -99,4 +120,9 @@ def _command_in(recipe: bytes) -> list[str]:
         or not words
     ):
         raise TourneyError(f'{RECIPE} needs a command, such as: command = ["node", "bot.js"]')
+    if len(msgspec.json.encode(words)) > MAX_COMMAND:
+        raise TourneyError(
+            f"The command in {RECIPE} is longer than {MAX_COMMAND:,} characters."
+            " Put the program in a file, and name that file in the command."
+        )
     return words

@@ -53,7 +53,7 @@ class Account(NamedTuple):
 
     @property
     def sender(self) -> Sender:
-        return self.latest.sender
+        return (self.filed or self.latest).sender
 
     @property
     def bot(self) -> str | None:
@@ -76,10 +76,16 @@ class Account(NamedTuple):
         return newer * bool(self.filed) + self.latest.reason
 
 
-def read_accounts(path: Path = LEDGER) -> list[Account]:
-    """One for each sender. Raises TourneyError if the ledger is damaged."""
+def account_by_hand(name: str) -> Account:
+    """For a bot that the ledger does not know."""
+    receipt = Receipt("", name, "accepted", sender=Sender(name), account=name)
+    return Account(receipt, receipt)
+
+
+def read_accounts(path: Path = LEDGER, more: Iterable[Receipt] = ()) -> list[Account]:
+    """One for each sender, as if `more` were written too. Raises TourneyError if it is damaged."""
     accounts: dict[str, Account] = {}
-    for receipt in _receipts(path):
+    for receipt in (*_receipts(path), *more):
         for name, other in list(accounts.items()):
             if name != receipt.account and _is_superseded(other, receipt):
                 del accounts[name]

@@ -1,123 +1,124 @@
 """Reading a bot's files, and telling which of them is the bot."""
 
+import heapq
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from itertools import islice
+from pathlib import Path
 
 from tourney.entrants.entrant import GROUP, PROJECT, RECIPE, Entrant, Files, hash_of, name_for
+from tourney.entrants.paths import from_disk, is_plain_text, shown
 from tourney.errors import TourneyError
 from tourney.settings.toml import parse_toml
-from tourney.text import decode, encoding_of, listed
+from tourney.text import decode, encoding_of, listed, shortened
 
 MAX_BYTES = 50 << 20
 MAX_FILES = 2000
 MAX_DEPTH = 16
+IS_A_LINK = "is a link or a special file. Put a real copy in its place."
 
 _LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 _BOT_CLASS = re.compile(rb"\bclass\s+\w{1,200}\s*\([^)]{0,200}\bBot\b")
+_LIKE_A_BOT = re.compile(rb"\bdef\s+act\s*\(\s*self\b|\btourney\.house\b")
 
 
 def is_litter(name: str) -> bool:
     """What systems and tools leave in a folder, and is no part of a bot."""
-    return name.startswith(".") or name in _LITTER or name.endswith(".egg-info")
+    is_hidden = name.startswith(".") and name != ".."
+    return is_hidden or name in _LITTER or name.endswith(".egg-info")
 
 
-class Budget:
-    """Refuses more files or bytes than the limit, before they are read."""
-
-    def __init__(self, size: int = MAX_BYTES, files: int = MAX_FILES, what: str = "a bot") -> None:
-        self.size, self.files, self.what = size, files, what
-        self._size = self._files = 0
-
-    def spend(self, path: str, size: int) -> None:
-        self._size += size
-        self._files += 1
-        if self._size > self.size:
-            raise TourneyError(
-                f"It is larger than {self.size >> 20} MB, the limit for {self.what}."
-            )
-        if self._files > self.files:
-            raise TourneyError(f"It has more than {self.files:,} files, the limit for {self.what}.")
-        if path.count("/") > MAX_DEPTH:
-            raise TourneyError(f"Its folders are nested more than {MAX_DEPTH} deep.")
-
-    def spend_on(self, sizes: Mapping[str, int]) -> None:
-        """All or nothing, so that one refused archive leaves room for the others."""
-        before = self._size, self._files
-        try:
-            for path, size in sizes.items():
-                self.spend(path, size)
-        except TourneyError:
-            self._size, self._files = before
-            raise
+def check_size(
+    sizes: Mapping[str, int], what: str = "a bot", size: int = MAX_BYTES, files: int = MAX_FILES
+) -> None:
+    """Raises TourneyError if these files pass a limit, and says which are most to blame."""
+    if sum(sizes.values()) > size:
+        largest = heapq.nlargest(3, sizes, key=sizes.__getitem__)
+        named = [f"{shortened(path, 100)} ({_in_megabytes(sizes[path])})" for path in largest]
+        raise TourneyError(
+            f"It is larger than {size >> 20} MB, the limit for {what}. The largest of its files:"
+            f" {listed(named)}."
+        )
+    if len(sizes) > files:
+        folder, count = Counter("/".join(path.split("/")[:-1][:2]) for path in sizes).most_common()[
+            0
+        ]
+        raise TourneyError(
+            f"It has more than {files:,} files, the limit for {what}."
+            + f" {count:,} of them are in {shortened(folder, 100)}/." * bool(folder)
+        )
 
 
-def read_files(
-    path: Path, budget: Budget | None = None, flaws: dict[str, str] | None = None
-) -> Files:
-    """A file, or all in a folder. Raises TourneyError if it is too large.
+def _in_megabytes(size: int) -> str:
+    return f"{size / (1 << 20):,.1f} MB" if size >> 17 else "under 0.1 MB"
 
-    A path that cannot be taken, such as a link, is noted in `flaws` if given, and else refused.
-    """
-    budget, found_flaws = budget or Budget(), {} if flaws is None else flaws
+
+def check_depth(path: str) -> None:
+    if path.count("/") > MAX_DEPTH:
+        raise TourneyError(f"Its folders are nested more than {MAX_DEPTH} deep.")
+
+
+def read_files(path: Path) -> Files:
+    """A file, or all in a folder. Raises TourneyError if it is too large, or holds a link."""
     try:
         if path.is_dir():
-            found = list(_walk(path, "", budget, found_flaws))
+            found = dict(islice(_walk(path, ""), MAX_FILES + 1))
         elif path.is_file():
-            found = [(path.name, path)]
-            budget.spend(path.name, path.stat().st_size)
+            found = {from_disk(path.name): path}
         else:
             raise TourneyError("It is not an ordinary file.")
-        if flaws is None and found_flaws:
-            raise TourneyError(min(found_flaws.values()))
-        return {name: file.read_bytes() for name, file in sorted(found)}
+        check_size({name: file.stat().st_size for name, file in found.items()})
+        return {name: found[name].read_bytes() for name in sorted(found)}
     except OSError as error:
         raise TourneyError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def _walk(
-    folder: Path, prefix: str, budget: Budget, flaws: dict[str, str]
-) -> Iterator[tuple[str, Path]]:
-    with os.scandir(folder) as items:
-        for item in items:
-            name, path = prefix + item.name, Path(item.path)
-            if is_litter(item.name):
-                continue
-            if not name.isprintable():
-                flaws[ascii(name)[1:-1]] = (
-                    f"The name of its file {name!r} is not plain text. Rename it."
-                )
-            elif item.is_symlink() or not (item.is_file() or item.is_dir()):
-                flaws[name] = f"{name} is a link or a special file. Put a real copy in its place."
-            elif item.is_file():
-                budget.spend(name, item.stat().st_size)
-                yield name, path
-            elif not (path / "pyvenv.cfg").exists():
-                budget.spend(name, 0)
-                yield from _walk(path, name + "/", budget, flaws)
+def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
+    for path in sorted(folder.iterdir()):
+        name = prefix + from_disk(path.name)
+        if is_litter(path.name):
+            continue
+        check_depth(name)
+        if not is_plain_text(name):
+            raise TourneyError(f"The name of its file {name!r} is not plain text. Rename it.")
+        if path.is_symlink() or not (path.is_file() or path.is_dir()):
+            raise TourneyError(f"{name} {IS_A_LINK}")
+        if path.is_file():
+            yield name, path
+        elif not (path / "pyvenv.cfg").exists():
+            yield from _walk(path, name + "/")
 
 
-def defines_a_bot(name: str, data: bytes) -> bool:
+def defines_a_bot(name: str, data: bytes, surely: bool = True) -> bool:
     """By the look of its text, as nothing may be run here."""
     if not name.endswith(".py") or name.rpartition("/")[2].startswith("test_"):
         return False
-    return bool(_BOT_CLASS.search(_as_utf8(data)))
+    return bool((_BOT_CLASS if surely else _LIKE_A_BOT).search(_as_utf8(data)))
 
 
-def bot_files(files: Files) -> list[str]:
-    """The files at the top of a folder that could be its bot."""
+def marked_bot_files(files: Files, surely: bool = True) -> list[str]:
+    """The files at the top of a folder whose name or text says that they are its bot."""
     for name in (RECIPE, "bot.py"):
         if name in files:
             return [name]
-    if _entry_points(files):
+    if entry_points_in(files):
         return [PROJECT]
-    sources = sorted(name for name in files if name.endswith(".py") and "/" not in name)
-    bots = [name for name in sources if defines_a_bot(name, files[name])]
-    return bots or (sources if len(sources) == 1 else [])
+    return [name for name in _sources(files) if defines_a_bot(name, files[name], surely)]
 
 
-def _entry_points(files: Files) -> list[str]:
+def _sources(files: Files) -> list[str]:
+    return sorted(name for name in files if name.endswith(".py") and "/" not in name)
+
+
+def _bot_files(files: Files) -> list[str]:
+    if len(_sources(files)) == 1:
+        return marked_bot_files(files) or _sources(files)
+    return marked_bot_files(files) or marked_bot_files(files, surely=False)
+
+
+def entry_points_in(files: Files) -> list[str]:
     """Those of a plugin's project, which can thus be entered without being installed."""
     try:
         points = parse_toml(files[PROJECT])["project"]["entry-points"][GROUP]
@@ -128,7 +129,7 @@ def _entry_points(files: Files) -> list[str]:
 
 def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -> Entrant:
     if entry is None:
-        candidates = bot_files(files)
+        candidates = _bot_files(files)
         if not candidates:
             only = f" It has only {listed(files)}." if 0 < len(files) < 4 else ""
             raise TourneyError(
@@ -138,7 +139,7 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
             raise TourneyError(
                 f"{listed(candidates)} each hold a Bot. Name the one to play bot.py."
             )
-        entry = _entry_points(files)[0] if candidates == [PROJECT] else candidates[0]
+        entry = entry_points_in(files)[0] if candidates == [PROJECT] else candidates[0]
     files = {path: _as_utf8(data) if path.endswith(".py") else data for path, data in files.items()}
     entrant = Entrant(name, origin, entry, hash_of(files), files)
     entrant.command()  # a wrong recipe is refused now, not at the first game
@@ -147,8 +148,7 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
 
 def entrant_at(path: Path) -> Entrant:
     """The bot in a `.py` file or a folder."""
-    if path.name in (RECIPE, "bot.py") and not _is_shared(path.parent):
-        path = path.parent
+    path = whole_bot_at(path)
     if path.is_file() and path.suffix != ".py":
         remedy = (
             "`tourney submit` unpacks it"
@@ -157,9 +157,14 @@ def entrant_at(path: Path) -> Entrant:
         )
         raise TourneyError(f"It is not a Python file: {remedy}.")
     title = Path(os.path.abspath(path)).name if path.is_dir() else path.stem
-    if not path.name.isprintable():
+    if not is_plain_text(from_disk(path.name)):
         raise TourneyError("Its file name is not plain text. Rename it.")
-    return entrant_of(name_for(title), PurePosixPath(path).as_posix(), read_files(path))
+    return entrant_of(name_for(from_disk(title)), shown(path), read_files(path))
+
+
+def whole_bot_at(path: Path) -> Path:
+    """A `bot.py` or `bot.toml` stands for its folder."""
+    return path.parent if path.name in (RECIPE, "bot.py") and not _is_shared(path.parent) else path
 
 
 def _is_shared(folder: Path) -> bool:

@@ -1,17 +1,23 @@
-"""The standings as CSV."""
+"""The standings as CSV: by themselves, or added to a course's own sheet."""
 
 import csv
 import io
 import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 
+from tourney.entrants.sheets import Sheet
 from tourney.ratings.table import Standings
 from tourney.ratings.tally import Tally
-from tourney.ui.terminal.console import safe
+from tourney.text import safe
+from tourney.workflows.grades import Grade
 
 COLUMNS = (
     "rank", "bot", "mu", "sigma", "games", "wins", "faults", "score", "interval_low",
-    "interval_high", "ahead_of", "ms_per_move", "status", "reason",
+    "interval_high", "ahead_of", "ms_per_move", "status", "reason", "rank_range", "rank_best",
+    "rank_worst", "role", "place", "place_best", "place_worst", "sender_id", "sender", "late",
 )  # fmt: skip
+ROSTER_COLUMNS = ("bot", "status", "late", "score", "place", "reason")
 
 # What a spreadsheet would take for a formula, or turn into a number or a date.
 _NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\d\s.,:/%eE+-]+$")
@@ -22,33 +28,57 @@ def as_text(text: str) -> str:
     return f"'{text}" if _NOT_TEXT.match(text) and not text.isalpha() else text
 
 
-def as_csv(table: Standings, tally: Tally) -> bytes:
+def csv_bytes(rows: Iterable[Iterable[object]], delimiter: str = ",") -> bytes:
     file = io.StringIO()
-    writer = csv.DictWriter(file, COLUMNS)
-    writer.writeheader()
-    for row in table.standings:
-        seconds = tally.seconds_a_move(row.bot)
-        writer.writerow(
-            {
-                name: getattr(row, name)
-                for name in ("rank", "mu", "sigma", "games", "wins", "faults")
-            }
-            | {
-                "bot": as_text(row.bot),
-                "score": round(row.score, 6),
-                "interval_low": round(row.interval[0], 6),
-                "interval_high": round(row.interval[1], 6),
-                "ahead_of": as_text(" ".join(row.ahead_of)),
-                "ms_per_move": "" if seconds is None else round(1000 * seconds, 3),
-                "status": "partial" if table.partial else "rated",
-            }
-        )
-    for entry in table.left_out:
-        writer.writerow(
-            {"bot": as_text(entry.bot), "status": "left out", "reason": as_text(entry.reason)}
-        )
-    for name in table.without:
-        writer.writerow({"bot": as_text(name), "status": "disqualified"})
+    csv.writer(file, delimiter=delimiter).writerows(rows)
     text = file.getvalue()
     # Excel needs the mark to see UTF-8.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def as_csv(grades: Sequence[Grade], table: Standings, tally: Tally) -> bytes:
+    ahead_of = {row.bot: as_text(" ".join(row.ahead_of)) for row in table.standings}
+    rows: list[Iterable[object]] = [COLUMNS]
+    for grade in grades:
+        cells = _cells(grade)
+        if grade.row:
+            seconds = tally.seconds_a_move(grade.bot)
+            cells["ahead_of"] = ahead_of[grade.bot]
+            cells["ms_per_move"] = None if seconds is None else round(1000 * seconds, 3)
+            # Not 2-5, which a spreadsheet would take for a date.
+            cells["rank_range"] = f"{cells['rank_best']} to {cells['rank_worst']}"
+        rows.append([cells.get(column) for column in COLUMNS])
+    return csv_bytes(rows)
+
+
+def graded_roster(sheet: Sheet, grades: Mapping[int, Grade]) -> bytes:
+    """The sheet as it was, with columns added. `grades` is by row of its body."""
+    assert sheet.header is not None
+    width = max(map(len, sheet.rows[sheet.header :]))
+    header, *body = (row + [""] * (width - len(row)) for row in sheet.rows[sheet.header :])
+    rows: list[Sequence[object]] = [*sheet.rows[: sheet.header]]
+    rows.append(header + [_new_label(column, sheet.labels) for column in ROSTER_COLUMNS])
+    for number, row in enumerate(body):
+        cells = _cells(grades[number]) if number in grades else {}
+        rows.append([*row, *map(cells.get, ROSTER_COLUMNS)])
+    return csv_bytes(rows, sheet.delimiter)
+
+
+def _new_label(column: str, labels: list[str]) -> str:
+    """The sheet may have a column of that name, as when it was graded last week."""
+    names = (f"{column} {number}" if number > 1 else column for number in count(1))
+    return next(name for name in names if name not in labels)
+
+
+def _cells(grade: Grade) -> dict[str, object]:
+    cells = {
+        column: round(value, 6) if isinstance(value, float) else value
+        for column, value in grade.row.items()
+    }
+    cells |= {"bot": as_text(grade.bot), "status": grade.status, "reason": as_text(grade.reason)}
+    if account := grade.account:
+        id = account.sender.id
+        cells["sender_id"] = id if re.fullmatch(r"[1-9]\d{0,14}", id) else as_text(id)
+        cells["sender"] = as_text(account.sender.name)
+        cells["late"] = {True: "yes", False: "no", None: ""}[account.late]
+    return cells

@@ -22,7 +22,7 @@ from tourney.runs.log import LOGS
 from tourney.runs.record import FaultKind, Record, line_of
 from tourney.settings import Config, Contest, Limits
 from tourney.text import command
-from tourney.workflows.field import check_params, configured, plays_only
+from tourney.workflows.field import configured, plays_only, typed_params
 from tourney.workflows.repeats import find_change
 
 SEED = "trial"
@@ -134,7 +134,7 @@ class Examiner:
                 )
                 self.checkup.output = player.take_evidence().printed()
                 return None
-        check_params(self.entrant, greeting)
+        self.entrant = typed_params(self.entrant, greeting)
         self.checkup.plays = what_plays(self.entrant, greeting)
         self.checkup.other_classes = other_classes_notice(self.entrant, greeting)
         if not any(self._tables(greeting)):

@@ -6,16 +6,21 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from tourney.arena.runner import usable_cores
 from tourney.entrants.discovery import FoundBot, find_all, told_apart, with_params
 from tourney.entrants.entrant import Entrant
+from tourney.entrants.ledger import read_accounts
+from tourney.entrants.params import WANTED, converted
 from tourney.errors import TourneyError, unknown
 from tourney.games import all_games
 from tourney.hosting.host import Host, private_paths
+from tourney.hosting.identity import other_classes_notice
 from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.runs.manifest import LeftOut
 from tourney.settings import Config, Limits
-from tourney.text import listed
+from tourney.text import command, listed, shortened
 
 
 def open_host(config: Config, *entrants: Entrant) -> Host:
@@ -30,7 +35,6 @@ def greet(host: Host, entrant: Entrant, limits: Limits) -> Greeting | Forfeit:
         try:
             return player.greet()
         except Forfeit as fault:
-            host.check_disk()
             return fault
 
 
@@ -62,12 +66,15 @@ def configured(entrant: Entrant, config: Config) -> Entrant:
 
 def admit(host: Host, entrant: Entrant, config: Config) -> Entrant:
     """A bot that was named, with its params. Raises TourneyError if it cannot play."""
+    return _admitted(host, entrant, config)[0]
+
+
+def _admitted(host: Host, entrant: Entrant, config: Config) -> tuple[Entrant, Greeting]:
     entrant = configured(entrant, config)
     answer = _greeting_of(host, entrant, config.limits)
     if not answer.plays(config.contest.game, config.contest.players):
         raise TourneyError(f"{entrant.name} {plays_only(answer)}. Choose its --game and --players.")
-    check_params(entrant, answer)
-    return entrant
+    return typed_params(entrant, answer), answer
 
 
 def _greeting_of(host: Host, entrant: Entrant, limits: Limits) -> Greeting:
@@ -86,6 +93,24 @@ def check_params(entrant: Entrant, greeting: Greeting) -> None:
     for key in entrant.params:
         if greeting.params and key not in greeting.params:
             raise unknown(f"param of {entrant.name}", key, greeting.params)
+
+
+def typed_params(entrant: Entrant, greeting: Greeting) -> Entrant:
+    """With each param's value in the type of its default. Raises TourneyError."""
+    check_params(entrant, greeting)
+    params = {}
+    for key, value in entrant.params.items():
+        kind = greeting.param_types.get(key)
+        try:
+            params[key] = converted(value, kind)
+        except ValueError:
+            raise TourneyError(
+                f"The param {entrant.name}.{key} takes {WANTED[kind]},"
+                f" not {shortened(repr(value), 60)}."
+                + " To take fractions, the bot needs a default such as 3.0."
+                * (kind == "int" and isinstance(value, float))
+            ) from None
+    return msgspec.structs.replace(entrant, params=params)
 
 
 def check_param_names(config: Config, names: Sequence[str]) -> None:
@@ -109,8 +134,7 @@ def house_bots(
             entrant = configured(bot.read(), config)
             greeting = _greeting_of(host, entrant, config.limits)
             if greeting.plays(config.contest.game, config.contest.players):
-                check_params(entrant, greeting)
-                entrants.append(entrant)
+                entrants.append(typed_params(entrant, greeting))
     copies = [house["random"].read()] * (least - len(entrants)) if "random" in house else []
     return told_apart([*taken, *entrants, *copies])[len(taken) :]
 
@@ -126,6 +150,11 @@ class Field:
     def entrants(self) -> list[Entrant]:
         return sorted(self.entries + self.against, key=lambda entrant: entrant.name)
 
+    def enter(self, entrant: Entrant, greeting: Greeting) -> None:
+        self.entries.append(entrant)
+        if notice := other_classes_notice(entrant, greeting):
+            self.notices.append(notice)
+
 
 def assemble(host: Host, config: Config, named: list[Entrant], against: list[Entrant]) -> Field:
     """Raises TourneyError for a named bot that cannot play. One that was only found is left out."""
@@ -135,10 +164,10 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
             raise TourneyError(
                 f"Two different bots are named {entrant.name}. Rename one: NAME=BOT."
             )
-    result = Field(
-        [admit(host, entrant, config) for entrant in named if entrant.name.casefold() not in hosts],
-        [admit(host, entrant, config) for entrant in against],
-    )
+    result = Field([], [admit(host, entrant, config) for entrant in against])
+    for entrant in named:
+        if entrant.name.casefold() not in hosts:
+            result.enter(*_admitted(host, entrant, config))
     if not named:
         finds = [
             find for find in find_all() if not find.is_house and find.name.casefold() not in hosts
@@ -151,22 +180,31 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
     check_param_names(config, names + [entry.bot for entry in result.left_out])
     for name in config.filed_params.keys() - names:
         result.notices.append(f"tourney.toml has params for {name}, which is not playing.")
+    result.notices += changed_since_filed(result.entrants)
     return result
 
 
+def changed_since_filed(entrants: Sequence[Entrant]) -> list[str]:
+    """A warning for each bot in `bots/` that is no longer what its sender handed in."""
+    try:
+        filed = {account.filed.path: account.filed for account in read_accounts() if account.filed}
+    except TourneyError as error:
+        return [f"Cannot tell whether any bot has changed since it was filed. {error}"]
+    return [
+        f"{entrant.origin} has changed since it was filed, and plays as it is now."
+        f" To record the change: {command('submit', entrant.origin)}"
+        for entrant in entrants
+        if entrant.origin in filed and filed[entrant.origin].hash != entrant.hash
+    ]
+
+
 def _enter_found(result: Field, host: Host, found: list[FoundBot], config: Config) -> None:
-    elsewhere = []
+    game, players = config.contest.game, config.contest.players
     for bot, (entrant, greeting) in zip(found, load_all(host, found, config), strict=True):
         if entrant is None or isinstance(greeting, str):
             result.left_out.append(LeftOut(bot.name, str(greeting)))
-        elif greeting.plays(config.contest.game, config.contest.players):
-            check_params(entrant, greeting)
-            result.entries.append(entrant)
+        elif greeting.plays(game, players):
+            result.enter(typed_params(entrant, greeting), greeting)
         else:
-            elsewhere.append(bot.name)
-    if elsewhere:
-        result.notices.append(
-            f"Not entered, as not made for {config.contest.game}"
-            f" with {config.contest.players} players:"
-            f" {listed(elsewhere)}."
-        )
+            reason = f"It {plays_only(greeting)}. It is not made for {game} with {players} players."
+            result.left_out.append(LeftOut(bot.name, reason))

@@ -1,149 +1,202 @@
 """Checking entries and filing them under `bots/`."""
 
-import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from itertools import count
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 import msgspec
 
-from tourney.entrants.discovery import BOTS, check_fileable, find_all, local_name, local_paths
-from tourney.entrants.entrant import RECIPE, Entrant, check_name, write_files
-from tourney.entrants.intake import Arrival, arrivals
-from tourney.entrants.sources import entrant_at
+from tourney.arena.processes import Processes
+from tourney.arena.runner import usable_cores
+from tourney.entrants.discovery import find_all
+from tourney.entrants.entrant import check_name
+from tourney.entrants.intake.downloads import read_downloads
+from tourney.entrants.intake.drafts import Draft, draft_of, read_draft
+from tourney.entrants.intake.filing import file_bot, locked, place_for
+from tourney.entrants.intake.naming import Names, filed_paths, hash_at
+from tourney.entrants.ledger import Account, Receipt, append_receipt
+from tourney.entrants.paths import as_unicode, shown, some_of
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.runs.record import line_of
+from tourney.ratings.progress import Bars
 from tourney.settings import Config
-from tourney.text import counted
-from tourney.workflows.check import Examiner
-
-LEDGER = BOTS / "submissions.jsonl"
-REPLACED = BOTS / ".replaced"
+from tourney.text import listed
+from tourney.workflows.copies import Read, find_copies
+from tourney.workflows.vetting import vet
 
 
-class Receipt(msgspec.Struct):
+class Request(NamedTuple):
+    sources: Sequence[Path]
+    name: str | None = None
+    layout: str | None = None
+    only: str | None = None
+    replace: bool = False
+    dry_run: bool = False
+
+
+class Taken(msgspec.Struct):
+    """How one source was split into entries."""
+
     source: str
-    bot: str | None
-    status: Literal["accepted", "unchanged", "refused"]
-    reason: str = ""
-    """Why it was refused or, if it was accepted, a warning."""
-    hash: str | None = None
-    path: str | None = None
-    replaced: str | None = None
-    """Where the old version is kept."""
-    time: str | None = None
+    layout: str
+    entries: int
+    ignored: list[str]
 
 
-def gather(sources: Sequence[Path], name: str | None) -> list[Arrival]:
-    for source in sources:
-        if not source.exists():
-            raise TourneyError(f"There is no file or folder {source}.")
-    found = [arrival for source in sources for arrival in arrivals(source)]
-    if name is None:
-        return found
-    check_name(name)
-    if len(found) > 1:
+class Intake(msgspec.Struct):
+    entries: list[Receipt]
+    downloads: list[Taken]
+
+
+def submit(
+    host: Host, config: Config, request: Request, bars: Bars, waiting: Callable[[], None]
+) -> Intake:
+    """`waiting` is called if another submit must finish first."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tourney-")))
+        drafts, downloads = _read(request, folder, bars)
+        if not request.dry_run:
+            stack.enter_context(locked(waiting))
+        names = Names(drafts)
+        names.settle(request.name)
+        for draft in drafts:
+            _compare_with_filed(draft, request.replace)
+        jobs = min(config.machine.jobs or usable_cores(), len(drafts))
+        with closing(Processes(host, config.machine.isolation, jobs)) as pool:
+            _vet_all(pool, drafts, config, bars)
+            _remark_on_copies(pool, drafts, config, bars)
+        _finish(drafts, names, request.dry_run)
+    return Intake([draft.receipt for draft in drafts], downloads)
+
+
+def _read(request: Request, folder: Path, bars: Bars) -> tuple[list[Draft], list[Taken]]:
+    if request.name is not None:
+        check_name(request.name)
+    drafts: list[Draft] = []
+    downloads = []
+    with bars(None, "Reading", "entries") as advance:
+        for download in read_downloads(request.sources, request.layout):
+            source, *ignored = map(as_unicode, [download.source, *download.ignored])
+            downloads.append(Taken(source, download.layout, len(download.entries), ignored))
+            for entry in download.entries:
+                if request.only in (None, entry.sender.id, entry.sender.name):
+                    drafts.append(draft_of(download, entry, folder / str(len(drafts))))
+                    advance(1)
+    if not drafts and request.only is not None:
+        raise TourneyError(f"No sender here has the id or name {request.only!r}.")
+    if not drafts:
+        ignored = [path for download in downloads for path in download.ignored]
         raise TourneyError(
-            f"--name names one entry, and there are {counted(len(found), 'entry', 'entries')} here."
+            f"There is no entry here.{f' It has only {some_of(ignored)}.' * bool(ignored)}"
         )
-    return [
-        arrival._replace(entrant=arrival.entrant and arrival.entrant.named(name))
-        for arrival in found
+    if request.name and len(drafts) > 1:
+        raise TourneyError(
+            f"--name names one entry, and there are {len(drafts):,} entries here."
+            " Choose one with --only or, if they are parts of one bot, give --layout single."
+        )
+    return drafts, downloads
+
+
+def _old_version(draft: Draft) -> Path | None:
+    return next(iter(filed_paths(draft.receipt.account)), None)
+
+
+def _compare_with_filed(draft: Draft, replace: bool) -> None:
+    receipt, old = draft.receipt, _old_version(draft)
+    if draft.is_refused or old is None:
+        return
+    if hash_at(old) == receipt.hash:
+        receipt.status, receipt.path = "unchanged", shown(old)
+    elif not replace and receipt.sender.site:
+        draft.refuse("It is a new version of this sender's bot. Give --replace to file it.")
+    elif not replace:
+        draft.refuse(
+            f"{shown(old)} is a different bot of that name. Give --replace, or another --name."
+        )
+
+
+def _reader(draft: Draft) -> Read:
+    assert draft.folder
+    return partial(read_draft, draft.receipt.account, draft.receipt.source, draft.folder)
+
+
+def _vet_all(pool: Processes, drafts: list[Draft], config: Config, bars: Bars) -> None:
+    due = [
+        draft
+        for draft in drafts
+        if draft.receipt.status == "accepted" or (draft.is_in_place and not draft.is_refused)
     ]
+    with bars(len(due), "Checking", "entries") as advance:
+        advance(0)
+        verdicts = pool.map(vet, [(_reader(draft), config) for draft in due], advance)
+    for draft, verdict in zip(due, verdicts, strict=True):
+        draft.warnings += verdict.warnings
+        if verdict.refusal:
+            left_out = f" Build folders and .gitignore leave out {some_of(draft.skipped)}."
+            draft.refuse(verdict.refusal + left_out * bool(draft.skipped))
 
 
-class Clerk:
-    def __init__(self, host: Host, config: Config, replace: bool, dry_run: bool) -> None:
-        self.host, self.config, self.replace, self.dry_run = host, config, replace, dry_run
-
-    def take(self, found: Sequence[Arrival]) -> Iterator[Receipt]:
-        versions = {(entrant.name, entrant.hash) for _, entrant, _ in found if entrant}
-        claims = Counter(name.casefold() for name, _ in versions)
-        for source, entrant, problem in found:
-            if entrant is None:
-                yield Receipt(source, None, "refused", problem)
-                continue
-            try:
-                if claims[entrant.name.casefold()] > 1:
-                    raise TourneyError(
-                        "Another of these entries has the same name."
-                        " Unpack them if they are zipped, and submit each with its own --name."
-                    )
-                yield self._take(source, entrant)
-            except TourneyError as error:
-                yield Receipt(source, entrant.name, "refused", str(error), entrant.hash)
-
-    def _take(self, source: str, entrant: Entrant) -> Receipt:
-        check_fileable(entrant.name)
-        old = _holder(entrant.name)
-        in_place = old is not None and old.resolve() == Path(source).resolve()
-        with suppress(TourneyError):  # an old version that cannot be read is simply not the same
-            if old and not in_place and entrant_at(old).hash == entrant.hash:
-                return Receipt(source, entrant.name, "unchanged", "", entrant.hash, old.as_posix())
-        if old and not in_place and not self.replace:
-            raise TourneyError(
-                f"{old} is a different bot of that name. Give --replace, or another --name."
+def _remark_on_copies(pool: Processes, drafts: list[Draft], config: Config, bars: Bars) -> None:
+    playing = [draft for draft in drafts if not draft.is_refused]
+    entries = {draft.receipt.account: _reader(draft) for draft in playing}
+    others = {
+        bot.name: bot.read for bot in find_all() if not bot.shadowed and bot.name not in entries
+    }
+    with bars(None, "Comparing", "trials") as advance:
+        likeness = find_copies(pool, entries, others, config, advance)
+    for draft in playing:
+        draft.receipt.same_as, unsure = likeness[draft.receipt.account]
+        if unsure:
+            draft.warnings.append(
+                f"It was too slow to tell whether it plays as {listed(unsure, 'or')} does."
             )
-        checkup = Examiner(self.host, entrant, source, self.config).examine()
-        reasons = " ".join(problem.reason for problem in checkup.problems[:1])
-        if obstacle := checkup.obstacle():
-            raise TourneyError(obstacle.reason)
-        entrant = _as_filed(entrant)
-        if old and in_place:
-            return Receipt(source, entrant.name, "unchanged", reasons, entrant.hash, old.as_posix())
-        receipt = Receipt(
-            source, entrant.name, "accepted", reasons, entrant.hash, _place(entrant).as_posix()
-        )
-        if not self.dry_run:
-            _file(entrant, old, receipt)
-        return receipt
 
 
-def _holder(name: str) -> Path | None:
-    """The entry in `bots/` that has this name. Raises TourneyError if it is another's."""
-    paths = [path for path in local_paths().get(name.casefold(), []) if path.suffix != ".zip"]
-    for path in paths:
-        if local_name(path) != name or len(paths) > 1:
-            raise TourneyError(f"Its name clashes with {path}. Say which --name it is to have.")
-    for find in find_all() if not paths else ():
-        if find.name.casefold() == name.casefold() and not find.origin.endswith(".zip"):
-            raise TourneyError(
-                f"That is the name of an installed bot ({find.origin}). Give another --name."
-            )
-    return paths[0] if paths else None
+def _finish(drafts: list[Draft], names: Names, dry_run: bool) -> None:
+    """File each bot, and then write its line, so that the ledger never claims too much."""
+    filed: dict[str, Receipt] = {}
+    for draft in drafts:
+        receipt, old, earlier = draft.receipt, _old_version(draft), names.earlier(draft)
+        receipt.bot = receipt.account if draft.folder else None
+        if draft.is_refused:
+            receipt.path = None
+            if (
+                old
+                and earlier
+                and earlier.filed
+                and not draft.is_in_place
+                and shown(old) not in receipt.reason
+            ):
+                receipt.reason += f" The earlier version, {shown(old)}, still plays."
+        elif twin := filed.get(receipt.account):
+            receipt.status, receipt.path = "unchanged", twin.path
+            continue
+        else:
+            receipt.reason = as_unicode(" ".join(draft.warnings))
+            filed[receipt.account] = receipt
+            if receipt.status == "accepted":
+                _file(draft, old, dry_run)
+        if not dry_run and _is_news(receipt, earlier):
+            receipt.time = datetime.now(UTC).isoformat(timespec="seconds")
+            append_receipt(receipt)
 
 
-def _as_filed(entrant: Entrant) -> Entrant:
-    """A lone file takes the bot's name. In a folder no file is renamed, as others may import it."""
-    if len(entrant.files) > 1 or entrant.entry == RECIPE:
-        return entrant
-    entry = f"{entrant.name}.py"
-    return msgspec.structs.replace(
-        entrant, entry=entry, files={entry: entrant.files[entrant.entry]}
-    )
+def _file(draft: Draft, old: Path | None, dry_run: bool) -> None:
+    assert draft.folder
+    place = place_for(draft.receipt.account, draft.folder)
+    draft.receipt.path = shown(place)
+    if not dry_run and (kept := file_bot(draft.folder, place, old)):
+        draft.receipt.replaced = shown(kept)
 
 
-def _place(entrant: Entrant) -> Path:
-    return BOTS / (entrant.entry if list(entrant.files) == [f"{entrant.name}.py"] else entrant.name)
+def _is_news(receipt: Receipt, earlier: Account | None) -> bool:
+    """The same download, given again, adds nothing to the ledger."""
 
+    def gist(line: Receipt) -> tuple[object, ...]:
+        return line.sender, line.late, line.hash, line.status == "refused" and line.reason
 
-def _file(entrant: Entrant, old: Path | None, receipt: Receipt) -> None:
-    BOTS.mkdir(exist_ok=True)
-    place = _place(entrant)
-    with tempfile.TemporaryDirectory(prefix=".", dir=BOTS) as draft:
-        write_files(entrant.files, Path(draft, entrant.name))
-        if old:
-            shelves = (REPLACED / f"{entrant.name}-{number}" for number in count(1))
-            shelf = next(shelf for shelf in shelves if not shelf.exists())
-            shelf.mkdir(parents=True)
-            receipt.replaced = Path(shutil.move(old, shelf)).as_posix()
-        Path(draft, entrant.name, *([entrant.entry] if place.suffix else [])).rename(place)
-    receipt.time = datetime.now(UTC).isoformat(timespec="seconds")
-    with LEDGER.open("ab") as ledger:
-        ledger.write(line_of(receipt))
+    return receipt.status == "accepted" or not earlier or gist(earlier.latest) != gist(receipt)
