@@ -80,7 +80,11 @@ def test_a_page_reviews_the_bot_and_replays_its_games_with_its_prints(course):
 def test_a_page_holds_nothing_private_of_another_and_no_seed(course):
     manifest = json.loads((course / "second/run.json").read_bytes())
     deals = re.findall('"deal":"(.*?)"', (course / "second/games.jsonl").read_text())
-    private = {"hopper": ["private_detail", "moth"], "lovelace": ["note_by"], "knuth": ["Copied from"]}
+    private = {
+        "hopper": ["private_detail", "moth"],
+        "lovelace": ["note_by"],
+        "knuth": ["Copied from"],
+    }
     private["turing"] = ["SyntaxError"]
     for path in (course / "plain").iterdir():
         others = [text for bot, texts in private.items() if bot != path.stem for text in texts]
