@@ -95,6 +95,7 @@ CAUSES = {
     "tree": ("from bots.tree.node import X", "`from node import ...`"),
     "tree-2": ("from bots.tree import node", "`import node`"),
     "library": ("import pytorch", "pip install"),
+    "library-2": ("from pytorch import node", "If pytorch is a library"),
     "pickle": ("import pickle\npickle.loads(b'c__main__\\nNet\\n.')", "Define or import Net"),
 }
 
@@ -112,7 +113,7 @@ def causes(sandbox, tmp_path_factory):
 @pytest.mark.parametrize("case", CAUSES)
 def test_what_cannot_work_is_told_its_true_cause(causes, case):
     assert CAUSES[case][1] in causes[case]
-    assert ("pip install" in causes[case]) == (case == "library")
+    assert ("pip install" in causes[case]) == case.startswith("library")
 
 
 def test_what_was_loaded_at_import_is_not_walked_by_the_garbage_collector(here):

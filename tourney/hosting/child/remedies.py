@@ -54,18 +54,21 @@ def _for_an_import(error: ImportError, home: Path) -> str:
     top, own = error.name.partition(".")[0], _own_modules(home)
     if top in own or top in sys.modules:  # it is there, and only lacks that part
         return ""
-    # The names in `from bots.ada.node import X` or `from bots.ada import node`.
-    path = re.findall(r"\w+", line.partition(top)[2].partition(" as ")[0].replace(" import ", "."))
-    for name in path:
-        if name in own:
-            return (
-                f"A bot's folder is played on its own, without the folders around it. Import"
-                f" {name} by that name alone: `import {name}` or `from {name} import ...`."
-            )
-    return (
-        f"If {top} is a library, pip install it where tourney is installed; the organiser needs it"
-        f" too. If it is your own file, make the bot a folder, with {top}.py beside bot.py."
+    # The `node` of `from bots.ada.node import X`, or of `from bots.ada import node`.
+    name = next((word for word in re.findall(r"\w+", line.partition(top)[2]) if word in own), "")
+    alone = (
+        "A bot's folder is played on its own, without the folders around it, so write"
+        f" `import {name}` or `from {name} import ...`."
     )
+    if name and top == "bots":
+        return alone
+    library = (
+        f"If {top} is a library, pip install it where tourney is installed; the organiser needs it"
+        " too."
+    )
+    if name:
+        return f"{library} If it is your bot's own folder, leave its name out. {alone}"
+    return f"{library} If it is your own file, make the bot a folder, with {top}.py beside bot.py."
 
 
 def _for_an_attribute(error: AttributeError) -> str:
