@@ -31,6 +31,7 @@ def feedback(
       tourney feedback --aliases aliases.csv --title "Week 1"
     """
     from tourney.entrants.entrant import check_name
+    from tourney.entrants.paths import to_disk
     from tourney.errors import TourneyError
     from tourney.text import counted
     from tourney.ui.html.feedback import feedback_page
@@ -43,7 +44,7 @@ def feedback(
         raise TourneyError(f"--out names a folder for the pages, but {out} is a file.")
     log = o.log_at(run)
     table, everyone = feedback_on(log)
-    paths = {name: out / f"{check_name(name)}.html" for name in everyone}
+    paths = {name: out / to_disk(f"{check_name(name)}.html") for name in everyone}
     for path in paths.values():
         check_writable(path)
     names = publishing.aliases_at(aliases, log, everyone)

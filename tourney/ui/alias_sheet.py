@@ -1,7 +1,5 @@
 """The sheet that `--aliases` names: a CSV file with the columns `bot` and `alias`."""
 
-import csv
-import io
 from collections.abc import Collection, Iterator
 from itertools import count, product
 from pathlib import Path
@@ -12,7 +10,7 @@ from tourney.entrants.plugins import plugins
 from tourney.entrants.sheets import Sheet, read_sheet
 from tourney.errors import TourneyError
 from tourney.runs.folder import write_whole
-from tourney.ui.spreadsheet import as_text
+from tourney.ui.spreadsheet import as_text, csv_bytes
 
 _COLUMNS = ("bot", "alias")
 _MOODS = """
@@ -41,7 +39,9 @@ def aliases_in(path: Path, bots: Collection[str]) -> tuple[dict[str, str], list[
     aliases.update(zip(added, _fresh({*bots, *aliases.values()}), strict=False))
     if added or is_new:
         new = ({"bot": as_text(bot), "alias": aliases[bot]} for bot in added)
-        _write(path, sheet, [[row.get(label, "") for label in sheet.labels] for row in new])
+        rows = sheet.rows + [[row.get(label, "") for label in sheet.labels] for row in new]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, [csv_bytes(rows, sheet.delimiter)])
     return aliases, added
 
 
@@ -89,11 +89,3 @@ def _fresh(taken: Collection[str]) -> Iterator[str]:
     for lap in count(1):
         aliases = (f"{mood}-{animal}{f'-{lap}' * (lap > 1)}" for mood, animal in pairs)
         yield from (alias for alias in aliases if alias not in taken)
-
-
-def _write(path: Path, sheet: Sheet, more: list[list[str]]) -> None:
-    file = io.StringIO()
-    csv.writer(file, delimiter=sheet.delimiter).writerows(sheet.rows + more)
-    text = file.getvalue()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, [text.encode("ascii" if text.isascii() else "utf-8-sig")])

@@ -37,7 +37,7 @@ def render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values, version=__version__)
 
 
-def is_a_report(path: Path) -> bool:
+def _is_ours(path: Path) -> bool:
     """Such a file holds nothing that the log does not, so it may be written over."""
     with path.open("rb") as file:
         head = file.read(200)
@@ -45,7 +45,7 @@ def is_a_report(path: Path) -> bool:
 
 
 def check_writable(path: Path) -> None:
-    if path.exists() and not (path.is_file() and is_a_report(path)):
+    if path.exists() and not (path.is_file() and _is_ours(path)):
         raise TourneyError(f"{path} exists and is not one of tourney's pages. Choose another name.")
 
 

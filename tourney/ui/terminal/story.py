@@ -5,7 +5,7 @@ from rich.text import Text
 
 from tourney.games import Game
 from tourney.games.drawing import SEAT_STYLES
-from tourney.replay.narration import Narrator as Narrator
+from tourney.replay.narration import Narrator
 from tourney.replay.sentences import Sentence
 from tourney.ui.terminal.console import Column, styled, table_of
 
