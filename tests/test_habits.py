@@ -136,7 +136,7 @@ def test_check_says_which_class_plays_and_how_to_choose_the_other(here):
     assert "the class Sparring in two.py" in said
     assert "name the bot as two.py:Entry" in said
     chosen = here.json("check", "two.py:Entry", *QUICK, "--rounds", 1)
-    assert (chosen["plays"], chosen["other_classes"]) == ("the class Entry in two.py", "")
+    assert (chosen["plays"], chosen["warnings"]) == ("the class Entry in two.py", [])
 
 
 def test_check_says_that_it_took_the_house_bot_and_not_the_folder(here):
@@ -238,3 +238,13 @@ def test_between_its_moves_a_bot_in_this_process_leaves_the_caller_its_folder_an
         player.start(start_for(game, 0, 1.0))
         player.act(game.view(game.actor))
         assert (os.getcwd(), random.getstate()) == before
+
+
+def test_a_visitors_files_stay_until_the_last_visit_ends(here):
+    bot = resolve(str(here.bot("ada.py")))
+    with Host("none", []) as host:
+        with host.visit(bot):
+            with host.visit(bot.named("twin")), host.table([bot], Limits()) as (player,):
+                player.greet()
+            assert (player.guest.directory / "ada.py").exists()
+        assert list(player.guest.directory.parent.iterdir()) == []

@@ -4,6 +4,7 @@ import itertools
 import sys
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -59,6 +60,7 @@ class Host:
         self._launcher: Launcher | None = None
         self._numbers = itertools.count(1)
         self._staged: dict[tuple[str, ...], Path] = {}
+        self._visits: Counter[tuple[str, ...]] = Counter()
         self._lock = threading.Lock()
         self.confinement: Confinement = "none"
         self.findings: list[Finding] = []
@@ -159,13 +161,23 @@ class Host:
                     player.lingers = True
             yield players
 
-    def check_disk(self) -> None:
-        """A bot that fails for want of room on our disk is not at fault."""
-        scratch.check_room(self._root)
+    @contextmanager
+    def visit(self, entrant: Entrant) -> Iterator[None]:
+        """Delete the copy of its files afterwards, for a bot that will not be needed again."""
+        key = _key_of(entrant)
+        with self._lock:
+            self._visits[key] += 1  # two senders may have the same files
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._visits[key] -= 1
+                if not self._visits[key] and key in self._staged:
+                    scratch.remove(self._staged.pop(key))
 
     def _stage(self, entrant: Entrant) -> Path:
         """A copy of its files, so that no edit in the meantime changes how it plays."""
-        key = (entrant.hash, *entrant.files)
+        key = _key_of(entrant)
         with self._lock:
             if key not in self._staged:
                 self._staged[key] = self._copy(entrant, "bot")
@@ -194,6 +206,10 @@ class Host:
         process = self._launcher.launch(order, limits.memory)
         process.shipped = scratch.Contents.of(entrant.files)
         return process
+
+
+def _key_of(entrant: Entrant) -> tuple[str, ...]:
+    return (entrant.hash, *entrant.files)
 
 
 def _is_compiled(entrant: Entrant) -> bool:

@@ -32,7 +32,7 @@ class Contents(NamedTuple):
         return cls(sum(map(len, files.values())), len(files) + len(folders))
 
 
-def check_room(folder: Path, complaint: str = "") -> None:
+def check_room(folder: Path, complaint: str) -> None:
     """Raises RunnerFailure if a bot has failed for want of room on the disk that holds `folder`.
 
     The file that filled the disk may have gone by now. So a bot that complains of a full disk is

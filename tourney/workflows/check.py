@@ -61,7 +61,6 @@ class Checkup(msgspec.Struct):
     memory: int = 0  # the most that it held, in MB
     output: str = ""  # what it printed in its first failing game, or else in the first where it did
     plays: str = ""  # which file and class
-    other_classes: str = ""  # how to choose another, if the file has more
     asleep: float = 0.0  # the most seconds that it slept in one game
     warnings: list[str] = []
 
@@ -91,6 +90,7 @@ class Examiner:
         self.seed = config.seed or SEED
         self.rounds = config.given.get("rounds")
         self._failed_game: Record | None = None
+        self._thinks_by_the_clock = False
         # Seconds so far at one table: in all, and in which the bot thought or slept.
         self._wall_time = self._time_taken = 0.0
         self.checkup = Checkup(entrant.name, entrant.hash, config.limits)
@@ -136,7 +136,8 @@ class Examiner:
                 return None
         self.entrant = typed_params(self.entrant, greeting)
         self.checkup.plays = what_plays(self.entrant, greeting)
-        self.checkup.other_classes = other_classes_notice(self.entrant, greeting)
+        if notice := other_classes_notice(self.entrant, greeting):
+            self.checkup.warnings.append(notice)
         if not any(self._tables(greeting)):
             reason = (
                 f"It {plays_only(greeting)},"
@@ -187,12 +188,13 @@ class Examiner:
         return self._repeat(contest, records)
 
     def _repeat(self, contest: Contest, records: list[Record]) -> Problem | None:
-        if self.checkup.warnings:  # it thinks by the clock, and would at any table
+        if self._thinks_by_the_clock:  # and so would at any table
             return None
         change = find_change(self.entrant, records, partial(self._play, contest))
         if change is None:
             return None
         if change.cause == "clock":
+            self._thinks_by_the_clock = True
             self.checkup.warnings.append(change.reason)
             return None
         again = self._command(contest, "--rounds", len(records))

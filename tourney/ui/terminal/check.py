@@ -20,8 +20,6 @@ _NOTABLE_SLEEP = 0.2  # seconds
 
 def show_checkup(checkup: Checkup) -> None:
     print_result(f"Checked {checkup.bot}: {checkup.plays}.")
-    if checkup.other_classes:
-        print_result(checkup.other_classes, "yellow")
     if checkup.trials:
         print_result()
         _show_trials(checkup)
