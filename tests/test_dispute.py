@@ -201,6 +201,7 @@ def test_an_export_proves_its_place_in_the_run_and_gives_away_nothing_else(here,
         "not the one that was sealed"
         in here("verify", "game.json", "--seal", "0" * 64, status=1).stdout
     )
+    assert "Give the --seal too" in here.refuses("verify", "game.json", *flags(honest, "plan"))
     old = DATA / "release-1.0.0/gauntlet.export.json"
     assert here.json("verify", old, *flags(honest, "seal"), status=1)["verdict"] == "unconfirmed"
 

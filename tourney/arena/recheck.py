@@ -174,7 +174,7 @@ class _Witness(Player):
             answer = None
         if tested:
             figures = [self.slowest, (self.bot.used, seconds)]
-            if isinstance(self.bot, HostedPlayer):
+            if isinstance(self.bot, HostedPlayer) and self.load is not None:
                 figures.append((self.bot.process.slept, sleep_allowance(self.limits)))
             self.slowest = max(figures, key=lambda figure: figure[0] / figure[1])
         elif self.limited and self.asked:

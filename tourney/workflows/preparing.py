@@ -134,7 +134,7 @@ def create(run: PreparedRun, out: str | None) -> AbstractContextManager[RunFolde
     title = run.manifest.settings.game if is_tournament else "practice"
     path = Path(out) if out else LOGS / f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
     ledger = LEDGER
-    if run.parent and not ledger.exists():
+    if run.parent and not ledger.exists() and not (run.parent.path / LEDGER_FILE).is_symlink():
         ledger = run.parent.path / LEDGER_FILE
-    kept = ledger if is_tournament and not ledger.is_symlink() else None
+    kept = ledger if is_tournament else None
     return writing(create_run(path, run.manifest, run.entrants, kept, numbered=not out))

@@ -32,6 +32,8 @@ def check_export(log: Log, published: Published, audit: Audit) -> None:
             "A digest covers a whole run, and an export is one game."
             " Give the run's --seal too, or verify its folder."
         )
+    if (published.plan or published.beacon) and not published.seal:
+        raise TourneyError("Only the seal ties an export's game to its run. Give the --seal too.")
     if export.proof:
         _check_proof(export, export.proof)
         plan, seal = export.proof.plan, export.proof.seal
@@ -40,7 +42,7 @@ def check_export(log: Log, published: Published, audit: Audit) -> None:
             published, Published(plan.commitment, audit.plan, seal.beacon, seal.digest, audit.seal)
         )
         _tell(export.proof, published, audit)
-    elif any(published):
+    elif published.seal:
         audit.doubt(
             "This export carries no proof, so it cannot be tied to what was published."
             " Ask for the game to be exported again from the finished run, by this tourney."
