@@ -38,7 +38,7 @@ class Sender(msgspec.Struct, frozen=True):
 
     @property
     def is_anonymous(self) -> bool:
-        return self.name in (self.id, f"{ANONYMOUS} {self.id}")
+        return self.id.startswith("anon_") or self.name == f"{ANONYMOUS} {self.id}"
 
     @property
     def has_lasting_id(self) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tourney.entrants.entrant import GROUP, PROJECT, RECIPE, Entrant, Files, hash_of, name_for
 from tourney.entrants.paths import from_disk, is_plain_text, shown
+from tourney.entrants.spill import spilled
 from tourney.errors import TourneyError
 from tourney.settings.toml import parse_toml
 from tourney.text import decode, encoding_of, listed, shortened
@@ -141,7 +142,7 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
             )
         entry = entry_points_in(files)[0] if candidates == [PROJECT] else candidates[0]
     files = {path: _as_utf8(data) if path.endswith(".py") else data for path, data in files.items()}
-    entrant = Entrant(name, origin, entry, hash_of(files), files)
+    entrant = Entrant(name, origin, entry, hash_of(files), spilled(files))
     entrant.command()  # a wrong recipe is refused now, not at the first game
     return entrant
 

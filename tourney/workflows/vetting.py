@@ -59,7 +59,7 @@ def _vet(host: Host, entrant: Entrant, config: Config) -> Verdict:
         )
         if 2 * len(forfeits) > games:
             return Verdict(warning)
-    return Verdict("", tuple(filter(None, [warning, *checkup.warnings])))
+    return Verdict("", tuple(filter(None, [warning, *checkup.warnings, checkup.other_classes])))
 
 
 def games_of(config: Config) -> list[str]:

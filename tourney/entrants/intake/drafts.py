@@ -1,5 +1,6 @@
 """From each sender's entry to a copy of its bot on disk, and the start of its receipt."""
 
+import errno
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -70,12 +71,17 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
     draft = Draft(receipt, _fitted(entry.title or sender.name))
     try:
         finding = _find(entry, source)
+        write_files(finding.entrant.files, folder)
     except RunnerFailure:
         raise
     except TourneyError as error:
         draft.refuse(str(error))
         return draft
-    write_files(finding.entrant.files, folder)
+    except OSError as error:  # such as a path that is too long for Windows
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        draft.refuse(f"One of its files cannot be written here: {error.strerror}.")
+        return draft
     draft.folder, draft.skipped, receipt.hash = folder, finding.skipped, finding.entrant.hash
     draft.warnings = [*filter(None, [entry.warning]), *finding.warnings]
     if download.layout == SINGLE:
