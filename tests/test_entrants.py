@@ -7,6 +7,9 @@ import sys
 import pytest
 from helpers import bot_source
 
+from tourney.entrants.discovery import other_meaning
+from tourney.entrants.params import converted
+
 
 def found(here, **options):
     return {bot["bot"]: bot for bot in here.json("bots", **options)["bots"]}
@@ -170,3 +173,71 @@ def test_an_installed_plugin_plays_and_is_archived(here, tmp_path):
     run = here.run(env=env)
     assert run.faults("plug-in") == [None] * 16
     here("verify", run, "--rerun")  # with the plugin gone
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "expected"),
+    [
+        ("float", ".5", 0.5),
+        ("float", 2, 2.0),
+        ("int", 1e3, 1000),
+        ("int", "+7", 7),
+        ("bool", "No", False),
+        ("bool", 1, True),
+        ("str", 5, "5"),
+        ("list", [2, 3], [2, 3]),
+        (None, "2,3", "2,3"),
+    ],
+)
+def test_a_param_takes_the_type_of_its_default(kind, given, expected):
+    value = converted(given, kind)
+    assert (value, type(value)) == (expected, type(expected))
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"),
+    [
+        ("int", "2,3"),
+        ("int", 2.5),
+        ("int", True),
+        ("int", 10**30),
+        ("float", "nan"),
+        ("float", 10**400),
+        ("bool", "maybe"),
+        ("list", "2,3"),
+        (None, [10**30]),
+    ],
+)
+def test_a_param_that_does_not_fit_its_default_is_not_converted(kind, given):
+    with pytest.raises(ValueError, match=r"^$"):
+        converted(given, kind)
+
+
+def test_a_bot_gets_converted_params_and_a_wrong_one_is_refused_before_any_folder(here):
+    here.bot("t.py", "print(self.params)\nreturn view.legal[0]", body="params = {'c': 0.7, 'n': 3}")
+    for value in ("2,3", "9" * 30):
+        assert "whole number" in here.refuses("run", "t.py", "--param", f"t.n={value}")
+    assert not (here / "logs").exists()
+    run = here.run("t.py", "random", "--param", "t.c=.5", rounds=1)
+    assert "{'c': 0.5, 'n': 3}" in run.printed("t")
+
+
+def test_a_name_that_is_also_a_folder_here_is_warned_of(here, monkeypatch):
+    monkeypatch.chdir(here.path)
+    assert other_meaning("greedy") is None
+    here.bot("greedy/bot.py")
+    assert "the house bot" in other_meaning("greedy")
+    assert "./greedy" in other_meaning("other=greedy")
+    assert other_meaning("./greedy") is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets the locale choose")
+def test_names_in_any_script_survive_an_ascii_file_system_encoding(here):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    here.bot("in/zoë/bot.py", top="open('café.txt')")
+    here.write("in/zoë/café.txt", "")
+    here("submit", "in/zoë", "--game", "trash", "--players", 2, env=ascii_only)
+    assert (here / "bots/zoë/café.txt").exists()
+    run = here.run("zoë", "random", "--game", "trash", rounds=1, env=ascii_only)
+    assert run.faults("zoë") == [None, None]
+    here("verify", run, "--rerun", env=ascii_only)

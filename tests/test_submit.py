@@ -1,29 +1,13 @@
 """`submit`: entries as they really arrive."""
 
-import io
 import json
-import stat
-import zipfile
 
 import pytest
+from downloads import bot, link, zipped
 from helpers import bot_source
 
 GOOD = bot_source(body="games = ('trash',)\nplayers = (2,)")
 WITH_HELPER = bot_source(top="import helper", body="games = ('trash',)\nplayers = (2,)")
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def link(name):
-    member = zipfile.ZipInfo(name)
-    member.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return member
 
 
 def submit(here, *words, status=0):
@@ -219,3 +203,54 @@ def test_a_plugins_project_is_one_entry(here):
 def test_a_failure_in_finish_is_only_a_warning(here):
     here.bot("sore.py", body="def finish(self, view): 1 / 0")
     assert "In finish()" in submit(here, "sore.py", "--game", "trash", "--players", 2)[0]["reason"]
+
+
+def test_a_bot_is_refused_only_if_it_forfeits_most_of_its_games(here):
+    for name, chance in (("seldom", 0.2), ("mostly", 0.8)):
+        body = f"def __init__(self): assert self.rng.random() > {chance}, 'oops'"
+        here.bot(f"in/{name}.py", body=body)
+    mostly, seldom = submit(here, "in", "--game", "trash", "--players", 2, status=1)
+    assert (mostly["status"], seldom["status"]) == ("refused", "accepted")
+    for entry in (mostly, seldom):
+        assert "of 24 trial games" in entry["reason"]
+        assert "oops" in entry["reason"]
+
+
+def test_copies_are_found_by_their_moves_and_a_bot_that_plays_alike_is_not(here):
+    twin = "return view.legal[len(view.events) % len(view.legal)]"
+    heir = "from tourney.house.greedy import Greedy\nclass Mine(Greedy):\n    pass\n"
+    # It is greedy but for about one move in 300.
+    alike = heir + (
+        "    def act(self, view):\n"
+        "        others = [move for move in view.legal if move != super(Mine, self).act(view)]\n"
+        "        return others[0] if others and self.rng.random() < 0.003 else super().act(view)\n"
+    )
+    here("new", "starter")
+    template = (here / "bots/starter.py").rename(here / "starter.py").read_text()
+    here.bot("bots/earlier.py", twin)
+    files = {
+        "a.py": bot_source(twin),
+        "b.py": "# All my own work.\n" + bot_source(twin).replace("Entry", "Other"),
+        "c.py": alike,
+        "d.py": heir,
+        "e.py": template,
+    }
+    source = here.write("twins.zip", zipped(files))
+    entries = submit(here, source, "--game", "trash-pandas", "--players", 2)
+    assert {entry["bot"]: entry["same_as"] for entry in entries} == {
+        "a": ["b", "earlier"],
+        "b": ["a", "earlier"],
+        "c": [],
+        "d": ["greedy"],
+        "e": ["file template (trash-pandas)"],
+    }
+
+
+def test_two_submits_at_once_lose_nothing(here):
+    paths = [here.write(f"{number}/a.py", bot(number)) for number in (1, 2)]
+    with here.start("submit", paths[0]) as first, here.start("submit", paths[1]) as second:
+        statuses = [first.wait(), second.wait()]
+    assert sorted(statuses) == [0, 1]
+    assert (here / "bots/a.py").read_text() == paths[statuses.index(0)].read_text()
+    ledger = map(json.loads, (here / "bots/submissions.jsonl").read_text().splitlines())
+    assert [line["status"] for line in ledger] == ["accepted", "refused"]

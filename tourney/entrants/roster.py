@@ -16,8 +16,8 @@ from tourney.errors import TourneyError
 # What a column holds, by its label. The first that fits is taken.
 _COLUMNS = {
     "email": r"(student |user )?e?-?mail([ -]?(address|adresse))?|address",
-    "id": r"(?!group|team|section|course)(.* )?(s?id|(student|user|net|canvas)id|identifier)|(student|id) (number|no\.?)"
-    r"|(github )?(user ?name|login)|github|user",
+    "id": r"(?!group|team|section|course)(.* )?(s?id|(student|user|net|canvas)id|identifier)"
+    r"|(student|id) (number|no\.?)|(github )?(user ?name|login)|github|user",
     "first": r"(first|given) ?names?|forename|first|vorname|prénom|nombre",
     "last": r"(last|family) ?name|surname|last|nachname|nom|apellidos?",
     "name": r"(full |student |display |sortable )?name|student|participant",

@@ -50,7 +50,9 @@ def is_one_entry(files: Listing, among_others: bool) -> bool:
     signs = {"bot.py", RECIPE, PROJECT, ".git/", ".git"}
     if among_others:
         signs |= {top for top in tops if top.lower().startswith("readme")}
-    if not signs.isdisjoint(tops) or (len(tops) > 1 and ("src/" in tops or "bots/" in tops)):
+    if among_others or len(tops) > 1:  # alone, these may only wrap a collection
+        signs |= {"src/", "bots/"}
+    if not signs.isdisjoint(tops):
         return True
     others = candidates(files)
     sources = {top for top in others if top.lower().endswith(".py")}

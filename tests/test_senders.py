@@ -1,0 +1,151 @@
+"""Whose bot an entry is, from one week to the next."""
+
+import json
+import random
+import shutil
+
+import pytest
+from downloads import bot, gradescope, moodle, zipped
+from helpers import DATA
+
+from tourney.entrants.ledger import read_accounts
+from tourney.errors import TourneyError
+from tourney.hosting.host import Host
+from tourney.ratings.progress import no_bars
+from tourney.settings import configure
+from tourney.workflows.submit import Request, submit
+
+BROKEN = "def oops(:\n"
+
+
+@pytest.fixture(scope="module")
+def host():
+    with Host("none", []) as host:
+        yield host
+
+
+@pytest.fixture
+def send(here, host, monkeypatch):
+    """Submit a download in this process, with the shortest of trials."""
+    monkeypatch.chdir(here.path)
+    config = configure({"game": "trash", "players": 2, "rounds": 1, "isolation": "none"})
+
+    def send(files, **flags):
+        source = here.write("week.zip", zipped(files)) if isinstance(files, dict) else files
+        return submit(host, config, Request([source], **flags), no_bars, lambda: None).entries
+
+    return send
+
+
+def lines(receipts):
+    return [(receipt.account, receipt.status) for receipt in receipts]
+
+
+def filed(here):
+    return {path.stem: path.read_text() for path in (here / "bots").glob("*.py")}
+
+
+def test_replace_replaces_only_a_senders_own_bot(here, send):
+    send({"kimmin_105_1_bot.py": bot(1), "roebo_101_2_bot.py": bot(2), "licy_103_text.html": ""})
+    week = {"kimmin_106_3_bot.py": bot(3), "roebo_LATE_101_4_bot-1.py": BROKEN}
+    namesake, late = send(week, replace=True)
+    assert lines([namesake, late]) == [("kimmin-106", "accepted"), ("roebo", "refused")]
+    assert late.late
+    assert "bots/roebo.py, still plays" in late.reason
+    assert "--replace" in send({"parkmin_105_5_bot.py": bot(4)})[0].reason
+    send({"parkmin_105_5_bot.py": bot(4), "licy_103_6_bot.py": bot(5)}, replace=True)
+    assert filed(here) == {"kimmin": bot(4), "kimmin-106": bot(3), "roebo": bot(2), "licy": bot(5)}
+    (theft,) = send({"x_107_7_bot.py": bot(6)}, name="kimmin", replace=True)
+    assert "canvas id 105" in theft.reason
+
+
+def test_the_same_download_again_adds_nothing_to_the_ledger(here, send):
+    week = {"kimmin_105_1_bot.py": bot(1), "greedy_101_2_bot.py": bot(2), "licy_103_text.html": ""}
+    send(week)
+    before = (here / "bots/submissions.jsonl").read_bytes()
+    assert lines(send(week)) == [
+        ("greedy-101", "unchanged"),
+        ("kimmin", "unchanged"),
+        ("licy", "refused"),
+    ]
+    assert (here / "bots/submissions.jsonl").read_bytes() == before
+
+
+def test_moodles_number_belongs_to_one_assignment(here, send):
+    send({moodle("Bo Roe", 11): bot(1), moodle("Cy Li", 12): bot(2)})
+    bo, di = send({moodle("Bo Roe", 21): bot(3), moodle("Di Ng", 12): bot(4)}, replace=True)
+    assert "by the sender's name" in bo.reason
+    assert filed(here) == {"Bo-Roe": bot(3), "Cy-Li": bot(2), "Di-Ng": bot(4)}
+    assert (di.replaced, len(read_accounts())) == (None, 3)
+
+
+def test_where_it_cannot_tell_whose_an_entry_is_it_asks(here, send):
+    send({moodle("Bo Roe", 11): bot(1)})
+    week = {moodle("Bo Roe", 21): bot(2), moodle("Bo Roe", 22): bot(3)}
+    for _ in range(2):
+        first, second = send(week, replace=True)
+        assert ("--only 21" in first.reason, "--only 22" in second.reason) == (True, True)
+    assert filed(here) == {"Bo-Roe": bot(1)}
+    send(week, only="22", name="Bo-Roe", replace=True)
+    send(week, replace=True)
+    assert filed(here) == {"Bo-Roe": bot(3), "Bo-Roe-21": bot(2)}
+    assert [account.status for account in read_accounts()] == ["accepted", "accepted"]
+
+
+def test_a_team_is_known_by_its_members_and_a_changed_team_is_asked_about(here, send):
+    cy, di = ("Cy Li", 2), ("Di Ng", 3)
+    send(gradescope((1, [cy, di], {"bot.py": bot(1)})))
+    (again,) = send(gradescope((9, [di, cy], {"bot.py": bot(2)})), replace=True)
+    assert [member.id for member in again.sender.members] == ["3", "2"]
+    (alone,) = send(gradescope((12, [cy], {"bot.py": bot(3)})), replace=True)
+    assert "--name Cy-Li-and-Di-Ng --replace" in alone.reason
+    assert filed(here) == {"Cy-Li-and-Di-Ng": bot(2)}
+
+
+def test_a_mailed_file_is_a_senders_only_if_the_organiser_says_so(here, send):
+    send({"roebo_LATE_101_1_bot.py": BROKEN})
+    mailed = here.write("roebo.py", bot(1))
+    for _ in range(2):
+        assert "--name roebo --replace" in send(mailed, replace=True)[0].reason
+    send(mailed, name="roebo", replace=True)
+    (account,) = read_accounts()
+    assert (account.sender.id, account.late, account.bot) == ("101", True, "roebo")
+
+
+def test_a_bot_that_was_put_there_by_hand_is_never_overwritten_by_a_guess(here, send):
+    here.write("bots/roebo.py", bot(1))
+    assert "--only 101" in send({"roebo_101_1_bot.py": bot(2)}, replace=True)[0].reason
+    assert lines(send({"roebo_101_1_bot.py": bot(1)})) == [("roebo", "unchanged")]
+    assert [account.sender.id for account in read_accounts()] == ["101"]
+
+
+def test_a_ledger_of_release_1_still_tells_its_senders_apart(here, send):
+    shutil.copytree(DATA / "release-1.0.0/class/bots", here / "bots")
+    ledger = here / "bots/submissions.jsonl"
+    indented = [json.dumps(json.loads(line), indent=2) for line in ledger.read_text().splitlines()]
+    ledger.write_bytes("\r\n".join(indented).encode("utf-16"))
+    week = send({"licy_103_1_bot.py": bot(1), "roebo_999_2_bot.py": bot(2)}, replace=True)
+    assert lines(week) == [("licy", "accepted"), ("roebo-999", "accepted")]
+    assert [account.sender.id for account in read_accounts()] == ["103", "101", "999"]
+    ledger.write_text("\n{oops\n")
+    with pytest.raises(TourneyError, match="Line 2"):
+        send({"licy_103_1_bot.py": bot(3)}, replace=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_weeks_each_sender_has_their_own_last_good_bot(here, send, seed):
+    rng = random.Random(seed)
+    names = {id: rng.choice(["kimmin", "KimMin", "शर्माराहुल", "miser"]) for id in range(101, 106)}
+    last_good = {}
+    for _ in range(3):
+        sent = {
+            id: rng.choice([bot(rng.random()), bot(rng.random()), BROKEN])
+            for id in rng.sample(sorted(names), 3)
+        }
+        week = {f"{names[id]}_{id}_1_bot.py": source for id, source in sent.items()}
+        assert sorted(int(line.sender.id) for line in send(week, replace=True)) == sorted(sent)
+        for id, source in sent.items():
+            last_good[id] = last_good.get(id) if source == BROKEN else source
+    bots = filed(here)
+    assert {int(one.sender.id): bots.get(one.name) for one in read_accounts()} == last_good
+    assert all(one.name.startswith(names[int(one.sender.id)]) for one in read_accounts())
