@@ -6,9 +6,15 @@ import sys
 import zipfile
 
 import pytest
-from helpers import ROOT, TOURNEY, bot_source, until
+from helpers import DATA, ROOT, TOURNEY, bot_source, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="it needs Windows")
+
+
+@pytest.fixture
+def stored(here):
+    """A run that was played on Linux."""
+    return here.copy(DATA / "release-1.0.0/gauntlet", "logs/final")
 
 
 def typed(here, script, *words):
@@ -52,18 +58,18 @@ def test_a_file_name_that_windows_forbids_costs_nobody_else_their_entry(here):
         for name in ("ada/bot.py", "bo/bot.py"):
             download.writestr(name, bot_source())
         download.writestr("ada/why?.txt", "notes")
-    done = here.start("submit", "class.zip", "--game", "trash", "--json")
-    entries = json.loads(done.communicate()[0])["entries"]
-    assert len(entries) == 2
+    answer, errors = here.start("submit", "class.zip", "--game", "trash", "--json").communicate()
+    assert answer, errors
+    assert len(json.loads(answer)["entries"]) == 2
     assert (here / "bots/bo/bot.py").exists()
 
 
-def test_an_entrant_finds_exports_and_verifies_a_game(here, final):
-    crashed = here.json("games", "--fault", "crash")["games"][0]["id"]
-    here("export", crashed, "--out", "mine.json")
+def test_an_entrant_finds_exports_and_verifies_a_game(here, stored):
+    assert len(here.json("games")["games"]) == len(stored.records)
+    here("export", 2, "--out", "mine.json")
     here("verify", "mine.json")
-    assert "KeyError" in here("replay", "mine.json").stdout
-    here("verify", "--rerun", "--digest", final.manifest["digest"])
+    assert here.json("replay", "mine.json")["scores"] == stored.records[1]["scores"]
+    here("verify", "--digest", stored.manifest["digest"])
 
 
 def test_a_killed_run_resumes_to_the_same_log(here):
@@ -76,7 +82,7 @@ def test_a_killed_run_resumes_to_the_same_log(here):
     assert (here / "cut/games.jsonl").read_bytes() == (here / "whole/games.jsonl").read_bytes()
 
 
-def test_the_viewers_keys_step_jump_and_quit(here, final):
+def test_the_viewers_keys_step_jump_and_quit(here, stored):
     events = here.json("replay", 1)["events"]
     second_turn = [event["step"] for event in events if event["kind"] == "turn"][1]
     script = [
@@ -88,13 +94,13 @@ def test_the_viewers_keys_step_jump_and_quit(here, final):
         ("17\r", "step 17/"),
         (f"{second_turn - 1}\r", f"step {second_turn - 1}/"),
         (["down"], f"step {second_turn}/"),
-        ("àl", f"step {second_turn + 1}/"),  # à has the code that announces an arrow key
+        ("àl", f"step {second_turn + 1}/"),  # in Unicode, à has the code that announces an arrow
         ("?", "go to that step"),
         ("q", ""),
     ]
     assert typed(here, script, "replay", 1) == 0
 
 
-def test_a_person_plays_at_the_prompt(here):
-    script = [([], "Your move"), ("nonsense\r", "nonsense"), ("q\r", "")]
+def test_a_person_plays_with_the_keys(here):
+    script = [([], "[1 draw 1]"), (["right"], "[2 stash"), (["left"], "[1 draw 1]"), ("q", "")]
     assert typed(here, script, "play", "--seed", "x") == 130

@@ -7,6 +7,7 @@ command, and prints the command's exit status. A key is a character or a name in
 import ctypes
 import json
 import msvcrt
+import os
 import struct
 import subprocess
 import sys
@@ -22,8 +23,8 @@ _KEY_EVENT, _ENHANCED_KEY = 1, 0x100
 kernel = ctypes.WinDLL("kernel32")
 
 
-def handle(file):
-    return wintypes.HANDLE(msvcrt.get_osfhandle(file.fileno()))
+def handle(descriptor):
+    return wintypes.HANDLE(msvcrt.get_osfhandle(descriptor))
 
 
 def press(keyboard, key):
@@ -48,19 +49,20 @@ def text_on(screen):
 
 
 def main(script, *command):
-    with open("CONIN$", "r+b", 0) as keyboard, open("CONOUT$", "r+b", 0) as screen:
-        process = subprocess.Popen(command, stdin=keyboard, stdout=screen, stderr=screen)
-        try:
-            for keys, awaited in json.loads(script):
-                for key in keys:
-                    press(keyboard, key)
-                deadline = time.monotonic() + 60
-                while awaited not in (shown := text_on(screen)):
-                    assert time.monotonic() < deadline, f"{keys} did not show {awaited}:\n{shown}"
-                    time.sleep(0.05)
-            print(process.wait(60))
-        finally:
-            process.kill()
+    keyboard, screen = os.open("CONIN$", os.O_RDWR), os.open("CONOUT$", os.O_RDWR)
+    assert kernel.SetConsoleWindowInfo(handle(screen), True, struct.pack("<4h", 0, 0, 79, 24))
+    process = subprocess.Popen(command, stdin=keyboard, stdout=screen, stderr=screen)
+    try:
+        for keys, awaited in json.loads(script):
+            for key in keys:
+                press(keyboard, key)
+            deadline = time.monotonic() + 40
+            while awaited not in (shown := text_on(screen)):
+                assert time.monotonic() < deadline, f"{keys} did not show {awaited}:\n{shown}"
+                time.sleep(0.05)
+        print(process.wait(60))
+    finally:
+        process.kill()
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ import msgspec
 from tourney import __version__
 from tourney.arena.batch import BatchSetup, Progress, play_batch, unwatched
 from tourney.arena.schedule import Batch
+from tourney.arena.workers import portable
 from tourney.entrants.entrant import Entrant
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import Host, private_paths
@@ -55,7 +56,9 @@ class Cluster:
             with self._reaching():
                 self._vet_workers(setup)
                 # Each on its own, so that a worker holds only the bots that it plays.
-                self._entrants = {name: self._share(bot) for name, bot in setup.entrants.items()}
+                self._entrants = {
+                    name: self._share(portable(bot)) for name, bot in setup.entrants.items()
+                }
                 self._setup = self._share(msgspec.structs.replace(setup, entrants={}))
         except BaseException:
             self.close()

@@ -13,7 +13,7 @@ import msgspec
 
 from tourney.arena.batch import BatchSetup, Progress, play_batch
 from tourney.arena.schedule import Batch, Seating
-from tourney.arena.workers import Worker, Workers, portable
+from tourney.arena.workers import Worker, Workers
 from tourney.entrants.classes import ClassEntrant
 from tourney.hosting.host import Host
 from tourney.runs.record import Played
@@ -101,8 +101,7 @@ def open_pool(
         return closing(LocalPool(play_batch, host, setup, jobs, progress))
     from tourney.arena.cluster import Cluster
 
-    entrants = {name: portable(entrant) for name, entrant in setup.entrants.items()}
-    return closing(Cluster(cluster, msgspec.structs.replace(setup, entrants=entrants), progress))
+    return closing(Cluster(cluster, setup, progress))
 
 
 def result_of(future: Future[T]) -> T:

@@ -15,16 +15,10 @@ _NAMES = {
     "\r": "enter", "\n": "enter", "\t": "tab", " ": "space", "\x1b": "esc",
     "\x7f": "backspace", "\b": "backspace", "\x04": "q",
 }  # fmt: skip
-_WINDOWS = {
-    "H": "up",
-    "P": "down",
-    "M": "right",
-    "K": "left",
-    "G": "home",
-    "O": "end",
-    "I": "pgup",
-    "Q": "pgdn",
-}
+_WINDOWS = {  # by virtual-key code
+    0x21: "pgup", 0x22: "pgdn", 0x23: "end", 0x24: "home",
+    0x25: "left", 0x26: "up", 0x27: "right", 0x28: "down",
+}  # fmt: skip
 
 
 def keys_in(typed: str) -> list[str]:
@@ -35,16 +29,27 @@ def keys_in(typed: str) -> list[str]:
 
 
 if sys.platform == "win32":
+    import ctypes
     import msvcrt
+    import struct
+
+    _KERNEL = ctypes.WinDLL("kernel32")
+    _EVENT = struct.Struct("<H2xi2xH2xH4x")  # its kind, whether down, the key's code and its letter
+    _KEY_EVENT = 1
 
     def _read(timeout: float) -> list[str]:
-        until = time.monotonic() + timeout
-        while not msvcrt.kbhit():
-            if time.monotonic() > until:
-                return []
-            time.sleep(0.01)
-        key = msvcrt.getwch()
-        return [_WINDOWS.get(msvcrt.getwch(), "")] if key in "\0\xe0" else keys_in(key)
+        """From the console's events: `msvcrt.getwch` cannot tell an à from half of an arrow."""
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(0))
+        if _KERNEL.WaitForSingleObject(console, round(1000 * timeout)):
+            return []
+        events, count = ctypes.create_string_buffer(64 * _EVENT.size), ctypes.c_ulong()
+        if not _KERNEL.ReadConsoleInputW(console, events, 64, ctypes.byref(count)):
+            return ["q"]  # the console has gone
+        keys = []
+        for kind, down, code, letter in _EVENT.iter_unpack(events.raw[: count.value * _EVENT.size]):
+            if kind == _KEY_EVENT and down and (letter or code in _WINDOWS):
+                keys += keys_in(chr(letter)) if letter else [_WINDOWS[code]]
+        return keys
 
     @contextmanager
     def keyboard() -> Iterator[ReadKeys]:
