@@ -4,6 +4,7 @@ The program that a command names is often only a launcher for the real one, as i
 a virtual environment on Windows.
 """
 
+import sys
 import time
 from contextlib import suppress
 
@@ -20,12 +21,14 @@ class Family:
         self._members = [self._head]
         self._next_search = 0.0
         self._spent: dict[psutil.Process, float] = {}  # those that have ended too
+        self._threads: dict[psutil.Process, int] = {}
         self._clock = 0.0
 
     def search(self) -> None:
-        self._next_search = time.monotonic() + _SEARCH_EVERY
         with suppress(psutil.Error):
             self._members = [self._head, *self._head.children(recursive=True)]
+        self._threads.clear()
+        self._next_search = time.monotonic() + _SEARCH_EVERY
 
     def clock(self) -> float:
         """CPU seconds. Only Linux adds those of a child that has ended to its parent's."""
@@ -43,7 +46,10 @@ class Family:
         for member in self._living():
             with suppress(psutil.Error):
                 memory += member.memory_info().rss
-                threads += member.num_threads()
+                # On Windows a count reads the whole table too, so it lasts until the next search.
+                if sys.platform != "win32" or member not in self._threads:
+                    self._threads[member] = member.num_threads()
+                threads += self._threads[member]
         return Usage(memory, threads, {})
 
     def pids(self) -> list[int]:
