@@ -63,6 +63,18 @@ def test_a_flaw_in_another_game_and_at_three_seats_comes_first(folder):
     assert (first.phase, first.chose, first.better) == ("draw", "draw", "take")
 
 
+def test_a_flaw_among_actions_that_differ_only_in_their_slot_is_one_mistake(folder):
+    act = """
+        usual = GREEDY.act(view)
+        others = [action for action in view.legal if action != usual]
+        return self.rng.choice(others) if view.phase == "place" else usual
+    """
+    run = played(folder, "careless", act, "--game", "trashed")
+    (mistake,) = review(run, "careless", effort=0.1).mistakes
+    assert (mistake.phase, mistake.chose, mistake.better) == ("place", "place", "place")
+    assert mistake.example.chose != mistake.example.better
+
+
 def test_habits_count_forced_steps_too_and_put_the_largest_gaps_first(reckless, found):
     busts, points = {"reckless": 0, "greedy": 0}, 0
     for record in tourney.open_log(reckless):
