@@ -307,9 +307,10 @@ def tar_header(name, size, kind=tarfile.REGTYPE):
     return member.tobuf(tarfile.GNU_FORMAT)
 
 
+WHOLE = zipped({"bot.py": BOT})
 DAMAGED = [
     ("x.zip", b"PK\x03\x04 and no more", "not a zip"),
-    ("x.zip", zipped({"bot.py": BOT * 9})[:60] + b"\xff" + zipped({"bot.py": BOT * 9})[61:], "cannot be read"),
+    ("x.zip", WHOLE[:60] + b"\xff" + WHOLE[61:], "cannot be read"),
     ("x.zip", zipped({"bot.py": BOT, "../../x": ""}), "leads out"),
     ("x.zip", zipped({"bot.py": BOT, link("data"): "/"}), "is a link"),
     ("x.zip", zipped({"bot.py": BOT, "资料" * 45: ""}), "too long"),

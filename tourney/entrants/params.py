@@ -24,7 +24,7 @@ def converted(value: Any, kind: str | None) -> Any:
     try:
         value = value if value is None else _converted(value, kind)
         msgspec.msgpack.encode(value)  # as it must be, to reach a worker
-    except (TypeError, OverflowError, KeyError, RecursionError):
+    except (ValueError, TypeError, OverflowError, KeyError, RecursionError):
         raise ValueError from None
     return value
 

@@ -125,21 +125,28 @@ def play_of(
     """Its first moves at each of those games that it plays, or until it parts from all `rivals`."""
     try:
         entrant = configured(read(), config)
-        if entrant.params and isinstance(answer := greet(host, entrant, config.limits), Greeting):
-            entrant = typed_params(entrant, answer)
-        moves = {}
-        with host.table([entrant], config.limits) as (player,):
-            greeting = player.greet()
-            for table in filter(None, (table_of(config, game, greeting) for game in games)):
-                theirs = [rival.moves.get(table.game, []) for rival in rivals] if rivals else None
-                watched = _Watched(player, count, theirs)
-                _play(watched, table, config, count)
-                moves[table.game] = watched.moves
+        with host.visit(entrant):
+            return _play_all(host, entrant, config, games, count, rivals)
     except RunnerFailure:
         raise
     except (TourneyError, Forfeit):
         return Play()
-    return Play(f"{entrant.hash} {entrant.entry.partition(':')[2]} {entrant.params}", moves)
+
+
+def _play_all(
+    host: Host, bot: Entrant, config: Config, games: list[str], count: int, rivals: list[Play] | None
+) -> Play:
+    if bot.params and isinstance(answer := greet(host, bot, config.limits), Greeting):
+        bot = typed_params(bot, answer)
+    moves = {}
+    with host.table([bot], config.limits) as (player,):
+        greeting = player.greet()
+        for table in filter(None, (table_of(config, game, greeting) for game in games)):
+            theirs = [rival.moves.get(table.game, []) for rival in rivals] if rivals else None
+            watched = _Watched(player, count, theirs)
+            _play(watched, table, config, count)
+            moves[table.game] = watched.moves
+    return Play(f"{bot.hash} {bot.entry.partition(':')[2]} {bot.params}", moves)
 
 
 def _play(player: Player, table: Contest, config: Config, games: int) -> None:

@@ -27,7 +27,9 @@ class Verdict(NamedTuple):
 
 def vet(host: Host, read: Callable[[], Entrant], config: Config) -> Verdict:
     try:
-        return _vet(host, configured(read(), config), config)
+        entrant = configured(read(), config)
+        with host.visit(entrant):
+            return _vet(host, entrant, config)
     except RunnerFailure:
         raise
     except TourneyError as error:
@@ -59,7 +61,7 @@ def _vet(host: Host, entrant: Entrant, config: Config) -> Verdict:
         )
         if 2 * len(forfeits) > games:
             return Verdict(warning)
-    return Verdict("", tuple(filter(None, [warning, *checkup.warnings, checkup.other_classes])))
+    return Verdict("", tuple(filter(None, [warning, *checkup.warnings])))
 
 
 def games_of(config: Config) -> list[str]:
