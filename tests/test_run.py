@@ -234,7 +234,6 @@ def test_a_guessable_seed_is_warned_of_only_with_outside_entrants(here):
         ("--param greedy=1", "NAME.KEY=VALUE"),
         ("--param gredy.card=1", "Did you mean 'greedy'"),
         ("--param greedy.crad=1", "Did you mean 'card'"),
-        ("--param greedy.card=1" + "0" * 30, "cannot be stored"),
         ("--move-time nan", "--move-time"),
         ("--memory 0", "--memory"),
         ("--jobs 0", "--jobs"),
@@ -303,3 +302,19 @@ def test_a_notebook_can_run_a_tournament_and_read_it(here, monkeypatch, capfd):
     assert json.loads((log.path / "run.json").read_text())["digest"] == log.digest
     with pytest.raises(tourney.TourneyError, match="Did you mean 'rounds'"):
         tourney.run(round=3)
+
+
+@pytest.mark.parametrize("value", ["1" + "0" * 30, "[" * 13 + "]" * 13])
+def test_a_param_that_cannot_be_stored_is_refused_before_a_folder_is_made(here, value):
+    here.bot("ada.py")
+    assert "cannot be stored" in here.refuses("run", "ada.py", "--param", f"ada.x={value}")
+    assert not (here / "logs").exists()
+
+
+def test_a_large_bot_plays_from_disk_on_every_core_and_is_archived_whole(here):
+    data = bytes(range(256)) * 8192
+    here.write("big/weights.bin", data)
+    here.bot("big/bot.py", top=f"assert len(open('weights.bin', 'rb').read()) == {len(data)}")
+    run = here.run("big", "random", *SHORT, "--jobs", 2)
+    assert run.faults("big") == [None] * 4
+    assert (run / "entrants/big/weights.bin").read_bytes() == data

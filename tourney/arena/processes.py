@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tourney.arena.batch import Progress, unwatched
-from tourney.arena.runner import _workers_host, result_of
+from tourney.arena.runner import result_of, workers_host
 from tourney.arena.workers import Worker, Workers
 from tourney.hosting.host import Host
 
@@ -48,6 +48,6 @@ def _with_a_host(
     function: Callable[..., T],
     arguments: tuple[object, ...],
 ) -> T:
-    host = _workers_host(isolation, private)
+    host = workers_host(isolation, private)
     host.require(confinement)
     return function(host, *arguments)

@@ -79,14 +79,14 @@ class LocalPool(Generic[J, T]):
 def _in_a_worker(
     worker: Worker, task: Task[J, T], setup: BatchSetup, private: tuple[Path, ...], job: J
 ) -> T:
-    host = _workers_host(setup.isolation, private)
+    host = workers_host(setup.isolation, private)
     host.require(setup.confinement)
     setup = msgspec.structs.replace(setup, entrants=worker.entrants)
     return task(host, setup, job, worker.progress)
 
 
 @cache
-def _workers_host(isolation: str, private: tuple[Path, ...]) -> Host:
+def workers_host(isolation: str, private: tuple[Path, ...]) -> Host:
     return Host(isolation, private)
 
 

@@ -151,7 +151,8 @@ def run(
     from tourney.cli import running
     from tourney.runs.log import open_log
     from tourney.settings import ALL_KEYS, check_range, configure
-    from tourney.workflows.deriving import Changes, configure_from
+    from tourney.workflows.deriving import configure_from
+    from tourney.workflows.entering import Changes
     from tourney.workflows.resuming import beacon_text
     from tourney.workflows.trust import check_demands
 

@@ -15,7 +15,7 @@ from tourney.ui.terminal.run import Announcer, resume_command, show_forecast, wa
 from tourney.ui.terminal.standings import show_standings
 from tourney.workflows import tournament, trust
 from tourney.workflows.copying import unchanged_batches
-from tourney.workflows.deriving import Changes
+from tourney.workflows.entering import Changes
 from tourney.workflows.forecast import forecast
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tourney.entrants.classes import IN_PROCESS
 from tourney.entrants.entrant import RECIPE, Entrant, Files, check_name, hash_of
+from tourney.entrants.paths import to_disk
 from tourney.entrants.plugins import as_on_python_3_11
 from tourney.entrants.sources import read_files
 from tourney.entrants.spill import spilled
@@ -15,6 +16,10 @@ from tourney.text import shortened
 
 # A folder's hash is that of such a listing, so a lone file that held one could pass for the folder.
 _LISTING = re.compile(rb"(?:[0-9a-f]{64}  [^\n]+\n){2,}+")
+
+
+def archive_folder(run: Path, name: str) -> Path:
+    return run / ARCHIVE / to_disk(check_name(name))
 
 
 def archived(run: Path, entered: EntrantInfo) -> Entrant:
@@ -29,7 +34,7 @@ def archived(run: Path, entered: EntrantInfo) -> Entrant:
 
 
 def archived_files(run: Path, entered: EntrantInfo) -> Files:
-    folder = run / ARCHIVE / check_name(entered.name)
+    folder = archive_folder(run, entered.name)
     if not folder.is_dir():
         raise TourneyError(f"The run's copy of {entered.name} is missing: there is no {folder}.")
     try:

@@ -13,9 +13,9 @@ import msgspec
 
 from tourney.entrants.entrant import Entrant, write_files
 from tourney.errors import TourneyError
+from tourney.runs.archive import archive_folder
 from tourney.runs.log import Log, read_manifest
 from tourney.runs.manifest import (
-    ARCHIVE,
     EVIDENCE_FILE,
     GAMES_FILE,
     LEDGER_FILE,
@@ -58,7 +58,7 @@ def create_run(
 
     def fill(folder: Path) -> None:
         for entrant in entrants:
-            write_files(entrant.files, folder / ARCHIVE / entrant.name)
+            write_files(entrant.files, archive_folder(folder, entrant.name))
         if ledger and ledger.is_file():
             shutil.copyfile(ledger, folder / LEDGER_FILE)
         (folder / GAMES_FILE).touch()

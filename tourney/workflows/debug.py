@@ -20,9 +20,8 @@ from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.replay.frames import Story, story_of
 from tourney.replay.moves import Replay
-from tourney.runs.archive import archived, as_played
+from tourney.runs.archive import archive_folder, archived, as_played
 from tourney.runs.log import Log
-from tourney.runs.manifest import ARCHIVE
 from tourney.runs.record import Fault, Record
 from tourney.settings import Config, Limits
 
@@ -52,7 +51,7 @@ def entrant_for(log: Log, bot: str) -> tuple[Entrant, bool]:
     """The bot, and whether it is the run's own copy: a name means that, and a path today's file."""
     manifest = log.manifest
     for entered in manifest.entrants if manifest else ():
-        if manifest and entered.name == bot and (log.path / ARCHIVE / bot).exists():
+        if manifest and entered.name == bot and archive_folder(log.path, bot).exists():
             return as_played(archived(log.path, entered), manifest), True
     return resolve(bot), False
 

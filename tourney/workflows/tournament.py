@@ -20,7 +20,8 @@ from tourney.runs.folder import RunFolder, check_free, writing
 from tourney.runs.log import Log
 from tourney.settings import Config
 from tourney.workflows.copying import unchanged_batches
-from tourney.workflows.deriving import Changes, derive
+from tourney.workflows.deriving import derive
+from tourney.workflows.entering import Changes
 from tourney.workflows.field import assemble, open_host
 from tourney.workflows.preparing import PreparedRun, create, prepare, random_seed
 from tourney.workflows.resuming import resumed
