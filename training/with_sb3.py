@@ -9,7 +9,9 @@ import argparse
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import gymnasium
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
@@ -39,9 +41,20 @@ class Ppo(Bot):
 """
 
 
+class WithMargin(gymnasium.Wrapper):
+    """A beginner never beats miser, so it learns first from how much it loses by."""
+
+    def step(self, action: int) -> tuple[Any, ...]:
+        features, reward, over, cut_short, info = self.env.step(action)
+        if over:
+            scores, seat = info["scores"], info["seat"]
+            reward += 0.05 * (scores[seat] - scores[1 - seat])
+        return features, reward, over, cut_short, info
+
+
 def train(steps: int) -> MaskablePPO:
     torch.set_num_threads(1)
-    envs = make_vec_env(lambda: gym_env("trash-pandas", "miser"), n_envs=32, seed=1)
+    envs = make_vec_env(lambda: WithMargin(gym_env("trash-pandas", "miser")), n_envs=32, seed=1)
     model = MaskablePPO(
         "MlpPolicy",
         envs,
@@ -80,7 +93,7 @@ def main() -> None:
         log = tourney.run(*bots, rounds=200, seed="sb3", isolation="sandbox", out=out)
         row = next(row for row in tourney.standings(log).standings if row.bot == "ppo")
     low, high = row.interval
-    print(f"Against miser it scores {row.score:.1%} ({low:.1%} to {high:.1%}).")
+    print(f"Against miser it scores {row.score:.1%} ({low:.1%} to {high:.1%}), with {row.faults} faults.")
     sys.exit(low <= 0.6)
 
 
