@@ -246,7 +246,7 @@ def test_opponents_are_files_or_classes_and_sit_clockwise_from_the_learner(here)
 
 def test_an_opponent_that_fails_is_named(here):
     table = gym_env(opponents=here.bot("ada.py", "return 1 / 0"))
-    with pytest.raises(TourneyError, match=r"ada\.py failed\. ZeroDivisionError"):
+    with pytest.raises(TourneyError, match=r"opponent ada failed\. ZeroDivisionError"):
         play_out(table, 1)
 
 

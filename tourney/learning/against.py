@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from os import PathLike, fspath
 from random import Random
 from typing import Any
 
@@ -12,17 +13,22 @@ from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
 from tourney.arena.referee import start_for
-from tourney.bot import MOVE_TIME
+from tourney.bot import MOVE_TIME, Bot
+from tourney.entrants.classes import class_entrant
+from tourney.entrants.discovery import resolve
+from tourney.entrants.entrant import Entrant
 from tourney.errors import IllegalAction, TourneyError
 from tourney.games import DEFAULT_GAME, Game
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
+from tourney.hosting.players.house import house_player
 from tourney.hosting.protocol import Forfeit
 from tourney.learning.encoder import Encoder
 from tourney.learning.episodes import deal, first_unfinished, legal_action, rewards
-from tourney.learning.opponents import Opponent, player_for
+from tourney.settings.parts import Limits
 
 Features = NDArray[np.float32]
+Opponent = str | PathLike[str] | type[Bot]
 
 
 def gym_env(
@@ -40,7 +46,15 @@ def gym_env(
     players = options.pop("players", len(bots) + 1)
     if players != len(bots) + 1:
         raise TourneyError(f"A table for {players} needs {players - 1} opponents, not {len(bots)}.")
-    return AgainstEnv(Encoder(game, players, **options), bots, seat)
+    return AgainstEnv(Encoder(game, players, **options), list(map(_entrant, bots)), seat)
+
+
+def _entrant(bot: object) -> Entrant:
+    if isinstance(bot, type) and issubclass(bot, Bot):
+        return class_entrant(bot)
+    if isinstance(bot, str | PathLike):
+        return resolve(fspath(bot))
+    raise TourneyError(f"An opponent is a bot's name or path, or a subclass of Bot, not {bot!r}.")
 
 
 class AgainstEnv(Env[Features, Any]):
@@ -52,15 +66,15 @@ class AgainstEnv(Env[Features, Any]):
     game: Game
     seat: int
 
-    def __init__(self, encoder: Encoder, opponents: list[Any], seat: int | None) -> None:
+    def __init__(self, encoder: Encoder, opponents: list[Entrant], seat: int | None) -> None:
         if seat is not None and seat not in range(encoder.players):
             raise TourneyError(f"The seats are 0 to {encoder.players - 1}, not {seat!r}.")
         self.encoder, self._fixed_seat, self._is_playing = encoder, seat, False
         self.observation_space = Box(0, 1, (len(encoder.features),), np.float32)
         self.action_space = Discrete(len(encoder.actions))
         self._host = Host("none", [])
-        self._names = [getattr(bot, "__name__", bot) for bot in opponents]
-        self._players = [player_for(bot, self._host) for bot in opponents]
+        self._names = [bot.name for bot in opponents]
+        self._players = [house_player(bot) or self._host.player(bot, Limits()) for bot in opponents]
         for place, name in enumerate(self._names):
             with self._opponent(place) as player:
                 if not player.greet().plays(encoder.game, encoder.players):
