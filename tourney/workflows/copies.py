@@ -134,7 +134,12 @@ def play_of(
 
 
 def _play_all(
-    host: Host, bot: Entrant, config: Config, games: list[str], count: int, rivals: list[Play] | None
+    host: Host,
+    bot: Entrant,
+    config: Config,
+    games: list[str],
+    count: int,
+    rivals: list[Play] | None,
 ) -> Play:
     if bot.params and isinstance(answer := greet(host, bot, config.limits), Greeting):
         bot = typed_params(bot, answer)

@@ -13,6 +13,7 @@ from tourney.entrants.discovery import FoundBot, find_all, told_apart, with_para
 from tourney.entrants.entrant import Entrant
 from tourney.entrants.ledger import read_accounts
 from tourney.entrants.params import WANTED, converted
+from tourney.entrants.paths import to_disk
 from tourney.errors import TourneyError, unknown
 from tourney.games import all_games
 from tourney.hosting.host import Host, private_paths
@@ -26,7 +27,8 @@ from tourney.text import command, listed, shortened
 def open_host(config: Config, *entrants: Entrant) -> Host:
     places = [config.out, *(entrant.origin for entrant in entrants)]
     return Host(
-        config.machine.isolation, private_paths(*(Path(place) for place in places if place))
+        config.machine.isolation,
+        private_paths(*(Path(to_disk(place)) for place in places if place)),
     )
 
 
