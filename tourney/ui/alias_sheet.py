@@ -29,7 +29,7 @@ def aliases_in(path: Path, bots: Collection[str]) -> tuple[dict[str, str], list[
 
     A house bot whose row was deleted keeps its name. Nobody else is ever left without an alias.
     """
-    is_new = not path.exists()
+    is_new = not path.exists() or (path.is_file() and not path.stat().st_size)
     sheet = Sheet([list(_COLUMNS)], 0, ",") if is_new else _read(path)
     aliases = _listed(sheet, path, bots)
     house = [] if is_new else [bot.name for bot in plugins() if bot.origin == HOUSE]
@@ -60,7 +60,7 @@ def _listed(sheet: Sheet, path: Path, bots: Collection[str]) -> dict[str, str]:
     spelt = {form.casefold(): bot for bot in bots for form in (bot, as_text(bot))}
     aliases: dict[str, str] = {}
     for row in sheet.body:
-        bot, alias = (row[sheet.labels.index(label)].strip() for label in _COLUMNS)
+        bot, alias = (" ".join(row[sheet.labels.index(label)].split()) for label in _COLUMNS)
         bot = bot if bot in bots else spelt.get(bot.casefold(), bot)
         if bot and not alias:
             raise TourneyError(
