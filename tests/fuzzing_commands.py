@@ -22,6 +22,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 import typer
 from fuzzing import VALUES, scramble, twist
 from helpers import SEED, bot_source
@@ -30,7 +31,8 @@ import tourney
 from tourney import cli
 
 COMMANDS = typer.main.get_command(cli.app).commands
-PATIENCE = 2  # seconds, after which a command gets Ctrl-C, and must take that well too
+PATIENCE = 1.5  # CPU seconds, after which a command gets Ctrl-C, and must take that well too
+STALLED = 60  # the same, in seconds on the clock
 
 # No value here leads out of the working folder, and --cluster gets none: it would dial a host.
 NEVER = {"--cluster", "--help"}
@@ -191,12 +193,15 @@ def outcome_of(words, folder, patience=PATIENCE):
     with tempfile.TemporaryFile() as errors:
         if not (pid := os.fork()):
             become_command(words, folder, errors)
-        stops = [(patience, signal.SIGINT), (patience + 60, signal.SIGKILL)]
-        began = time.monotonic()
+        process, began, interrupted = psutil.Process(pid), time.monotonic(), False
         while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
-            if stops and time.monotonic() > began + stops[0][0]:
-                os.kill(pid, stops.pop(0)[1])
-            time.sleep(0.005)
+            waited = time.monotonic() - began
+            if waited > 2 * STALLED:
+                process.kill()
+            elif not interrupted and (waited > STALLED or sum(process.cpu_times()[:2]) > patience):
+                interrupted = True
+                process.send_signal(signal.SIGINT)
+            time.sleep(0.01)
         errors.seek(0)
         return os.waitstatus_to_exitcode(ended[1]), errors.read().decode(errors="replace")
 
