@@ -1,6 +1,6 @@
 """Speed and size, as docs/performance.md reports them. It needs Linux, and two quiet cores.
 
-Usage: python benchmarks/speed.py [engine] [run] [jobs] [scale] [small] [cluster]
+Usage: python benchmarks/speed.py [engine] [sampling] [run] [jobs] [scale] [small] [field] [cluster]
 """
 
 import os
@@ -19,9 +19,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 import peers
+import psutil
 
 import tourney
-from tourney.games import GAMES
+
+GAMES = ("trash-pandas", "trashed", "trash-can", "trash")
 
 RANDOM_BOT = """
 from tourney import Bot
@@ -143,22 +145,33 @@ def engine() -> None:
                 lambda: rate(peer, 0.05),
                 30,
             )
-    game = tourney.new_game("trash-pandas", 2, "0" * 32)
+
+
+def sampling() -> None:
+    game, rng = tourney.new_game("trash-pandas", 2, "0" * 32), random.Random(1)
     for _ in range(80):
         game.apply(game.legal()[-1])
-    view, rng = game.view(0), random.Random(1)
-    for label, call in (("copy()", game.copy), ("sample()", lambda: view.sample(rng))):
-        print(
-            f"{label} in mid-game: {min(timeit.repeat(call, number=1000, repeat=9)) * 1000:.1f}"
-            " microseconds"
-        )
+    view = game.view(0)
+
+    def rollout() -> None:
+        world = game.copy()
+        while world.actor is not None:
+            world.apply(rng.choice(world.legal()))
+
+    for label, call in (
+        ("copy()", game.copy),
+        ("sample()", lambda: view.sample(rng)),
+        ("a rollout", rollout),
+    ):
+        best = min(timeit.repeat(call, number=200, repeat=15)) / 200
+        print(f"{label} in mid-game: {best * 1e6:.1f} microseconds")
 
 
 def whole_run() -> None:
     peer = peers.rlcard_uno()
 
-    def ours(name: str, rounds: int) -> float:
-        cost, out = run("a.py", "b.py", "--game", name, "--rounds", rounds, "--jobs", 1)
+    def ours(name: str, *flags: str) -> float:
+        cost, out = run("a.py", "b.py", "--game", name, "--rounds", 500, "--jobs", 1, *flags)
         return decisions_in(out) / cost.seconds
 
     with one_core():
@@ -166,10 +179,16 @@ def whole_run() -> None:
             times = 3 if name == "trash-pandas" else 1
             compare(
                 f"whole run, {name} / RLCard",
-                lambda name=name: ours(name, 500),
+                lambda name=name: ours(name),
                 lambda: rate(peer, 2),
                 times,
             )
+        compare(
+            "--isolation none, trash-pandas / RLCard",
+            lambda: ours("trash-pandas", "--isolation", "none"),
+            lambda: rate(peer, 2),
+            3,
+        )
         with bare_pipes() as choose:
             floor = random_play("trash-pandas", choose)
             compare(
@@ -224,9 +243,21 @@ def small() -> None:
     print(f"opening one game of a million: {seconds:.2f} s")
 
 
+def field() -> None:
+    """A sample of tables among 300 entrants, where nearly every game starts two processes."""
+    Path("field").mkdir()
+    with chdir("field"):
+        Path("bots").mkdir()
+        for number in range(300):
+            Path(f"bots/b{number}.py").write_text(f"{RANDOM_BOT}# {number}\n")
+        before = sum(psutil.cpu_times()[:3])
+        cost, _ = run("--tables", 150, "--rounds", 4)
+        busy = sum(psutil.cpu_times()[:3]) - before
+    print(f"300 entrants, 1,200 games: {cost.seconds:.1f} s, and {busy:.1f} CPU seconds in all")
+
+
 def cluster() -> None:
     """What a batch costs the runner and the scheduler, which is what limits the workers."""
-    import psutil
     from distributed import LocalCluster
 
     with LocalCluster(
@@ -250,10 +281,12 @@ def cluster() -> None:
 
 PARTS = {
     "engine": engine,
+    "sampling": sampling,
     "run": whole_run,
     "jobs": jobs,
     "scale": scale,
     "small": small,
+    "field": field,
     "cluster": cluster,
 }
 
