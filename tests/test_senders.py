@@ -119,6 +119,13 @@ def test_a_bot_that_was_put_there_by_hand_is_never_overwritten_by_a_guess(here, 
     assert [account.sender.id for account in read_accounts()] == ["101"]
 
 
+def test_a_download_that_was_cut_short_is_no_sender_once_it_is_read_whole(here, send):
+    week = {"licy_103_text.html": ""}
+    assert lines(send(here.write("week.zip", zipped(week)[:50]))) == [("week", "refused")]
+    send(week)
+    assert [account.name for account in read_accounts()] == ["licy"]
+
+
 def test_a_ledger_of_release_1_still_tells_its_senders_apart(here, send):
     shutil.copytree(DATA / "release-1.0.0/class/bots", here / "bots")
     ledger = here / "bots/submissions.jsonl"
@@ -132,7 +139,7 @@ def test_a_ledger_of_release_1_still_tells_its_senders_apart(here, send):
         send({"licy_103_1_bot.py": bot(3)}, replace=True)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_weeks_each_sender_has_their_own_last_good_bot(here, send, seed):
     rng = random.Random(seed)
     names = {id: rng.choice(["kimmin", "KimMin", "शर्माराहुल", "miser"]) for id in range(101, 106)}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tourney.entrants.entrant import HOUSE, Entrant, check_name, name_for
-from tourney.entrants.paths import from_disk, shown
+from tourney.entrants.paths import from_disk, shown, to_disk
 from tourney.entrants.plugins import SLOW, installed_entrant, plugins
 from tourney.entrants.sources import entrant_at, is_litter
 from tourney.errors import TourneyError, unknown
@@ -109,7 +109,7 @@ def other_meaning(bot: str) -> str | None:
     bot = bot if _exists(bot) else bot.partition("=")[2] or bot
     find = _found_as(bot, find_all())
     paths = [path for path in (bot, f"{bot}.py") if _exists(path)]
-    if not find or not paths or Path(paths[0]).resolve() == Path(find.origin).resolve():
+    if not find or not paths or Path(paths[0]).resolve() == Path(to_disk(find.origin)).resolve():
         return None
     taken = "the house bot" if find.is_house else find.origin
     kind = "folder" if Path(paths[0]).is_dir() else "file"

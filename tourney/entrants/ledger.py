@@ -99,11 +99,13 @@ def read_accounts(path: Path = LEDGER, more: Iterable[Receipt] = ()) -> list[Acc
 
 def _is_superseded(account: Account, receipt: Receipt) -> bool:
     """Whether its entry, or its sender, has since been filed under another name."""
-    if receipt.status == "refused":
-        return False
+    is_filed = receipt.status != "refused"
     if account.sender.site:
-        return account.sender.is_same(receipt.sender)
-    return not account.filed and account.latest.source == receipt.source
+        return is_filed and account.sender.is_same(receipt.sender)
+    source = account.latest.source
+    # A download that was cut short is refused as one entry, until it is read as a download.
+    was_a_download = receipt.source.startswith(f"{source}/")
+    return not account.filed and (was_a_download or (is_filed and source == receipt.source))
 
 
 def append_receipt(receipt: Receipt) -> None:

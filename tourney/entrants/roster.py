@@ -100,7 +100,7 @@ def _person(number: int, row: list[str], labels: list[str]) -> Person | None:
     name = halves if "first" in by_kind and "last" in by_kind else by_kind.get("name", halves)
     email = by_kind.get("email", "")
     is_heading = _kind_of(name.casefold()) == "name" or name.casefold() == "points possible"
-    if is_heading or not (name or ids or email):
+    if is_heading or not (_plain(name) or ids or email):
         return None
     groups = {
         _plain(group) for _, kind, cell in cells if kind == "group" for group in cell.split(",")

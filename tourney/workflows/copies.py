@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from statistics import median
 from typing import Any, NamedTuple
 
 from tourney.arena.batch import Progress
@@ -30,12 +31,14 @@ Read = Callable[[], Entrant]
 
 _STAGES = (12, 200, 4000)  # moves
 ENOUGH = 256  # moves in common, for a bot too slow to make them all
+_SEARCHING = 300  # microseconds for a typical move; the bots that search take several times that
 _SECONDS, _SECONDS_FOR_ENOUGH = 3, 60
 
 
 class Play(NamedTuple):
     hash: str = ""  # of all that decides its moves
     moves: dict[str, list[str]] = {}  # by game
+    thinks: bool = False  # for long enough that it could be searching
 
 
 class Likeness(NamedTuple):
@@ -62,7 +65,14 @@ def find_copies(
     play(entries, _STAGES[0], {})
     games = [game for game in games if any(game in plays[name].moves for name in entries)]
     others = {**others, **_templates(games)}
-    pairs = {(name, other) for name in entries for other in (*entries, *others) if other != name}
+    # One move of theirs can take longer than all the rest, and a quick bot is no copy of them.
+    searchers = {name for name in others if name.partition(" ")[0] == "search"}
+    pairs = {
+        (name, other)
+        for name in entries
+        for other in (*entries, *others)
+        if other != name and (plays[name].thinks or other not in searchers)
+    }
     for count in _STAGES:
         unsettled = [pair for pair in pairs if not _are_identical(*map(plays.get, pair))]
         involved = {name for pair in unsettled for name in pair}
@@ -143,7 +153,7 @@ def _play_all(
 ) -> Play:
     if bot.params and isinstance(answer := greet(host, bot, config.limits), Greeting):
         bot = typed_params(bot, answer)
-    moves = {}
+    moves, thinks = {}, False
     with host.table([bot], config.limits) as (player,):
         greeting = player.greet()
         for table in filter(None, (table_of(config, game, greeting) for game in games)):
@@ -151,7 +161,8 @@ def _play_all(
             watched = _Watched(player, count, theirs)
             _play(watched, table, config, count)
             moves[table.game] = watched.moves
-    return Play(f"{bot.hash} {bot.entry.partition(':')[2]} {bot.params}", moves)
+            thinks |= median(watched.times + player.take_evidence().times or [0]) > _SEARCHING
+    return Play(f"{bot.hash} {bot.entry.partition(':')[2]} {bot.params}", moves, thinks)
 
 
 def _play(player: Player, table: Contest, config: Config, games: int) -> None:
@@ -172,6 +183,7 @@ class _Watched(Player):
     def __init__(self, player: Player, count: int, rivals: list[list[str]] | None) -> None:
         super().__init__()
         self.moves: list[str] = []
+        self.times: list[int] = []
         self._player, self._count, self._began = player, count, time.monotonic()
         self._rivals = rivals
 
@@ -179,7 +191,7 @@ class _Watched(Player):
         return self._player.greet()
 
     def start(self, start: Start) -> None:
-        self._player.take_evidence()
+        self.times += self._player.take_evidence().times
         self._stop_if_done()
         self._player.start(start)
 

@@ -164,13 +164,7 @@ def _finish(drafts: list[Draft], names: Names, dry_run: bool) -> None:
         receipt.bot = receipt.account if draft.folder else None
         if draft.is_refused:
             receipt.path = None
-            if (
-                old
-                and earlier
-                and earlier.filed
-                and not draft.is_in_place
-                and shown(old) not in receipt.reason
-            ):
+            if old and not draft.is_in_place and shown(old) not in receipt.reason:
                 receipt.reason += f" The earlier version, {shown(old)}, still plays."
         elif twin := filed.get(receipt.account):
             receipt.status, receipt.path = "unchanged", twin.path
