@@ -459,3 +459,12 @@ def test_a_flag_allows_absurd_limits_and_they_are_shown(here, run):
 def test_a_named_pipe_that_nobody_writes_to_does_not_hang(here):
     os.mkfifo(here / "game.json")
     assert "holds no games" in here.refuses("verify", "game.json")
+
+
+def test_a_run_of_another_version_of_the_game_is_unconfirmed_and_is_not_played_on(here, run):
+    plugin = {"name": "pandas-plus", "version": "2.0", "hash": "ab" * 32}
+    forge_manifest(run, lambda manifest: manifest.update(plugin=plugin))
+    audit = here.json("verify", status=1)
+    assert audit["verdict"] == "unconfirmed"
+    assert "played with the plugin pandas-plus 2.0" in audit["unconfirmed"][0]["message"]
+    assert "Install the version" in here.refuses("run", "--resume", run)

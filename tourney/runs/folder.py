@@ -14,7 +14,8 @@ import msgspec
 from tourney.entrants.entrant import Entrant, write_files
 from tourney.errors import TourneyError
 from tourney.runs.archive import archive_folder
-from tourney.runs.log import Log, read_manifest
+from tourney.runs.checks import read_manifest
+from tourney.runs.log import Log
 from tourney.runs.manifest import (
     EVIDENCE_FILE,
     GAMES_FILE,

@@ -11,17 +11,15 @@ from typing import Any
 import msgspec
 
 from tourney.errors import TourneyError, unknown
-from tourney.games import Game, game_named
-from tourney.games.registry import GamePlugin, registrations
 from tourney.runs import merkle
+from tourney.runs.checks import check_record, installed_game, read_manifest
 from tourney.runs.evidence import Evidence, Export
 from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
-from tourney.runs.parsing import ordinary, read_document, typed
+from tourney.runs.parsing import ordinary, typed
 from tourney.runs.reader import Reader
-from tourney.runs.record import FORMAT, Record
+from tourney.runs.record import Record
 from tourney.runs.seal import hashed, plan_of, seal_of
 from tourney.settings import Limits
-from tourney.text import counted, listed, shortened
 
 LOGS = Path("logs")
 
@@ -51,7 +49,7 @@ class Log:
             path = _stored(path / GAMES_FILE)
             if not path.exists():
                 raise TourneyError(f"{self.path} is not a run: it holds no {GAMES_FILE}.")
-        self._reader = Reader(path, Record, self._record_in, _check_record)
+        self._reader = Reader(path, Record, self._record_in, check_record)
 
     def __iter__(self) -> Iterator[Record]:
         digest, tree, last = sha256(), merkle.Tree(), None
@@ -206,7 +204,7 @@ class Log:
             typed(value.get("record"), Record, "a game's record")
             self.export = typed(value, Export, "an export")
             record = self.export.record
-            _installed(record.game, self.export.plugin)
+            installed_game(record.game, self.export.plugin)
         else:
             record = typed(value, Record, "a game's record")
         return msgspec.structs.replace(record, options=dict(sorted(record.options.items())))
@@ -220,55 +218,9 @@ def _fitting(evidence: Evidence | None, record: Record) -> Evidence | None:
     return evidence if fits else None
 
 
-def _check_record(record: Record) -> None:
-    """Refuse what no part of tourney could use. Whether the game is honest is for `verify`."""
-    if record.format != FORMAT:
-        typed({"format": record.format}, Record, "a game's record")
-    game = _installed(record.game)
-    known = game.rules_version
-    if not 1 <= record.rules <= known:
-        raise TourneyError(
-            f"game {record.id} follows version {record.rules} of the rules, and this tourney knows"
-            f" version {known}. A newer one may read it"
-        )
-    seats = len(record.seats)
-    if seats not in game.seats or not seats == len(record.scores) == len(record.ranks):
-        raise TourneyError(
-            f"game {record.id} has {counted(seats, 'seat')}, {counted(len(record.scores), 'score')}"
-            f" and {counted(len(record.ranks), 'rank')};"
-            f" it needs {listed(game.seats, 'or')} of each"
-        )
-
-
 def _stored(path: Path) -> Path:
     zipped = path.with_name(path.name + ".gz")
     return ordinary(zipped if not path.exists() and zipped.exists() else path)
-
-
-def read_manifest(folder: Path) -> Manifest:
-    manifest = read_document(folder / MANIFEST, Manifest, "a run's manifest")
-    try:
-        _installed(manifest.settings.game, manifest.plugin)
-        manifest.check()
-    except TourneyError as error:
-        raise TourneyError(f"Cannot read {folder / MANIFEST}: {error}") from None
-    return manifest
-
-
-def _installed(name: str, plugin: GamePlugin | None = None) -> type[Game]:
-    """The game that a log names, which must be spelt exactly."""
-    if name in registrations():
-        return game_named(name)
-    if plugin:
-        raise TourneyError(
-            f"its game, {shortened(name, 40)}, is not installed. Install the plugin"
-            f" {shortened(plugin.name, 60)}, version {shortened(plugin.version, 40)},"
-            " beside tourney."
-        )
-    raise TourneyError(
-        f"it is of the unknown game {shortened(name, 40)!r}, not {listed(registrations(), 'or')}."
-        " If that game comes from a plugin, install the plugin beside tourney."
-    )
 
 
 def open_log(path: str | os.PathLike[str] | None = None) -> Log:
