@@ -136,6 +136,7 @@ class LocalPlayer(Player):
             raise
         except BaseException as error:
             if self.on_error:
+                sys.stdout = outer[1]  # a debugger's words are not the bot's
                 self.on_error(error)
             fault = explained(error, self.guest.home)
             scratch.check_room(self.guest.home.parent, fault.reason + fault.traceback)
