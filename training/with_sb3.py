@@ -93,9 +93,7 @@ def main() -> None:
         log = tourney.run(*bots, rounds=200, seed="sb3", isolation="sandbox", out=out)
         row = next(row for row in tourney.standings(log).standings if row.bot == "ppo")
     low, high = row.interval
-    print(
-        f"Against miser it scores {row.score:.1%} ({low:.1%} to {high:.1%}), with {row.faults} faults."
-    )
+    print(f"Against miser: {row.score:.1%} ({low:.1%} to {high:.1%}), with {row.faults} faults.")
     sys.exit(low <= 0.6)
 
 
