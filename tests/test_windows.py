@@ -58,10 +58,8 @@ def test_a_file_name_that_windows_forbids_costs_nobody_else_their_entry(here):
         for name in ("ada/bot.py", "bo/bot.py"):
             download.writestr(name, bot_source())
         download.writestr("ada/why?.txt", "notes")
-    answer, errors = here.start("submit", "class.zip", "--game", "trash", "--json").communicate()
-    assert answer, errors
-    assert len(json.loads(answer)["entries"]) == 2
-    assert (here / "bots/bo/bot.py").exists()
+    here("submit", "class.zip", "--game", "trash")
+    assert {path.name for path in (here / "bots").glob("*.py")} == {"ada.py", "bo.py"}
 
 
 def test_an_entrant_finds_exports_and_verifies_a_game(here, stored):
