@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ import tourney
 from tourney.cli import app
 from tourney.replay.frames import story_of
 from tourney.replay.narration import Narrator
+from tourney.ui.html.replay import replay_page
 from tourney.ui.terminal.viewer.position import Position
 from tourney.ui.terminal.viewer.screen import screen
 
@@ -26,7 +28,7 @@ INTRODUCTION = """\
 
 <!-- Made by `nox -s docs` from the commands' own help. -->
 
-A **BOT** is a name, a path to a `.py` file or a folder, `FILE.py:Class` or `module:Class`;
+A **BOT** is a bot's name, a path to a `.py` file or a folder, `FILE.py:Class` or `module:Class`;
 `NAME=BOT` enters it under another name. A **RUN** is a run's folder, by default the newest
 tournament under `logs/`. A **LOG** is a RUN, an export, or a file of one or more records. A lone
 number is a game's **ID**.
@@ -63,9 +65,9 @@ def reference() -> str:
     return "\n".join(sections)
 
 
-def picture(name: str, title: str, content: RenderableType, width: int, height: int) -> None:
+def picture(name: str, title: str, content: RenderableType, width: int, height: int = 0) -> None:
     console = Console(
-        record=True, file=io.StringIO(), width=width, height=height, force_terminal=True
+        record=True, file=io.StringIO(), width=width, height=height or None, force_terminal=True
     )
     console.print(content)
     svg = console.export_svg(title=title, unique_id=name)
@@ -75,30 +77,46 @@ def picture(name: str, title: str, content: RenderableType, width: int, height: 
     )
 
 
-def pictures(folder: str) -> None:
-    examples = sorted(path for path in (DOCS.parent / "bots").iterdir() if path.name[0] != "_")
-    log = tourney.run(
-        "greedy", "daredevil", *examples, rounds=100, isolation="sandbox", seed=SEED, out=folder
-    )
+def printed(name: str, words: list[str], folder: str, width: int) -> None:
     shown = subprocess.run(
-        [sys.executable, "-m", "tourney", "standings", folder],
-        env=os.environ | {"FORCE_COLOR": "1", "COLUMNS": "88"},
+        [sys.executable, "-m", "tourney", *words],
+        cwd=folder,
+        env=os.environ | {"FORCE_COLOR": "1", "COLUMNS": str(width)},
         capture_output=True,
         encoding="utf-8",
         check=True,
     )
-    picture("standings", "tourney standings", Text.from_ansi(shown.stdout.rstrip()), 88, 30)
+    picture(name, " ".join(["tourney", *words]), Text.from_ansi(shown.stdout.rstrip()), width)
+
+
+def in_a_browser(narrator: Narrator, step: int, folder: str) -> None:
+    from playwright.sync_api import sync_playwright
+
+    page = Path(folder, "replay.html")
+    page.write_text(replay_page(narrator, step), "utf-8")
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1280, "height": 780})
+        tab.goto(page.as_uri())
+        tab.screenshot(path=DOCS / "replay.jpg", quality=85, animations="disabled")
+
+
+def pictures(folder: str) -> None:
+    examples = sorted(path for path in (DOCS.parent / "bots").iterdir() if path.name[0] != "_")
+    out = Path(folder, "logs", "example")
+    log = tourney.run("greedy", "daredevil", *examples, isolation="sandbox", seed=SEED, out=out)
+    printed("standings", ["standings"], folder, 88)
+    printed("review", ["review", "wishlist"], folder, 88)
     record = next(record for record in log if record.seats == ("greedy", "daredevil"))
     narrator = Narrator(story_of(record), log.evidence(record), log.limits)
-    frames = narrator.story.frames
     step = next(
         frame.step
-        for frame in frames[120:]
-        if frame.choice and frame.choice.move and len(frame.game.tokens) > 1
+        for frame in narrator.story.frames[160:]
+        if frame.type.kind == "roll" and frame.choice and len(frame.game.tokens) > 2
     )
-    picture(
-        "viewer", f"tourney replay {record.id}", screen(Position(narrator, step), 124, 26), 124, 26
-    )
+    in_a_browser(narrator, step, folder)
+    viewer = screen(Position(narrator, step), 124, 26)
+    picture("viewer", f"tourney replay {record.id}", viewer, 124, 26)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -104,6 +105,20 @@ def test_an_organiser_can_run_verify_and_publish_it_confined(bare, sandbox):
 def test_its_own_policy_is_the_houses_greedy(full):
     run = full.run("--game", "scraps", "--isolation", "process", rounds=50)
     assert [row["bot"] for row in run.standings["standings"]] == ["greedy", "random"]
+
+
+def test_its_own_board_shows_each_hand_to_those_who_may_see_it(full):
+    run = full.run("--game", "scraps", "--rule", "cards=2", rounds=1)
+    deals = [event for event in full.json("replay", run, 1)["events"] if event["kind"] == "deal"]
+    hands = [deal["cards"] for deal in deals]
+
+    def shown(*flags):
+        lines = full("replay", run, 1, "--step", 2, *flags).stdout.splitlines()
+        return [re.findall(r"[1-6]", line) for line in lines if line.strip().startswith("hand")]
+
+    assert shown() == hands
+    assert shown("--seat", 1)[1] == hands[1]
+    assert shown("--seat", 1)[0] != hands[0]
 
 
 def test_a_run_records_the_plugin_and_says_what_is_missing_without_it(full, here):
