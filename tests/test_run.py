@@ -304,10 +304,12 @@ def test_a_notebook_can_run_a_tournament_and_read_it(here, monkeypatch, capfd):
         tourney.run(round=3)
 
 
-@pytest.mark.parametrize("value", ["1" + "0" * 30, "[" * 13 + "]" * 13])
-def test_a_param_that_cannot_be_stored_is_refused_before_a_folder_is_made(here, value):
+@pytest.mark.parametrize(
+    ("value", "message"), [("1" + "0" * 30, "18 digits"), ("[" * 13 + "]" * 13, "cannot be stored")]
+)
+def test_a_param_that_cannot_be_stored_is_refused_before_a_folder_is_made(here, value, message):
     here.bot("ada.py")
-    assert "cannot be stored" in here.refuses("run", "ada.py", "--param", f"ada.x={value}")
+    assert message in here.refuses("run", "ada.py", "--param", f"ada.x={value}")
     assert not (here / "logs").exists()
 
 
