@@ -29,8 +29,8 @@ from tourney.workflows.vetting import games_of, table_of
 
 Read = Callable[[], Entrant]
 
-_STAGES = (12, 200, 4000)  # moves
 ENOUGH = 256  # moves in common, for a bot too slow to make them all
+_STAGES = (12, ENOUGH, 4000)  # moves
 _SEARCHING = 300  # microseconds for a typical move; the bots that search take several times that
 _SECONDS, _SECONDS_FOR_ENOUGH = 3, 60
 
@@ -39,6 +39,7 @@ class Play(NamedTuple):
     hash: str = ""  # of all that decides its moves
     moves: dict[str, list[str]] = {}  # by game
     thinks: bool = False  # for long enough that it could be searching
+    is_spent: bool = False  # too slow for a longer trial to show more
 
 
 class Likeness(NamedTuple):
@@ -59,8 +60,9 @@ def find_copies(
     plays: dict[str, Play] = {}
 
     def play(bots: Mapping[str, Read], count: int, rivals: Mapping[str, list[Play]]) -> None:
-        calls = [(bots[name], config, games, count, rivals.get(name)) for name in bots]
-        plays.update(zip(bots, pool.map(play_of, calls, progress), strict=True))
+        names = [name for name in bots if not plays.get(name, Play()).is_spent]
+        calls = [(bots[name], config, games, count, rivals.get(name)) for name in names]
+        plays.update(zip(names, pool.map(play_of, calls, progress), strict=True))
 
     play(entries, _STAGES[0], {})
     games = [game for game in games if any(game in plays[name].moves for name in entries)]
@@ -153,7 +155,7 @@ def _play_all(
 ) -> Play:
     if bot.params and isinstance(answer := greet(host, bot, config.limits), Greeting):
         bot = typed_params(bot, answer)
-    moves, thinks = {}, False
+    moves, thinks, began = {}, False, time.monotonic()
     with host.table([bot], config.limits) as (player,):
         greeting = player.greet()
         for table in filter(None, (table_of(config, game, greeting) for game in games)):
@@ -162,7 +164,8 @@ def _play_all(
             _play(watched, table, config, count)
             moves[table.game] = watched.moves
             thinks |= median(watched.times + player.take_evidence().times or [0]) > _SEARCHING
-    return Play(f"{bot.hash} {bot.entry.partition(':')[2]} {bot.params}", moves, thinks)
+    is_spent = count >= ENOUGH and time.monotonic() > began + 2 * _SECONDS * len(moves)
+    return Play(f"{bot.hash} {bot.entry.partition(':')[2]} {bot.params}", moves, thinks, is_spent)
 
 
 def _play(player: Player, table: Contest, config: Config, games: int) -> None:
