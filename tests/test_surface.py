@@ -4,12 +4,15 @@ import inspect
 import json
 import re
 import subprocess
+from operator import attrgetter
 
 import msgspec
 import typer
 from helpers import DATA, GAMES, ROGUES, TOURNEY
 
 import tourney
+import tourney.games.board
+import tourney.learning
 from tourney.cli import app
 from tourney.games import engine
 from tourney.settings import Contest, Limits
@@ -17,15 +20,33 @@ from tourney.settings import Contest, Limits
 MEMBERS = {
     "Bot": "act finish time_left rng params directory games players",
     "Game": "actor players legal apply view copy scores ranks",
+    "Log": "find rows",
+    "Review": "rows",
+    "Rules": "begin step merits sample ask end note stream make_view imagined offered_options all_actions points_by_source",
+    "Standings": "rows",
     "View": "sample",
+    "learning.Encoder": "encode mask encode_bytes mask_bytes",
+    "learning.ManyGames": "reset step rewards scores",
     "TrashPandasView": "copies points",
 }
-BY_NAME = {"head_to_head", "hashes", "faults_by_kind", "params", "options", "view", "first_faults"}
+BY_NAME = {
+    "head_to_head",
+    "hashes",
+    "faults_by_kind",
+    "params",
+    "options",
+    "view",
+    "first_faults",
+    "helpers",
+}
 
 
 def python_names():
-    for name in tourney.__all__:
-        item = getattr(tourney, name)
+    names = [*tourney.__all__, *(f"learning.{name}" for name in tourney.learning.__all__)]
+    for name in names + [
+        f"games.board.{name}" for name in ("Board", "Card", "Pile", "Row", "hidden")
+    ]:
+        item = attrgetter(name)(tourney)
         yield f"tourney.{name}"
         members = {
             f"{name}.{member}": getattr(item, member) for member in MEMBERS.get(name, "").split()
@@ -37,7 +58,7 @@ def python_names():
                 else ""
             )
             yield f"tourney.{title}{arguments}"
-        for field in getattr(item, "__struct_fields__", ()):
+        for field in getattr(item, "__struct_fields__", getattr(item, "_fields", ())):
             yield f"tourney.{name}.{field}"
 
 
@@ -72,6 +93,7 @@ def json_keys(here, final):
         "submit": here.json("submit", raises, "--game", "trash", status=1),
         "compare": here.json("compare", "greedy", raises, "--max-rounds", 1),
         "debug": here.json("debug", crashed, "flaky"),
+        "review": here.json("review", "bo"),
         "replay": here.json("replay", crashed),
     } | {
         command: here.json(command) for command in ("standings", "bots", "games", "verify", "rules")

@@ -1,12 +1,13 @@
 """Bot tournaments at four card games.
 
-The names in `__all__` are the public API. Every submodule is internal.
+The names in `__all__` are the public API, with those of `tourney.learning` and
+`tourney.games.board`. Every other submodule is internal.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "Bot",
