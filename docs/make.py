@@ -96,7 +96,7 @@ def in_a_browser(narrator: Narrator, step: int, folder: str) -> None:
     page.write_text(replay_page(narrator, step), "utf-8")
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1280, "height": 780})
+        tab = browser.new_page(viewport={"width": 1280, "height": 800})
         tab.goto(page.as_uri())
         tab.screenshot(path=DOCS / "replay.jpg", quality=85, animations="disabled")
 

@@ -272,10 +272,13 @@ def test_a_bot_that_uses_half_its_time_never_times_out_with_six_jobs_on_one_core
 
 
 def test_a_machine_that_refuses_to_pin_a_referee_plays_the_same_games(sandbox, here):
-    here.bot("ada.py")
+    here.bot("ada.py", top="import os\nprint(len(os.sched_getaffinity(0)))")
     refusal = failing("sched_setaffinity", errno.EPERM)
     unpinned = here.run("ada.py", "random", out="unpinned", preexec_fn=refusal)
-    assert unpinned.log == here.run("ada.py", "random").log
+    pinned = here.run("ada.py", "random")
+    assert unpinned.log == pinned.log
+    cores = [set(run.printed("ada").split()) for run in (unpinned, pinned)]
+    assert cores == [{str(len(os.sched_getaffinity(0)))}, {"1"}]
 
 
 def test_two_referees_never_pin_themselves_to_one_core(sandbox, here):
