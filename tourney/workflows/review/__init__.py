@@ -13,6 +13,7 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
+from tourney.entrants.paths import to_disk
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host, private_paths
 from tourney.ratings.intervals import Score
@@ -83,7 +84,7 @@ def review_of(
             raise TourneyError("--param sets a param of the judge, so it needs a --judge.")
         return _review(bot, samples[bot], house_judge(first.game, len(first.seats)), effort, bars)
     entrant = judge_named(judge, log)
-    host = Host(config.machine.isolation, private_paths(log.path, Path(entrant.origin)))
+    host = Host(config.machine.isolation, private_paths(log.path, Path(to_disk(entrant.origin))))
     with warn(host), hosted_judge(host, entrant, config) as hosted:
         return _review(bot, samples[bot], hosted, effort, bars)
 
