@@ -166,7 +166,8 @@ class Log:
         """Each record with its evidence, as long as the two files are in the same order."""
         reader = self._evidence_reader()
         if reader is None:
-            yield from ((record, self.evidence(record)) for record in self)
+            for record in self:
+                yield record, _fitting(self.export.evidence if self.export else None, record)
             return
         stream = self._readable(reader)
         ahead = next(stream, None)
