@@ -49,8 +49,8 @@ def sb3(session: nox.Session) -> None:
 
 @nox.session
 def docs(session: nox.Session) -> None:
-    """Make the pictures and the command reference again."""
-    session.install(".")
+    """Make the pictures and the command reference again. It needs Chromium."""
+    session.install(".", "playwright")
     session.run("python", "docs/make.py")
 
 

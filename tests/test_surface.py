@@ -22,7 +22,8 @@ MEMBERS = {
     "Game": "actor players legal apply view copy scores ranks",
     "Log": "find rows",
     "Review": "rows",
-    "Rules": "begin step merits sample ask end note stream make_view imagined offered_options all_actions points_by_source",
+    "Rules": "begin step merits sample ask end note stream make_view imagined offered_options "
+    "all_actions points_by_source",
     "Standings": "rows",
     "View": "sample",
     "learning.Encoder": "encode mask encode_bytes mask_bytes",
