@@ -73,6 +73,6 @@ def windows(session: nox.Session) -> None:
 
 @nox.session
 def mutate(session: nox.Session) -> None:
-    """Break rules, forfeits, verification and ratings on purpose, and list what no test notices."""
+    """Break the code on purpose, in one small way at a time, and list what no test notices."""
     session.install(".", "pytest")
     session.run("python", "tests/mutating.py", *session.posargs)

@@ -18,10 +18,21 @@ AREAS = {  # what to break, and the tests that should notice
     "rules": (["games/chance.py", "games/pandas/*.py", "games/grid/*.py"], ["games"]),
     "ratings": (["ratings/*.py"], ["test_standings.py"]),
     "forfeits": (
-        ["games/forfeits.py", "arena/referee.py", "hosting/hosted.py"],
+        ["games/forfeits.py", "arena/referee.py", "hosting/players/hosted.py"],
         ["test_faults.py", "test_protocol.py", "test_entrants.py"],
     ),
-    "verifying": (["records/replay.py", "workflows/verify.py"], ["test_verify.py"]),
+    "verifying": (
+        ["workflows/verify/*.py", "arena/recheck.py", "runs/seal.py", "runs/merkle.py"],
+        ["test_dispute.py", "test_verify.py", "test_season.py"],
+    ),
+    "intake": (
+        ["entrants/intake/*.py", "entrants/senders.py", "workflows/submit.py"],
+        ["test_downloads.py", "test_senders.py", "test_submit.py"],
+    ),
+    "seasons": (
+        ["workflows/deriving.py", "workflows/copying.py", "runs/lineage.py"],
+        ["test_season.py"],
+    ),
 }
 PATIENCE = 300  # seconds, after which a mutant is taken to have hung the tests
 SWAPS = {
