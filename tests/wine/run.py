@@ -1,7 +1,7 @@
 """Builds a Windows Python with tourney in it, and runs it under Wine.
 
 Usage: python tests/wine/run.py FOLDER [PYTHON'S ARGUMENTS]...
-It needs `wine`, `micromamba`, `uv` and GNU `ld`. FOLDER keeps the Python for the next time.
+It needs `wine`, `micromamba` and `uv`. FOLDER keeps the Python for the next time.
 """
 
 import os
@@ -46,16 +46,6 @@ def build_python(base, venv):
             sys.exit(f"Wine could not run {command[0]}.")
 
 
-def add_random_library(prefix):
-    """Wine 8 lacks the one that Rust's libraries want, and Typer loads one through Pydantic."""
-    library = prefix / "drive_c/windows/system32/bcryptprimitives.dll"
-    if not library.exists():
-        (exports := prefix / "exports.def").write_text(
-            f"LIBRARY {library.name}\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
-        )
-        call("ld", "-m", "i386pep", "--shared", "--entry", "0", "-o", library, exports)
-
-
 def install_tourney(packages):
     target = ("--target", packages, "--python-platform", "windows", "--python-version", VERSION)
     wanted = ("--upgrade", "--reinstall-package", "trash-tourney", PROJECT, "pytest")
@@ -64,7 +54,7 @@ def install_tourney(packages):
 
 
 def main(folder, *arguments):
-    for program in ("wine", "micromamba", "uv", "ld"):
+    for program in ("wine", "micromamba", "uv"):
         if not shutil.which(program):
             sys.exit(f"This needs the program `{program}`. Install it, and try again.")
     folder = Path(folder).resolve()
@@ -82,7 +72,6 @@ def main(folder, *arguments):
     if not python.exists():
         folder.mkdir(parents=True, exist_ok=True)
         build_python(base, venv)
-    add_random_library(folder / "prefix")
     install_tourney(venv / "Lib" / "site-packages")
     return wine(python, *arguments)
 
