@@ -191,6 +191,32 @@ def test_a_run_stopped_at_will_does_not_meet_its_plan(here, honest, run):
     assert "no longer gives the plan" in here.refuses("run", "--resume", run)
 
 
+def test_a_false_table_cannot_hide_in_a_run_that_is_marked_unfinished(here, run):
+    edit_json(run / "run.json", lambda manifest: manifest.update(digest=None))
+    edit_json(run / "standings.json", lambda table: table["standings"].reverse())
+    audit = here.json("verify", status=1)
+    assert "standings.json, which was not checked" in audit["unconfirmed"][0]["message"]
+
+
+def test_an_old_beacon_proves_nothing_about_a_bot_that_came_after_it(here, run):
+    table = here.json("run", "--from", run, "greedy", "--out", "late")
+    here("export", "late", 1, "--out", "game.json")
+    published = ("--plan", table["plan"], "--seal", table["seal"], "--beacon", BEACON)
+    for log in ("late", "game.json"):
+        unproved = " ".join(here.json("verify", log, *published)["not_proved"])
+        assert "that nobody knew the deals" in unproved
+
+
+def test_verify_tells_the_confinement_that_the_run_claims(here, run):
+    forge_manifest(run, lambda manifest: manifest.update(confinement="none"))
+    assert "confinement none, so a bot could" in " ".join(here.json("verify")["notes"])
+
+
+def test_a_plan_that_is_given_as_the_seal_is_recognised(here, honest, run):
+    said = here("verify", "--seal", honest.published["plan"], status=1).stdout
+    assert "What you gave as --seal is its plan" in said
+
+
 def test_an_export_proves_its_place_in_the_run_and_gives_away_nothing_else(here, honest):
     text = here.write("game.json", json.dumps(honest.export, sort_keys=True)).read_text()
     assert [word for word in (SEED, "marzipan", "broken", "trouble", '"cy"') if word in text] == []

@@ -70,7 +70,7 @@ def test_a_late_entry_costs_only_its_own_games_and_gives_a_fresh_runs_log(here, 
     enter(here)
     assert two.log == here.run("ada", "cy", "dee", "late/bo.py", *SHORT, rounds=52).log
     audit = here.json("verify", two, "--rerun")
-    assert "the 312 games that it had to take over" in " ".join(audit["proved"])
+    assert "the 312 games copied from it are unchanged" in " ".join(audit["proved"])
     assert "Added: bo." in audit["notes"]
     three = derived(here, two, "--rounds", 53, out="three")
     assert "bo came or changed after the deals" in here("verify", three).stdout
@@ -214,3 +214,16 @@ def test_a_parent_must_be_finished_and_as_it_was_played(here, one):
     assert "was changed after it was played" in here.refuses("run", "--from", one)
     edit_json(one / "run.json", lambda manifest: manifest.update(digest=None))
     assert "is not finished" in here.refuses("run", "--from", one)
+
+
+def test_an_ancestors_deals_do_not_pass_for_fresh_ones(here, one):
+    two = derived(here, one, "--fresh-seed", "--rounds", 1)
+    assert (
+        f"that the parent itself is sound: tourney verify {one.path.name}"
+        in (here.json("verify", "two")["not_proved"])
+    )
+    three = derived(here, two, "greedy", "--seed", SEED, out="three")
+    assert "If an earlier run used it" in three.said
+    audit = here.json("verify", "three", status=1)
+    assert audit["verdict"] == "unconfirmed"
+    assert "one has played them already" in audit["unconfirmed"][0]["message"]

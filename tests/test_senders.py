@@ -112,6 +112,12 @@ def test_a_mailed_file_is_a_senders_only_if_the_organiser_says_so(here, send):
     assert (account.sender.id, account.late, account.bot) == ("101", True, "roebo")
 
 
+def test_a_mistyped_name_is_told_that_it_replaces_nothing(here, send):
+    send({"kimmin_105_1_bot.py": bot(1), "kimmin_106_2_bot.py": bot(2)})
+    [receipt] = send(here.write("fix.py", bot(3)), name="kimmin", replace=True)
+    assert "replaces nothing. Did you mean kimmin-106 or kimmin-105?" in receipt.reason
+
+
 def test_a_bot_that_was_put_there_by_hand_is_never_overwritten_by_a_guess(here, send):
     here.write("bots/roebo.py", bot(1))
     assert "--only 101" in send({"roebo_101_1_bot.py": bot(2)}, replace=True)[0].reason

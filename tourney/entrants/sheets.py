@@ -71,7 +71,9 @@ def _text_of(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise TourneyError(f"{path} is larger than {MAX_BYTES >> 20} MB, the limit for a sheet.")
     if data.startswith(_WORKBOOKS):
-        raise TourneyError(f"{path} is a workbook. Open it, and save it as CSV.")
+        raise TourneyError(
+            f"{path} is a workbook or an archive. Open the sheet, and save it as CSV."
+        )
     try:
         return decode(data)
     except UnicodeError:

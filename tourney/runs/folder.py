@@ -45,7 +45,7 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
 def check_free(path: Path) -> None:
     if (path / MANIFEST).exists():
         raise TourneyError(
-            f"{path} already holds a run. Choose another --out, or finish it:"
+            f"{path} already holds a run. Choose another --out. If it was cut short, finish it:"
             f" {command('run', '--resume', path)}"
         )
     if path.exists() and (not path.is_dir() or any(item.name != _LOCK for item in path.iterdir())):

@@ -76,6 +76,23 @@ def derive(
             confinement=min(old.confinement, host.confinement, key=CONFINEMENTS.index),
             other_pythons=tuple(python for python in pythons_of(old) if python != this_python()),
         )
+    elif beacon_source is None:
+        run.notices += _fresh_deal_notices(old, config)
     run.parent, seal = changes.parent, changes.parent.seal or ""
     run.change(parent=parent_of(run.manifest, old, run.parent.path.as_posix(), seal, changes.top))
     return run
+
+
+def _fresh_deal_notices(old: Manifest, config: Config) -> list[str]:
+    notices = []
+    if config.seed:
+        notices.append(
+            "You chose this seed. If an earlier run used it, a bot may have been written knowing"
+            " the deals. To rule that out, give --fresh-seed in place of --seed."
+        )
+    if old.beacon_source is not None:
+        notices.append(
+            "The parent had a beacon, but this run has none."
+            " To have one again, add --freeze and --beacon-source."
+        )
+    return notices

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -65,6 +66,8 @@ def submit(
         names.settle(request.name)
         for draft in drafts:
             _compare_with_filed(draft, request.replace)
+            if request.name and request.replace and not _old_version(draft):
+                draft.warnings.append(_nothing_to_replace(request.name))
         jobs = min(config.machine.jobs or usable_cores(), len(drafts))
         with closing(Processes(host, config.machine.isolation, jobs)) as pool:
             _vet_all(pool, drafts, config, bars)
@@ -117,6 +120,13 @@ def _compare_with_filed(draft: Draft, replace: bool) -> None:
         draft.refuse(
             f"{shown(old)} is a different bot of that name. Give --replace, or another --name."
         )
+
+
+def _nothing_to_replace(name: str) -> str:
+    """A mistyped name would leave its sender's old bot playing."""
+    close = get_close_matches(name, [bot.name for bot in find_all() if not bot.is_house])
+    hint = f" Did you mean {listed(close, 'or')}?" if close else ""
+    return f"No bot named {name} was filed, so this one replaces nothing.{hint}"
 
 
 def _reader(draft: Draft) -> Read:

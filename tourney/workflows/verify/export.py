@@ -10,7 +10,12 @@ from tourney.runs.record import line_of
 from tourney.runs.seal import Proof, entrant_leaf, hashed
 from tourney.text import listed
 from tourney.workflows.verify.audit import Audit
-from tourney.workflows.verify.published import Published, check_beforehand, compare
+from tourney.workflows.verify.published import (
+    Published,
+    check_beforehand,
+    compare,
+    confinement_note,
+)
 
 _NEEDS_THE_FOLDER = (
     "that the deal comes from the run's seed, or that no game is missing: verify the run's folder"
@@ -21,9 +26,8 @@ def check_export(log: Log, published: Published, audit: Audit) -> None:
     """For any log that is not a run's folder."""
     export = log.export
     if export and set(export.hashes) | {PERSON} != {*export.record.seats, PERSON}:
-        raise Discrepancy(
-            f"its seats are not the export's entrants, {listed(export.hashes)}", export.record.id
-        )
+        entrants = listed(export.hashes) or "of which it lists none"
+        raise Discrepancy(f"its seats are not the export's entrants, {entrants}", export.record.id)
     if export is None or audit.games > 1:
         _check_records(log, published, audit)
         return
@@ -116,4 +120,5 @@ def _tell(proof: Proof, published: Published, audit: Audit) -> None:
         audit.proved.append(f"that run has the published {listed(given)}")
     if proof.plan.parent:
         audit.notes.append(f"Its run was made from the run with the seal {proof.plan.parent}.")
-    check_beforehand(published, proof.plan.beacon_source, audit)
+    audit.notes.append(confinement_note(proof.seal.confinement))
+    check_beforehand(published, proof.plan.beacon_source, bool(proof.plan.parent), audit)

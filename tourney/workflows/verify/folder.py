@@ -10,7 +10,7 @@ from tourney.ratings.table import new_tally
 from tourney.replay.moves import Discrepancy
 from tourney.runs.archive import archived_files
 from tourney.runs.log import Log
-from tourney.runs.manifest import ARCHIVE, MANIFEST, Manifest, commitment_to
+from tourney.runs.manifest import ARCHIVE, MANIFEST, STANDINGS_FILE, Manifest, commitment_to
 from tourney.runs.record import Record
 from tourney.runs.versions import version_of
 from tourney.text import counted, listed
@@ -113,6 +113,17 @@ class FolderChecks:
             )
         if not log.unfinished:
             check_table(log, manifest, self.tally, audit)
+        elif (log.path / STANDINGS_FILE).exists():
+            self._tell_of_unchecked_table()
+
+    def _tell_of_unchecked_table(self) -> None:
+        remedy = "the true table so far is in `tourney standings`"
+        self.audit.not_proved.append(f"that {STANDINGS_FILE} is right: {remedy}")
+        if self.audit.games == self.manifest.schedule.games:
+            self.audit.doubt(
+                f"The run has all its games and a {STANDINGS_FILE}, which was not checked, because"
+                f" {MANIFEST} says that the run is not finished."
+            )
 
     def _check_archive(self) -> None:
         if not (self.log.path / ARCHIVE).is_dir():

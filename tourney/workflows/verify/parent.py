@@ -14,7 +14,7 @@ from tourney.runs.manifest import MANIFEST, Manifest, Parent
 from tourney.runs.merkle import leaf
 from tourney.runs.record import line_of
 from tourney.runs.seal import canonical
-from tourney.text import counted, listed
+from tourney.text import command, counted, listed
 from tourney.workflows.copying import unchanged_batches
 from tourney.workflows.finals import best_first, gatecrashers
 from tourney.workflows.verify.audit import Audit
@@ -33,10 +33,13 @@ def check_parent(log: Log, manifest: Manifest, given: Log | None, audit: Audit) 
         if parent.manifest and parent.seal == told.seal:
             _check_changes(manifest, told, parent, parent.manifest)
             copied = _check_copies(log, manifest, parent)
-            audit.proved.append(
-                f"{parent.path} is its parent, what changed since is as it says,"
-                f" and the {counted(copied, 'game')} that it had to take over are unchanged"
+            audit.proved.append(f"{parent.path} is its parent, and what changed is truly told")
+            if copied:
+                audit.proved.append(f"the {counted(copied, 'game')} copied from it are unchanged")
+            audit.not_proved.append(
+                f"that the parent itself is sound: {command('verify', parent.path)}"
             )
+            _check_deals_are_new(manifest, told, parent, audit)
             return
         others.append(parent.path)
     if given:
@@ -48,7 +51,8 @@ def check_parent(log: Log, manifest: Manifest, given: Log | None, audit: Audit) 
         )
     else:
         audit.not_proved.append(
-            "what it says of its parent, which is not here: give that run's folder as --parent"
+            "what it says below of its parent and of what changed, as the parent was not found:"
+            " give that run's folder as --parent"
         )
 
 
@@ -60,6 +64,21 @@ def _candidates(log: Log, told: Parent) -> Iterator[Log]:
             remote = place.as_posix().startswith("//")
             if not remote and (place / MANIFEST).is_file() and not place.samefile(log.path):
                 yield Log(place)
+
+
+def _check_deals_are_new(manifest: Manifest, told: Parent, parent: Log, audit: Audit) -> None:
+    """A seed that differs from the parent's can still be that of an earlier ancestor."""
+    seen: set[Path] = set()
+    earlier: Log | None = None if told.same_deals or manifest.awaits_beacon else parent
+    while earlier is not None and (old := earlier.manifest) and earlier.path.resolve() not in seen:
+        seen.add(earlier.path.resolve())
+        if old.deal_seed == manifest.deal_seed:
+            audit.doubt(
+                f"Its deals are not fresh: {earlier.path} has played them already,"
+                " so a bot may have been written knowing them."
+            )
+            return
+        earlier = next(_candidates(earlier, old.parent), None) if old.parent else None
 
 
 def _check_changes(manifest: Manifest, told: Parent, parent: Log, old: Manifest) -> None:

@@ -75,6 +75,9 @@ def compare(published: Published, found: Published) -> list[str]:
         if given is not None:
             claim, objection = _MEANINGS[name]
             if given != value:
+                if given in found:
+                    other = Published._fields[found.index(given)]
+                    objection += f". What you gave as --{name} is its {other}"
                 raise Discrepancy(objection.format(shortened(value or "missing", 200)))
             proved.append(claim)
     return proved
@@ -95,7 +98,12 @@ def check_folder(log: Log, manifest: Manifest, published: Published, audit: Audi
         audit.not_proved.append(
             "that the seed was fixed before the run: give the published --plan or --commitment"
         )
-    check_beforehand(published, manifest.beacon_source, audit)
+    old_deals = bool(manifest.parent and manifest.parent.same_deals)
+    check_beforehand(published, manifest.beacon_source, old_deals, audit)
+    audit.notes += [
+        confinement_note(manifest.confinement),
+        "No hash covers its times, prints, reasons for faults, or list of senders.",
+    ]
     if not published.seal:
         audit.not_proved.append(
             "that the limits, bots and confinement are unedited: give the published --seal"
@@ -104,8 +112,18 @@ def check_folder(log: Log, manifest: Manifest, published: Published, audit: Audi
         )
 
 
-def check_beforehand(published: Published, beacon_source: str | None, audit: Audit) -> None:
-    """Say what is not proved of the time before play."""
+def confinement_note(confinement: str) -> str:
+    weak = "" if confinement == "sandbox" else ", so a bot could have read the seed or the others"
+    return f"It says that its bots played with the confinement {confinement}{weak}."
+
+
+def check_beforehand(
+    published: Published, beacon_source: str | None, old_deals: bool, audit: Audit
+) -> None:
+    """Say what is not proved of the time before play.
+
+    `old_deals` is whether an earlier run may have played them, before this plan was fixed.
+    """
     if beacon_source and published.beacon:
         audit.notes.append(f"The plan says that the beacon is: {shortened(beacon_source, 200)}")
     claims = audit.not_proved
@@ -114,7 +132,12 @@ def check_beforehand(published: Published, beacon_source: str | None, audit: Aud
             "that the rounds, limits and entrants were fixed before any result was seen:"
             " give the --plan that was published then"
         )
-    if beacon_source is None or not (published.plan and published.beacon):
+    if old_deals:
+        claims.append(
+            "that nobody knew the deals, or any result, when this plan was fixed: the run was made"
+            " from an earlier one, and a run that keeps the seed keeps the deals"
+        )
+    elif beacon_source is None or not (published.plan and published.beacon):
         remedy = (
             "the run has no beacon, so whoever held the seed did"
             if beacon_source is None

@@ -88,7 +88,8 @@ def _likely_cause(manifest: Manifest) -> str:
     return (
         f"The likely cause is Python: the run says that it was played under {listed(pythons)},"
         f" and this is {this_python()}. Their sums of floats can differ."
-        " Try again under the run's Python before you conclude that the log was edited"
+        " No hash covers that claim, so try again under the run's Python."
+        " If the bot differs there too, the log was edited or the bot does not always play alike"
     )
 
 

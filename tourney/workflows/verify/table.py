@@ -34,6 +34,12 @@ def check_table(log: Log, manifest: Manifest, tally: Tally, audit: Audit) -> Non
     rows = stored.get("standings")
     rows = [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
     table = standings_of(log, tally, published={str(row.get("bot")): row.get("mu") for row in rows})
+    for place, (row, right) in enumerate(zip(rows, table.standings, strict=False), 1):
+        if row.get("bot", right.bot) != right.bot:
+            raise Discrepancy(
+                f"{STANDINGS_FILE} does not follow from the games: row {place} should be"
+                f" {right.bot}, but is {shortened(str(row['bot']), 80)}"
+            )
     due = msgspec.json.decode(msgspec.json.encode(table))
     needed = _FIRST_KEYS | (_KEYS_WITH_A_PLAN if manifest.plan else set())
     unknown = set()
