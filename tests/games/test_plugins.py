@@ -145,6 +145,18 @@ def test_a_broken_plugin_is_named_and_stops_no_other_game(full):
     full.run("greedy", "random", "--isolation", "process", rounds=1)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("seat=self.actor, card=card", "seat=self.actor, card=int(card)", "`card` as a string"),
+        ("self.take_trick()\n        self.ask_next()", "self.take_trick()", "must `ask` or `end`"),
+    ],
+)
+def test_a_games_mistake_stops_the_run_and_is_not_blamed_on_a_bot(full, old, new, message):
+    (full.site / "scraps/rules.py").write_text(SOURCE.replace(old, new))
+    assert message in full.refuses("run", "a=random", "b=random", "--game", "scraps", "--jobs", 1)
+
+
 def scraps(monkeypatch, old="", new=""):
     assert old in SOURCE
     module = types.ModuleType("edited_scraps")
@@ -176,7 +188,11 @@ def test_the_example_keeps_the_contract_and_can_be_pickled(monkeypatch):
         ("self.ask(seat,", "self.ask(seat + 2,", "asks seat 2, but the table has 2 seats"),
         ('self.stream("deck").shuffled(PACK.copy())', "Random().sample(PACK, 36)", "from `stream`"),
         ("trick=tuple(self.trick)", "trick=self.trick", "must survive JSON"),
-        ("list(view.points), list", "[0] * game.players, list", "'points'] differ"),
+        ("list(view.points), list", "[0] * game.players, list", "`points` is (0, 0) in place of"),
+        ("seat=self.actor, card=card", "seat=self.actor, card=int(card)", "`card` as a string"),
+        ("list(zip(self.points, self.tricks, strict=True))", "self.points", "as in [(7,), (3,)]"),
+        ('else "lead", actions)', 'else "lead", actions[0])', "needs a list of actions"),
+        ("play ", "Play ", "lower case"),
         ("rng.shuffle(unseen)", "Random().shuffle(unseen)", "chance from its `rng`"),
         ('    tie_breaks = ("more tricks",)\n', "", "`tie_breaks` must have"),
         ("self.hands[self.actor].remove(card)", "self.hands[0].remove(card)", "(rules.py, line"),

@@ -14,7 +14,7 @@ _NEXT_STEPS = {
     "cpp": ["Build it first: g++ -std=c++17 -O2 -o {path}/bot {path}/bot.cpp"],
     "learning": [
         "It plays at random until you train it: python {path}/train.py",
-        "Training needs NumPy. In your clone of tourney, run: pip install '.[learning]'",
+        "If you lack NumPy, run this in your clone of tourney: pip install '.[learning]'",
     ],
 }
 

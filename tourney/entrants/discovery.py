@@ -138,6 +138,8 @@ def _reader(bot: str, finds: list[FoundBot]) -> Callable[[], Entrant]:
         there = BOTS / bot
         hint = f" Did you mean {there}?" if _exists(str(there)) else ""
         raise TourneyError(f"There is no file or folder {place or bot}.{hint}")
+    if _exists(f"{bot}.py"):
+        raise TourneyError(f"No bot is named {bot}. For the file here, write {bot}.py")
     raise unknown("bot", bot, dict.fromkeys(find.name for find in finds))
 
 

@@ -55,7 +55,7 @@ def _moves_to_the_end(game: Engine, rng: Random) -> list[str]:
     while game.actor is not None:
         _require(len(moves) < MOST_STEPS, game, f"It did not end in {MOST_STEPS:,} random steps.")
         moves.append(rng.choice(game.choices))
-        _step(game, moves[-1])
+        game.take_one_step(moves[-1])
     _require(game.notes, game, "It noted no event, so a replay would have nothing to show.")
     return moves
 
@@ -74,30 +74,28 @@ def _check_one_game(game: Engine, twin: Engine, moves: list[str], rng: Random) -
                 _check_samples(game, rng)
         for each in (game, twin) if action else ():
             _require(action in each.choices, game, _UNREPEATABLE)
-            _step(each, str(action))
-
-
-def _step(game: Engine, action: str) -> None:
-    offered = game.choices = (*game.choices,)
-    game.take_one_step(action)
-    _require(game.choices is not offered, game, f"`step({action!r})` must `ask` or `end`.")
+            each.take_one_step(str(action))
 
 
 def _views(game: Game) -> list[Any]:
     return [game.view(seat) for seat in range(game.players)]
 
 
+def _differences(view: Any, due: Any) -> str:
+    values = ((key, getattr(view, key), getattr(due, key)) for key in due.__struct_fields__)
+    return ", and ".join(
+        f"`{key}` is {found!r:.80} in place of {right!r:.80}"
+        for key, found, right in values
+        if found != right
+    )
+
+
 def _check_position(game: Engine) -> None:
     legal, merits = game.legal(), game.merits()
     _require(len(set(legal)) == len(legal), game, f"An action is offered twice in {legal}.")
+    _require(all(a == a.lower() for a in legal), game, f"Actions are in lower case: {legal}.")
     if declared := game.all_actions(game.players, game.options):
         _require(set(legal) <= set(declared), game, f"`all_actions` lacks one of {legal}.")
-    _require(
-        len(merits) == game.players
-        and all(type(merit) is tuple and type(merit[0]) is int for merit in merits),
-        game,
-        "`merits` must give a tuple for each seat, which starts with its score as a whole number.",
-    )
     _require(
         all(len(merit) == 1 + len(game.tie_breaks) for merit in merits),
         game,
@@ -114,7 +112,12 @@ def _check_view(game: Engine, seat: int, view: Any) -> None:
     legal = game.legal() if seat == game.actor else ()
     _require((view.seat, view.legal) == (seat, legal), game, "Build each view with `make_view`.")
     sent = msgspec.json.decode(msgspec.json.encode(view), type=game.view_type)
-    _require(sent == view, game, "A view must survive JSON, so its values must have their types.")
+    _require(
+        sent == view,
+        game,
+        "A view must survive JSON, so each value must have the type that its field declares:"
+        f" {_differences(view, sent)}.",
+    )
     try:
         hash(view)
     except TypeError:
@@ -159,10 +162,8 @@ def _check_samples(game: Engine, rng: Random) -> None:
     for view in (game.view(seat), game.view(game.asked)):
         one, other = view.sample(Random(seed)), view.sample(Random(seed))
         again = one.view(view.seat)
-        wrong = [key for key in view.__struct_fields__ if getattr(again, key) != getattr(view, key)]
-        _require(
-            not wrong, game, f"A sample must give the view that it came from, but {wrong} differ."
-        )
+        wrong = _differences(again, view)
+        _require(not wrong, game, f"A sample must give the view that it came from, but {wrong}.")
         _require(
             one.deal != game.deal, game, "A sample must have new chance. Start from `imagined`."
         )

@@ -75,12 +75,13 @@ class Engine(Game):
     def legal(self) -> Actions:
         return self.choices
 
+    def refusal(self, action: object) -> IllegalAction:
+        reason = f"choose from {', '.join(self.choices)}" if self.choices else "the game is over"
+        return IllegalAction(f"{action!r} is not legal: {reason}")
+
     def apply(self, action: Any) -> None:  # any type, so that a wrong one is an IllegalAction
         if action not in self.choices:
-            reason = (
-                f"choose from {', '.join(self.choices)}" if self.choices else "the game is over"
-            )
-            raise IllegalAction(f"{action!r} is not legal: {reason}")
+            raise self.refusal(action)
         self.last_asked[self.asked] = len(self.notes)
         self.step(action)
         while len(self.choices) == 1:

@@ -1,17 +1,22 @@
 """The base class for a game that a plugin adds."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from operator import index
 from random import Random
 from typing import Any, Self
 
+import msgspec
+
 from tourney.errors import TourneyError
 from tourney.games.chance import Stream, random_deal
 from tourney.games.declarations import blamed, mistake
 from tourney.games.engine import Engine
-from tourney.games.events import EventType
+from tourney.games.events import Event, EventType
+
+_WANTED = {"card": "a string", "cards": "a list of strings", "token": "a string"}
 
 
 class Rules(Engine):
@@ -41,14 +46,18 @@ class Rules(Engine):
 
     def ask(self, seat: int, phase: str, actions: Sequence[str]) -> None:
         """Give `seat` the next decision. If there is only one action, it is taken unasked."""
-        actions = tuple(actions)
+        if isinstance(actions, str):
+            raise mistake(self.name, f"`ask` needs a list of actions, such as [{actions!r}].")
+        actions = (*actions,)  # always a new tuple, by which a step is seen to have asked
         if seat not in range(self.players):
             raise mistake(
                 self.name, f"It asks seat {seat!r}, but the table has {self.players} seats."
             )
         if not actions or not all(type(action) is str for action in actions):
             raise mistake(
-                self.name, f"`ask` needs one or more strings as actions, not {actions!r}."
+                self.name,
+                f"In the phase {phase}, `ask` needs one or more strings as actions,"
+                f" not {actions!r}.",
             )
         super().ask(seat, phase, actions)
 
@@ -67,7 +76,17 @@ class Rules(Engine):
             raise mistake(self.name, problem)
         if "cards" in fields:
             fields["cards"] = tuple(fields["cards"])
+        for name, value in fields.items():
+            try:
+                msgspec.convert({"kind": "", "rule": "", name: value}, Event)
+            except msgspec.ValidationError:
+                wanted = _WANTED.get(name, "a whole number")
+                problem = f"`note` needs `{name}` as {wanted}, not {value!r:.80}."
+                raise mistake(self.name, problem) from None
         super().note(kind, **fields)
+        if self.observer is not None:  # a replay will draw the game as it is now
+            with self._blaming():
+                self.view(0)
 
     def make_view(self, seat: int, **fields: Any) -> Any:
         """A `view_type` for `seat`, with these fields and those that every view has."""
@@ -82,16 +101,49 @@ class Rules(Engine):
         vars(self).update(deepcopy(own))
 
     def start(self) -> Self:
-        try:
-            return super().start()
-        except TourneyError:
-            raise
-        except Exception as error:
-            raise blamed(self.name, error) from error
+        with self._blaming():
+            self.begin()
+        if not self.choices:
+            raise mistake(self.name, "`begin` must call `ask`.")
+        self._check_merits()
+        self._take_forced_steps()
+        return self
 
     def apply(self, action: Any) -> None:
+        if action not in self.choices:
+            raise self.refusal(action)
+        self.take_one_step(action)
+        self._take_forced_steps()
+
+    def take_one_step(self, action: str) -> None:
+        offered = self.choices
+        with self._blaming():
+            super().take_one_step(action)
+        if self.choices is offered:
+            raise mistake(self.name, f"`step({action!r})` must `ask` or `end`.")
+        if self.actor is None:
+            self._check_merits()
+
+    def _take_forced_steps(self) -> None:
+        while len(self.choices) == 1:
+            self.take_one_step(self.choices[0])
+
+    def _check_merits(self) -> None:
+        with self._blaming():
+            merits = list(self.merits())
+        if len(merits) != self.players or not all(
+            type(merit) is tuple and merit and type(merit[0]) is int for merit in merits
+        ):
+            raise mistake(
+                self.name,
+                "`merits` must give a tuple for each seat, which starts with its score as a whole"
+                f" number, as in [(7,), (3,)]. It gave {merits!r:.80}.",
+            )
+
+    @contextmanager
+    def _blaming(self) -> Iterator[None]:
         try:
-            super().apply(action)
+            yield
         except TourneyError:
             raise
         except Exception as error:

@@ -126,4 +126,5 @@ def schema_for(view_type: type) -> dict[str, Any]:
 
 
 def illegal(answer: str, legal: tuple[str, ...]) -> Forfeit:
-    return Forfeit("illegal", f"It answered {answer}. The legal actions were: {', '.join(legal)}.")
+    reason = f"It answered {answer}. The legal actions were: {', '.join(legal)}."
+    return Forfeit("illegal", reason + " Does act lack a `return`?" * (answer == "None"))

@@ -75,7 +75,10 @@ def _admitted(host: Host, entrant: Entrant, config: Config) -> tuple[Entrant, Gr
     entrant = configured(entrant, config)
     answer = _greeting_of(host, entrant, config.limits)
     if not answer.plays(config.contest.game, config.contest.players):
-        raise TourneyError(f"{entrant.name} {plays_only(answer)}. Choose its --game and --players.")
+        raise TourneyError(
+            f"{entrant.name} {plays_only(answer)}, and this is {config.contest.game} for"
+            f" {config.contest.players} players. Give another bot, --game or --players."
+        )
     return typed_params(entrant, answer), answer
 
 

@@ -13,6 +13,8 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
+from tourney.bot import Bot
+from tourney.entrants.entrant import name_for
 from tourney.entrants.paths import to_disk
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host, private_paths
@@ -41,7 +43,7 @@ _SHORT, _ALL_SHORT = 0.06, 1.8  # the most effort for one short review, and for 
 
 def review(
     log: Log | str | os.PathLike[str] | None,
-    bot: str,
+    bot: str | type[Bot],
     *,
     judge: str | os.PathLike[str] | None = None,
     effort: float = 1,
@@ -55,7 +57,8 @@ def review(
     """
     log = log if isinstance(log, Log) else open_log(log)
     named = None if judge is None else os.fspath(judge)
-    return review_of(log, bot, named, effort, settings)
+    name = name_for(bot.__name__) if isinstance(bot, type) else str(bot)
+    return review_of(log, name, named, effort, settings)
 
 
 def review_of(

@@ -97,7 +97,7 @@ def _shared(actions: set[str]) -> str:
 
 
 def _mistake(group: _Group, example: Example) -> Mistake:
-    cases, cost = group.cases, group.cost
+    cases, cost = group.cases, min(1.0, group.cost)  # in a small sample, the gains can add to more
     # The rollouts are uncertain, and so is how often such a decision comes up.
     factor = exp(1.96 * sqrt((group.error / cost) ** 2 + 1 / len(cases)))
     return Mistake(
@@ -106,8 +106,8 @@ def _mistake(group: _Group, example: Example) -> Mistake:
         better=_shared({case.better for case in cases}),
         count=len(cases),
         cost=round(cost, 4),
-        interval=(round(cost / factor, 4), round(cost * factor, 4)),
-        cost_each=round(cost / group.per_game, 4),
+        interval=(round(cost / factor, 4), round(min(1.0, cost * factor), 4)),
+        cost_each=round(group.cost / group.per_game, 4),
         example=example,
     )
 

@@ -83,7 +83,7 @@ class Review(msgspec.Struct, frozen=True):
         """What the judge found, in a sentence."""
         decisions = counted(self.decisions, "decision")
         if not self.decisions:
-            return "It made no decisions, so there are none to judge."
+            return "It made no legal move, so there is none to judge."
         if not self.disagreements:
             return f"No mistakes: the judge, {self.judge}, agrees with it in all {decisions}."
         found = f"{self.judge}, differs in {self.disagreements:,} of {decisions}"
