@@ -56,3 +56,38 @@ def test_a_stored_contest_folder_still_takes_its_entries_and_runs(here):
     table = here.json("run")
     assert (table["game"], table["games"]) == ("trashed", 4)
     assert {row["bot"] for row in table["standings"]} == {"licy", "roebo"}
+
+
+@pytest.fixture
+def season(here):
+    """What release 1.1.0 stored: a frozen run, that run as played, its child, and more."""
+    shutil.copytree(DATA / "release-1.1.0", here.path, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("name", ["sealed", "child", "champion"])
+def test_a_stored_sealed_run_still_meets_its_plan_and_seal(here, season, name):
+    table = Run(here / name).standings
+    here("verify", name, "--rerun", "--plan", table["plan"], "--seal", table["seal"])
+
+
+def test_a_stored_frozen_run_plays_to_the_same_games(here, season):
+    table, stored = here.json("run", "--resume", "frozen", "--beacon", "7 19"), Run(here / "sealed")
+    assert (table["plan"], Run(here / "frozen").log) == (stored.standings["plan"], stored.log)
+
+
+def test_a_stored_export_still_proves_its_place(here, season):
+    here("verify", "child.export.json", "--seal", Run(here / "child").standings["seal"])
+
+
+def test_champion_plays_as_it_did(here, season):
+    assert here.run("champion", "greedy").log == Run(here / "champion").log
+
+
+def test_a_stored_ledger_still_knows_its_senders(here):
+    shutil.copytree(DATA / "release-1.1.0/class", here.path, dirs_exist_ok=True)
+    entries = here.json("submit", "week-1.zip", status=1)["entries"]
+    assert [(entry["sender"]["id"], entry["status"]) for entry in entries] == [
+        ("105", "unchanged"),
+        ("103", "refused"),
+        ("101", "unchanged"),
+    ]
