@@ -23,9 +23,11 @@ def test_bots_lists_where_each_came_from_what_it_plays_and_why_it_does_not_load(
     here.write("bots/_notes.py", "not python")
     here.write("bots/README.md", "not a bot")
     bots = found(here)
-    assert list(bots) == ["Ada-Bot", "broken", "daredevil", "greedy", "miser", "random", "search"]
+    house = ["champion", "daredevil", "greedy", "miser", "random", "search"]
+    assert list(bots) == ["Ada-Bot", "broken", *house]
     assert bots["Ada-Bot"] == {
         "bot": "Ada-Bot",
+        "bot_class": "Entry",
         "origin": "bots/Ada Bot (1).py",
         "hash": hashlib.sha256(path.read_bytes()).hexdigest(),
         "games": ["trashed"],

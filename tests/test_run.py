@@ -140,14 +140,11 @@ def test_a_run_never_overwrites_another(here):
 def test_four_seats_can_be_filled_at_every_game_beside_the_example_bots(here, game):
     shutil.copytree(ROOT / "bots", here / "bots")
     run = here.run("--game", game, "--players", 4, rounds=1)
-    expected = (
-        {"cautious", "counter", "grudge", "wishlist"}
-        if game == "trash-pandas"
-        else {"daredevil", "greedy", "miser", "random"}
-    )
+    examples = {"cautious", "counter", "grudge", "wishlist"}
+    expected = examples if game == "trash-pandas" else {"daredevil", "greedy", "miser", "random"}
     assert {row["bot"] for row in run.standings["standings"]} == expected
     assert not any(record["faults"] for record in run.records)
-    assert run.standings["left_out"] == []
+    assert {entry["bot"] for entry in run.standings["left_out"]} == examples - expected
     here("verify", run)
 
 
