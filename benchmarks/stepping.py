@@ -18,6 +18,7 @@ import peers
 from tourney.learning import ManyGames
 
 TURNS, SECONDS = 5, 0.5  # they take turns, so that a drifting machine treats all alike
+WARM_UP = 2.0  # seconds, in which caches fill, as they do early in any training
 
 
 def many_games(game: str) -> Callable[[], int]:
@@ -48,9 +49,9 @@ def openspiel_environment(game: str) -> Callable[[], int]:
     return play
 
 
-def rate(play: Callable[[], int]) -> float:
+def rate(play: Callable[[], int], seconds: float) -> float:
     decisions, began = 0, time.process_time()
-    while (spent := time.process_time() - began) < SECONDS:
+    while (spent := time.process_time() - began) < seconds:
         decisions += play()
     return decisions / spent
 
@@ -62,7 +63,9 @@ def main() -> None:
     }
     games = ("trash-pandas", "trashed", "trash-can", "trash")
     players = {**theirs, **{f"ManyGames, {game}": many_games(game) for game in games}}
-    turns = [{name: rate(play) for name, play in players.items()} for _ in range(TURNS)]
+    for play in players.values():
+        rate(play, WARM_UP)
+    turns = [{name: rate(play, SECONDS) for name, play in players.items()} for _ in range(TURNS)]
     rates = {name: median(turn[name] for turn in turns) for name in players}
     best = max(rates[name] for name in theirs)
     for name, value in rates.items():

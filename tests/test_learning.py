@@ -152,6 +152,7 @@ def test_a_mistake_is_named(mistake, message):
         (("trash-pandas", 4, {}), ("trash-pandas", 3, {})),
         (("trash", 2, {}), ("trash-can", 2, {"slots": 10})),
         (("trash", 2, {"slots": 5}), ("trash", 2, {})),
+        (("trash", 2, {}), ("trash", 2, {"slots": 5})),
     ],
 )
 def test_an_encoder_refuses_a_view_from_another_table(encoder, table):

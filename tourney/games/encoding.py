@@ -71,12 +71,14 @@ class SomeOf(_Marked):
 class Group(Fact):
     """Several facts that cost one look-up. Its value is a tuple of theirs.
 
-    With `derive`, its value is the arguments from which that function works theirs out.
+    With `derive`, its value is anything from which that function works theirs out.
     """
 
-    def __init__(self, *facts: Fact, derive: Callable[..., Sequence[object]] | None = None) -> None:
+    def __init__(
+        self, *facts: Fact, derive: Callable[[Any], Sequence[object]] | None = None
+    ) -> None:
         self.facts, self.derive = facts, derive
         self.names = [name for fact in facts for name in fact.names]
 
-    def features(self, value: tuple[object, ...]) -> bytes:
-        return encode(self.facts, self.derive(*value) if self.derive else value)
+    def features(self, value: Any) -> bytes:
+        return encode(self.facts, self.derive(value) if self.derive else value)

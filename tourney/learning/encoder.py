@@ -79,7 +79,7 @@ class Encoder:
                 return encode(self._facts, values)
         raise TourneyError(
             f"This encoder is for {self.game} with {self.players} players, but the view is from"
-            " another game or size of table."
+            " another game, size of table or choice of options."
         )
 
     def mask_bytes(self, view: View) -> bytes:

@@ -1,10 +1,8 @@
 """A view of a grid game as features. Saved weights depend on them, so a version never changes."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Final
 
-from tourney.errors import TourneyError
 from tourney.games.encoding import Fact, Group, Number, OneOf
 from tourney.games.grid.view import PHASE_RULES, GridView
 
@@ -14,6 +12,11 @@ _MOST_SLOTS: Final = 10
 _NUMBERS: Final = [str(number) for number in range(1, _MOST_SLOTS + 1)]
 _KINDS: Final = [*_NUMBERS, "wild", "trashed", "useless"]
 _KIND_OF: Final[dict[str, str]] = {kind: kind for kind in _KINDS} | {"A": "1", "K": "wild"}
+_PLACE: Final[dict[str, int]] = {card: _KINDS.index(kind) for card, kind in _KIND_OF.items()}
+_USELESS: Final = _PLACE["useless"]
+_CELL: Final[dict[str | None, str]] = {None: "face down"} | {
+    card: "number" if kind in _NUMBERS else kind for card, kind in _KIND_OF.items()
+}
 
 
 def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
@@ -29,21 +32,13 @@ def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
         OneOf("reshuffled", [True]),
     ]
     for kind in _KINDS:
-        facts += [
-            Number(f"{kind} discarded", range(1, 5)),
-            Number(f"{kind} on show", range(1, 5)),
-            Number(f"{kind} known in deck", range(1, 5)),
-        ]
+        places = ("discarded", "on show", "known in deck")
+        facts.append(Group(*[Number(f"{kind} {place}", range(1, 5)) for place in places]))
     for owner in ["my", *[f"seat {seat}" for seat in seats]]:
-        cells = [
-            OneOf(f"{owner} slot {slot}", ["face down", "number", "wild", "trashed"])
-            for slot in range(1, slots + 1)
-        ]
-        to_fill = Number(f"{owner} slots to fill", range(1, slots + 1))
-        facts += [
-            Group(*cells, to_fill, derive=partial(_grid, slots)),
-            Number(f"{owner} hands to win", range(1, slots + 1)),
-        ]
+        for slot in range(1, slots + 1):
+            facts.append(OneOf(f"{owner} slot {slot}", ["face down", "number", "wild", "trashed"]))
+        facts.append(Number(f"{owner} slots to fill", range(1, slots + 1)))
+        facts.append(Number(f"{owner} hands to win", range(1, slots + 1)))
     return facts
 
 
@@ -58,11 +53,15 @@ def measure(view: GridView) -> list[object]:
         bool(view.known_deck),
     ]
     discarded, in_deck = _counts(view.discard), _counts(view.known_deck)
-    on_show = _counts(tuple([card for grid in view.grids for card in grid if card is not None]))
-    for kind in _KINDS:
-        values += [discarded[kind], on_show[kind], in_deck[kind]]
-    for seat in [view.seat, *range(len(view.grids))]:
-        values += [view.grids[seat], view.options.wins - view.hands_won[seat]]
+    grids, options = view.grids, view.options
+    on_show = _counts(tuple([card for grid in grids for card in grid if card is not None]))
+    for kind in range(len(_KINDS)):
+        values.append((discarded[kind], on_show[kind], in_deck[kind]))
+    for seat in [view.seat, *range(len(grids))]:
+        grid = grids[seat]
+        values += [_CELL[card] for card in grid]
+        values += [None] * (options.slots - len(grid))  # a grid shrinks with each hand won
+        values += [grid.count(None) + grid.count("trashed"), options.wins - view.hands_won[seat]]
     return values
 
 
@@ -70,20 +69,8 @@ def _kind(card: str) -> str:
     return _KIND_OF.get(card, "useless")
 
 
-def _counts(cards: tuple[str, ...]) -> dict[str, int]:
-    counts = dict.fromkeys(_KINDS, 0)
+def _counts(cards: tuple[str, ...]) -> list[int]:
+    counts = [0] * len(_KINDS)
     for card in cards:
-        counts[_kind(card)] += 1
+        counts[_PLACE.get(card, _USELESS)] += 1
     return counts
-
-
-def _grid(slots: int, *grid: str | None) -> list[object]:
-    """What each slot shows, and how many are still to fill. A grid that has shrunk lacks some."""
-    if len(grid) > slots:
-        raise TourneyError(f"This encoder is for {slots} slots, but the view has {len(grid)}.")
-    cells: list[object] = [
-        "face down" if card is None else "number" if _kind(card) in _NUMBERS else _kind(card)
-        for card in grid
-    ]
-    cells += [None] * (slots - len(grid))
-    return [*cells, grid.count(None) + grid.count("trashed")]

@@ -1,22 +1,22 @@
 """A view of Trash Pandas as features. Saved weights depend on them, so a version never changes.
 
-A "rival" number is the highest among the opponents.
+A "rival" number is the highest among the opponents. For speed, small counts are packed into one
+integer, four bits each: a "tally" has a count for each kind of card.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import Final
 
 from tourney.games.encoding import Fact, Group, Number, OneOf, SomeOf
 from tourney.games.pandas.cards import CARDS, COPIES, SCORING, TOKENS, Card, Cards
-from tourney.games.pandas.view import PHASE_RULES, Known, TrashPandasView
+from tourney.games.pandas.view import PHASE_RULES, TrashPandasView
 
 VERSION: Final = 1
 
-Counts = tuple[int, ...]  # one for each kind of card
-
 _PACK_SIZE: Final = sum(COPIES.values())
-_PLACE: Final[dict[str, int]] = {card: place for place, card in enumerate(CARDS)}
+_KINDS: Final = len(CARDS)
+_ONE: Final[dict[str, int]] = {card: 1 << 4 * kind for kind, card in enumerate(CARDS)}
 _SIZES: Final = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15]
 _LEADS: Final = [-6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 7]
 
@@ -47,15 +47,22 @@ def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
 
 def measure(view: TrashPandasView) -> list[object]:
     me, players = view.seat, len(view.known)
-    in_hands, in_stashes, placed, placed_size = _rival_cards(me, view.face_up, view.known)
     hand_size = stash_size = hidden = 0
+    in_hands = in_stashes = placed = 0  # tallies of the opponents' known cards
+    hand, stash, discard = view.hand, view.stash, view.discard
+    unseen = _PACK_SIZE - len(hand) - len(stash) - len(discard)
     for seat in range(players):
         if seat != me:
-            size = view.stash_sizes[seat]
+            known, face_up, size = view.known[seat], view.face_up[seat], view.stash_sizes[seat]
+            held, stashed = _tally(known.hand), _tally(face_up) + _tally(known.stash)
+            # A card that may be in either place counts as held, and also stays among the unseen.
+            in_hands = _highest(in_hands, held + _tally(known.either))
+            in_stashes = _highest(in_stashes, stashed)
+            placed += held + stashed
+            seen = len(face_up) + len(known.stash)
+            unseen -= seen + len(known.hand)
             hand_size, stash_size = max(hand_size, view.hand_sizes[seat]), max(stash_size, size)
-            hidden = max(hidden, size - len(view.face_up[seat]) - len(view.known[seat].stash))
-    hand, stash, discard = view.hand, view.stash, view.discard
-    unseen = _PACK_SIZE - len(hand) - len(stash) - len(discard) - placed_size
+            hidden = max(hidden, size - seen)
     tenths = min(10, -(-10 * hidden // max(1, unseen)))  # rounded up, so 0 means none
     values: list[object] = [
         _turn(view),
@@ -64,11 +71,37 @@ def measure(view: TrashPandasView) -> list[object]:
         (len(hand), hand_size),
         (len(stash), stash_size),
     ]
-    own = _counts(hand), _counts(view.fresh), _counts(stash), _counts(discard)
-    values.extend(zip(*own, in_hands, in_stashes, placed, [tenths] * len(CARDS), strict=True))
+    own = [_tally(hand), _tally(view.fresh), _tally(stash), _tally(discard)]
+    tallies = own + [in_hands, in_stashes, placed]
+    for kind in range(_KINDS):
+        counts = tenths
+        for tally in tallies:
+            counts = counts << 4 | _count(tally, kind)
+        values.append(counts)
     if players > 2:
         values += [_seat(view, seat) for seat in range(players)]
     return values
+
+
+def _tally(cards: Cards) -> int:
+    tally = 0
+    for card in cards:
+        tally += _ONE[card]
+    return tally
+
+
+def _count(packed: int, place: int) -> int:
+    return packed >> 4 * place & 15
+
+
+def _highest(first: int, second: int) -> int:
+    """The tally that has, of each kind, the higher count."""
+    if not first:
+        return second
+    tally = 0
+    for kind in range(_KINDS):
+        tally += max(_count(first, kind), _count(second, kind)) << 4 * kind
+    return tally
 
 
 def _turn(view: TrashPandasView) -> tuple[object, ...]:
@@ -86,7 +119,7 @@ def _turn(view: TrashPandasView) -> tuple[object, ...]:
     )
 
 
-def _tokens(*tokens: str) -> list[object]:
+def _tokens(tokens: tuple[str, ...]) -> list[object]:
     return [tokens, len(tokens)]
 
 
@@ -95,7 +128,7 @@ def _pile_facts(pile: str) -> Fact:
         Number(pile, _SIZES),
         Number(f"rival {pile}", _SIZES),
         Number(f"{pile} lead", _LEADS),
-        derive=lambda mine, theirs: (mine, theirs, mine - theirs),
+        derive=lambda sizes: (*sizes, sizes[0] - sizes[1]),
     )
 
 
@@ -119,18 +152,11 @@ def _kind_facts(card: Card) -> Fact:
     return Group(*facts, derive=partial(_kind, card))
 
 
-def _kind(
-    card: Card,
-    held: int,
-    fresh: int,
-    stashed: int,
-    discarded: int,
-    rival_held: int,
-    rival_stashed: int,
-    placed: int,
-    tenths: int,
-) -> list[int]:
+def _kind(card: Card, counts: int) -> list[int]:
     """`tenths` is the share of the unseen cards that lie face down in the rival's stash."""
+    tenths, held, fresh, stashed, discarded, rival_held, rival_stashed, placed = [
+        _count(counts, place) for place in range(7, -1, -1)
+    ]
     unseen = COPIES[card] - held - stashed - discarded - placed
     values = [held, held - fresh, stashed, discarded, unseen, rival_held]
     if card in SCORING:
@@ -159,30 +185,3 @@ def _seat(view: TrashPandasView, seat: int) -> tuple[object, ...]:
         role = "thief" if seat == theft.thief else "victim"
     guarded = "doggo" in known or "kitteh" in known
     return role, view.hand_sizes[seat], view.stash_sizes[seat], guarded
-
-
-@lru_cache(maxsize=4096)
-def _rival_cards(
-    me: int, face_up: tuple[Cards, ...], known: tuple[Known, ...]
-) -> tuple[Counts, Counts, Counts, int]:
-    """The most that an opponent is known to hold and to have stashed; then all such cards.
-
-    A card that may be in either place counts as held, and also stays among the unseen.
-    """
-    in_hands = in_stashes = _counts(())
-    placed: Cards = ()
-    for seat, cards in enumerate(known):
-        if seat != me:
-            stash = face_up[seat] + cards.stash
-            in_hands = tuple(map(max, in_hands, _counts(cards.hand + cards.either)))
-            in_stashes = tuple(map(max, in_stashes, _counts(stash)))
-            placed += stash + cards.hand
-    return in_hands, in_stashes, _counts(placed), len(placed)
-
-
-@lru_cache(maxsize=4096)
-def _counts(cards: Cards) -> Counts:
-    counts = [0] * len(CARDS)
-    for card in cards:
-        counts[_PLACE[card]] += 1
-    return tuple(counts)
