@@ -100,5 +100,5 @@ def test_the_viewers_keys_step_jump_and_quit(here, stored):
 
 
 def test_a_person_plays_with_the_keys(here):
-    script = [([], "[1 draw 1]"), (["right"], "[2 stash"), (["left"], "[1 draw 1]"), ("q", "")]
+    script = [([], "[1 stop]"), (["right"], "[2 roll]"), (["left"], "[1 stop]"), ("q", "")]
     assert typed(here, script, "play", "--seed", "x") == 130
