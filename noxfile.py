@@ -35,7 +35,7 @@ def stepping(session: nox.Session) -> None:
 
 @nox.session
 def champion(session: nox.Session) -> None:
-    """Train the house bot champion again, by self-play. It takes about half an hour."""
+    """Train the house bot champion again, by self-play. It takes about 20 minutes."""
     session.install(".[learning]")
     session.run("python", "training/champion.py", *session.posargs)
 
