@@ -85,7 +85,7 @@ def review_of(
     if judge is None:
         if config.params:
             raise TourneyError("--param sets a param of the judge, so it needs a --judge.")
-        return _review(bot, samples[bot], house_judge(first.game, len(first.seats)), effort, bars)
+        return _review(bot, samples[bot], house_judge(first.game), effort, bars)
     entrant = judge_named(judge, log)
     host = Host(config.machine.isolation, private_paths(log.path, Path(to_disk(entrant.origin))))
     with warn(host), hosted_judge(host, entrant, config) as hosted:
@@ -98,7 +98,7 @@ def short_reviews(log: Log, bots: Collection[str]) -> Iterator[Review]:
     samples = _samples(log, bots, effort, no_bars)
     for bot in filter(samples.__contains__, bots):
         first = samples[bot][0]
-        yield _review(bot, samples[bot], house_judge(first.game, len(first.seats)), effort, no_bars)
+        yield _review(bot, samples[bot], house_judge(first.game), effort, no_bars)
 
 
 def _samples(log: Log, bots: Collection[str], effort: float, bars: Bars) -> dict[str, list[Record]]:

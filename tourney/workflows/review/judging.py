@@ -40,7 +40,7 @@ class Opinion(NamedTuple):
     better: str
 
 
-def default_judge(game: str, players: int) -> str:
+def default_judge(game: str) -> str:
     """The name of the house bot that judges this game, unless another is chosen."""
     return "greedy" if policy(game, "greedy") else "search"
 
@@ -52,9 +52,9 @@ def _decisions(house_name: str, game: str) -> int:
     return 20_000 if house_name == "greedy" else 4000
 
 
-def house_judge(game: str, players: int) -> Judge:
+def house_judge(game: str) -> Judge:
     """The default judge. It is tourney's own code, so it needs no process of its own."""
-    name = default_judge(game, players)
+    name = default_judge(game)
     return Judge(name, _OwnPlayer(type(house_bot(name))), _decisions(name, game))
 
 
