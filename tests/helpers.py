@@ -90,6 +90,8 @@ class Folder:
 
     def run(self, *words, out="out", rounds=2, **options):
         """Play a small tournament, and return its folder."""
+        if not {"--jobs", "--cluster"} & {*words}:  # a second worker takes longer than these games
+            words += ("--jobs", 1)
         self("run", *words, "--rounds", rounds, "--seed", SEED, "--out", out, **options)
         return Run(self.path / out)
 

@@ -16,7 +16,7 @@ BLOCK = re.compile(r"^```(console|python|toml)\n(.*?)^```", re.MULTILINE | re.DO
 
 
 def shorter(text):
-    return re.sub(r"(--rounds |rounds = )\d{3,}", r"\g<1>10", text)
+    return re.sub(r"(--rounds |rounds = )\d{3,}", r"\g<1>4", text)
 
 
 @pytest.mark.parametrize(

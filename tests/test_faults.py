@@ -43,7 +43,7 @@ def gauntlet(request, tmp_path_factory):
     shutil.copytree(ROGUES / "faulty", here / "bots")
     here.bot("honest.py")
     limits = ("--move-time", 0.5, "--memory", 100, "--isolation", request.param)
-    return here, here.run("--against", "honest.py", *limits, rounds=1)
+    return here, here.run("--against", "honest.py", *limits, "--jobs", 3, rounds=1)
 
 
 @pytest.mark.parametrize("bot", KINDS)

@@ -37,7 +37,8 @@ def course(tmp_path_factory):
     }
     for name, source in entries.items():
         folder.write(f"in/{name}.py", source)
-    folder("submit", *(f"in/{name}.py" for name in ("lovelace", "turing", "knuth")), status=1)
+    sent = [f"in/{name}.py" for name in ("lovelace", "turing", "knuth")]
+    folder("submit", *sent, "--game", "trash-pandas", "--players", 2, status=1)
     folder.write("bots/hopper.py", entries["hopper"])
     folder.run("--against", "greedy", "--jobs", 1, out="first")
     reason = "Copied from Lovelace."

@@ -27,7 +27,7 @@ def rows_of(text):
 def course(tmp_path_factory):
     """A week of a class: its folder, and what `submit` and `run` printed."""
     here = Folder(tmp_path_factory.mktemp("course"))
-    here.write("tourney.toml", 'game = "trash"\nplayers = 2')
+    here.write("tourney.toml", 'game = "trash"\nplayers = 2\n[rule]\nwins = 2')
     here.write("gradebook.csv", GRADEBOOK)
     week = {
         "kimmin_105_1_bot.py": bot(1),

@@ -41,7 +41,7 @@ def test_an_interrupted_run_resumes_to_the_log_that_it_would_have_had(here):
 
 
 def test_the_house_bots_play_500_rounds_as_they_did(here):
-    assert here.run(rounds=500).manifest["digest"] == HOUSE_DIGEST
+    assert here.run("--jobs", 2, rounds=500).manifest["digest"] == HOUSE_DIGEST
 
 
 def test_a_stored_export_verifies_and_replays(here):
