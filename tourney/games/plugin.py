@@ -1,6 +1,7 @@
 """The base class for a game that a plugin adds."""
 
 import inspect
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
@@ -30,7 +31,31 @@ class Rules(Engine):
         if inspect.isabstract(type(self)):  # a compiled base class does not check this itself
             raise TypeError(f"{type(self).__name__} does not define all the methods of a game.")
         super().__init__(players, deal, options)
-        self._bookkeeping = {*vars(self), "_bookkeeping"}
+        self._bookkeeping: set[str] = set()  # until something is set, a compiled base has no `vars`
+        self._bookkeeping.update(vars(self))
+
+    # These are declared again here because a compiled class forgets which methods are abstract.
+
+    @abstractmethod
+    def begin(self) -> None:
+        """Deal, and `ask` for the first action."""
+
+    @abstractmethod
+    def step(self, action: str) -> None:
+        """Carry out one action for `self.actor`, and then `ask` for the next or `end`."""
+
+    @abstractmethod
+    def merits(self) -> list[tuple[int, ...]]:
+        """For each seat, its score and then its tie-breaks. The greater tuple is ahead."""
+
+    @abstractmethod
+    def view(self, seat: int) -> Any:
+        """What that seat may know, from `make_view`."""
+
+    @classmethod
+    @abstractmethod
+    def sample(cls, view: Any, rng: Random) -> Self:
+        """A game that would give this view, with all that is hidden drawn from `rng`."""
 
     @classmethod
     def imagined(cls, players: int, rng: Random, **options: int) -> Self:
