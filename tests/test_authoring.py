@@ -10,6 +10,7 @@ QUICK = ("--game", "trash-pandas", "--players", 2)
 
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("template", ["file", "package", "javascript", "search"])
+@pytest.mark.slow
 def test_each_template_passes_the_check_that_new_prints(here, request, game, template):
     if template == "javascript":
         request.getfixturevalue("node")
@@ -142,6 +143,7 @@ def test_check_uses_the_contests_limits_but_never_its_seed(here):
     )
 
 
+@pytest.mark.slow
 def test_compare_ends_with_each_of_its_four_verdicts(here):
     def verdict(*words):
         return here.json("compare", *words, "--seed", SEED)["verdict"]
@@ -220,6 +222,7 @@ def test_pdb_stops_at_the_exception_or_at_a_chosen_step(here, final):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_a_person_plays_from_one_seats_view_and_the_game_is_logged_as_practice(here, game):
     rules = () if game == "trash-pandas" else ("--rule", "wins=2")
     flags = ("--game", game, *rules, "--players", 3, "--seat", 1, "--seed", SEED, "--out", "out")

@@ -31,6 +31,7 @@ def test_a_limit_of_thirty_digits_lists_every_game(here, final):
     assert len(here.json("games", "--limit", "9" * 30)["games"]) == len(final.records)
 
 
+@pytest.mark.slow
 def test_commands_survive_fuzzing(tmp_path):
     fuzzer = [sys.executable, ROOT / "tests/fuzzing_commands.py", "110", "quick"]
     done = subprocess.run(fuzzer, cwd=tmp_path, capture_output=True, text=True)

@@ -119,6 +119,7 @@ def test_text_from_people_and_bots_stays_text(visit, here):
 
 
 @pytest.mark.parametrize(("game", "players"), [(game, 4) for game in GAMES] + [(GAMES[0], 2)])
+@pytest.mark.slow
 def test_the_board_shows_the_game_and_fits_the_screen(visit, tmp_path, game, players):
     bots = ["greedy", "daredevil", "miser", "random"][:players]
     options = {} if game == "trash-pandas" else {"wins": 1}

@@ -19,6 +19,7 @@ ANOTHER_PYTHON = """
 @pytest.mark.parametrize(
     ("lost", "cause"), [("worker", "workers have gone"), ("scheduler", "has stopped answering")]
 )
+@pytest.mark.slow
 def test_a_run_stops_and_says_why_when_its_cluster_goes(here, cluster, lost, cause):  # noqa: F811
     site = here.write("site/sitecustomize.py", ANOTHER_PYTHON).parent
     worker = cluster.add_worker(env=os.environ | {"PYTHONPATH": str(site)})

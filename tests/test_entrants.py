@@ -149,6 +149,7 @@ def test_a_link_in_an_entry_is_refused_so_that_it_cannot_smuggle_a_file_in(here)
     assert "is a link" in found(here)["sly"]["problem"]
 
 
+@pytest.mark.slow
 def test_an_installed_plugin_plays_and_is_archived(here, tmp_path):
     here("new", "plug-in", "--template", "package")
     site = tmp_path / "site"

@@ -202,6 +202,7 @@ def test_an_import_that_never_ends_is_told_which_limit_it_passed(here):
 
 
 @BOTH
+@pytest.mark.slow
 def test_printing_megabytes_is_harmless_and_is_kept_capped(here, isolation):
     act = """
         if not self.told:
@@ -236,6 +237,7 @@ def test_thinking_between_moves_is_charged_to_the_thinker(here):
 
 
 @BOTH
+@pytest.mark.slow
 def test_an_import_has_the_startup_time_and_a_move_has_time_left(here, isolation):
     act = """
         while self.told < 2 and self.time_left() > 0.1:
@@ -254,6 +256,7 @@ def test_an_import_has_the_startup_time_and_a_move_has_time_left(here, isolation
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_bot_that_uses_half_its_time_never_times_out_with_six_jobs_on_one_core(here):
     act = """
         until = time.process_time() + 0.05 * (self.told < 3)
@@ -303,6 +306,7 @@ def test_two_referees_never_pin_themselves_to_one_core(sandbox, here):
 @BOTH
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_process_or_temporary_file_outlives_the_runner(here, tmp_path, isolation, jobs, sent):
     temporary = tmp_path / "tmp"
     temporary.mkdir()

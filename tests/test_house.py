@@ -13,6 +13,7 @@ def scores(run):
     ("game", "least", "rounds"),  # enough rounds for luck to be small beside the margin
     [("trash-pandas", 0.95, 50), ("trashed", 0.65, 1000), ("trash-can", 0.6, 1000)],
 )
+@pytest.mark.slow
 def test_greedy_beats_random(here, game, least, rounds):
     assert scores(here.run("greedy", "random", "--game", game, rounds=rounds))["greedy"] >= least
 
@@ -23,6 +24,7 @@ def test_greedy_leads_a_table_of_four(here):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_search_plays_every_game_and_its_effort_is_a_count_so_its_games_repeat(here, game):
     rules = () if game == "trash-pandas" else ("--rule", "wins=2")
     run = here.run(

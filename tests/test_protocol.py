@@ -90,6 +90,7 @@ def test_the_messages_are_as_documented_and_play_like_a_python_bot(here):
         ("kind == 'act' and 1 / 0", "crash", "exit status 1"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_reply_is_a_fault_whose_message_shows_the_line(here, isolation, twist, kind, reason):
     speaker(here, twist)
     run = here.run("talk", "greedy", "--isolation", isolation)
@@ -126,6 +127,7 @@ def test_a_bot_that_cannot_greet_says_why(here, recipe, twist, reason):
 
 
 @BOTH
+@pytest.mark.slow
 def test_javascript_plays_under_the_same_clock_and_memory(here, node, isolation):
     javascript(here, "fine", "console.error('hi');")
     javascript(here, "spins", "for (;;);")

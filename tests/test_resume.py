@@ -69,6 +69,7 @@ def assert_whole(here, unbroken):
     here("verify", run)
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_is_usable_and_resumes_with_the_archived_bots(here, unbroken):
     run, errors = interrupted(here)
     assert "tourney run --resume out" in errors
@@ -85,6 +86,7 @@ def test_an_interrupted_run_is_usable_and_resumes_with_the_archived_bots(here, u
     assert_whole(here, unbroken)
 
 
+@pytest.mark.slow
 def test_kills_at_random_points_and_torn_writes_lose_nothing(here, unbroken):
     rng = random.Random(1)
     run, _ = interrupted(here, signal.SIGKILL)
@@ -262,6 +264,7 @@ def test_a_cluster_gives_the_local_log_even_if_a_worker_is_killed(here, unbroken
 
 
 @pytest.mark.parametrize("begun_there", [True, False])
+@pytest.mark.slow
 def test_a_run_resumes_across_the_two_ways(here, unbroken, cluster, begun_there):
     cluster.add_worker()
     there = ("--cluster", cluster.address)

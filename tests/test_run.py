@@ -68,6 +68,7 @@ def test_at_four_seats_every_order_comes_up_once_in_six_rounds(here):
     assert len({tuple(record["seats"]) for record in records}) == len(records) == 24
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_log(here):
     names = list(FICKLE)
     for name, parts in FICKLE.items():
@@ -137,6 +138,7 @@ def test_a_run_never_overwrites_another(here):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_four_seats_can_be_filled_at_every_game_beside_the_example_bots(here, game):
     shutil.copytree(ROOT / "bots", here / "bots")
     run = here.run("--game", game, "--players", 4, rounds=1)

@@ -365,6 +365,7 @@ def test_every_core_checks_a_long_log_and_the_first_bad_game_is_the_one_named(he
     assert (audit["games"], audit["discrepancy"]["id"]) == (2699, 2700)
 
 
+@pytest.mark.slow
 def test_a_bot_that_needs_a_slow_start_for_every_game_gets_three_in_a_batch(here):
     here.bot("slow.py", "os._exit(1)", "import os, time\ntime.sleep(0.6)")
     here.bot("quick.py", "os._exit(1)", "import os")

@@ -17,7 +17,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, python: "3.11", tox: "lint,py" }
+          - { os: ubuntu-latest, python: "3.11", tox: "lint,py,slow" }
           - { os: ubuntu-latest, python: "3.14", tox: py }
           # The other tests need Linux's sandbox, signals or terminals.
           - { os: macos-latest, python: "3.13", tox: portable }
