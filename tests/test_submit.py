@@ -14,11 +14,6 @@ def submit(here, *words, status=0):
     return here.json("submit", *words, status=status)["entries"]
 
 
-@pytest.fixture
-def short_games(here):
-    here.write("tourney.toml", 'game = "trash"\nplayers = 2\n[rule]\nwins = 1\n')
-
-
 def filed(here):
     paths = (
         path.relative_to(here / "bots").as_posix()
@@ -40,7 +35,7 @@ def test_a_file_is_filed_with_its_hash_and_is_unchanged_the_second_time(here):
     assert [entry["status"] for entry in again] == ["unchanged", "unchanged"]
 
 
-def test_a_zip_loses_its_wrapping_and_litter_and_its_bot_file_may_have_any_name(here, short_games):
+def test_a_zip_loses_its_wrapping_and_litter_and_its_bot_file_may_have_any_name(here):
     files = {
         "ada/player.py": WITH_HELPER,
         "ada/helper.py": "",
@@ -63,7 +58,8 @@ def test_a_zip_loses_its_wrapping_and_litter_and_its_bot_file_may_have_any_name(
     assert here.run("--game", "trash").standings["left_out"] == []
 
 
-def test_a_course_sites_zip_of_thirty_with_some_bad_entries(here, short_games):
+@pytest.mark.slow
+def test_a_course_sites_zip_of_thirty_with_some_bad_entries(here):
     files = {"index.html": "<html>"}
     for number in range(8):
         files[f"Moodle Student{number}_12{number}_assignsubmission_file_/bot.py"] = GOOD
@@ -101,7 +97,7 @@ def test_a_course_sites_zip_of_thirty_with_some_bad_entries(here, short_games):
     assert samples <= set(filed(here))
 
 
-def test_a_clash_of_names_is_never_settled_by_a_guess(here, short_games):
+def test_a_clash_of_names_is_never_settled_by_a_guess(here):
     first = here.write("a/ada.py", GOOD)
     second = here.write("b/ada.py", GOOD + "# mark two\n")
     upper = here.write("c/Ada.py", GOOD + "# another\n")
@@ -188,7 +184,7 @@ def test_an_entry_must_play_the_contests_game_but_need_not_repeat(here):
         ),
     ],
 )
-def test_an_entry_is_named_after_whoever_sent_it(here, short_games, name, files, expected):
+def test_an_entry_is_named_after_whoever_sent_it(here, name, files, expected):
     submit(here, here.write(name, zipped(files)))
     assert filed(here) == expected
 
