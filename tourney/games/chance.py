@@ -2,6 +2,7 @@
 
 from hashlib import sha256, shake_256
 from random import Random
+from struct import unpack_from
 from typing import Any, Final, TypeVar
 
 T = TypeVar("T")
@@ -21,17 +22,19 @@ class Stream:
     def below(self, n: int) -> int:
         at = _WORD * self.taken
         if at == len(self.data):
-            self._read(
-                8 * self.taken or 8
-            )  # SHAKE cannot be resumed, so read further ahead each time
+            self._read(8 * self.taken or 8)  # SHAKE cannot be resumed, so read further each time
         self.taken += 1
         data = self.data
         return (data[at] | data[at + 1] << 8 | data[at + 2] << 16 | data[at + 3] << 24) % n
 
     def shuffled(self, items: list[T]) -> list[T]:
-        self._read(self.taken + len(items))
-        for i in range(len(items) - 1, 0, -1):
-            j = self.below(i + 1)
+        """The same as swapping each item, from the last down, with the one that `below` picks."""
+        first, last = self.taken, max(0, len(items) - 1)
+        self.taken += last
+        self._read(self.taken)
+        words: tuple[int, ...] = unpack_from(f"<{last}I", self.data, _WORD * first)
+        for i in range(last, 0, -1):
+            j = words[last - i] % (i + 1)
             items[i], items[j] = items[j], items[i]
         return items
 

@@ -22,7 +22,8 @@ class CommonEvent:
         given = ("seat", "card") if self.type.card else ("seat",)
         names = [name for name in self.type.fields if name not in given]
         values = [value for value in (first, second) if value is not None]
-        note = self.type.note(seat=seat, **dict(zip(names, values, strict=True)))
+        fields = dict(zip(names, values, strict=True))
+        note = self.type.note(seat=seat if "seat" in self.type.fields else None, **fields)
         self.made[seat].setdefault(first, {})[second] = note
         return note
 

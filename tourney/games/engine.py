@@ -5,6 +5,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from operator import index
 from typing import Any, Self
 
 from mypy_extensions import mypyc_attr
@@ -19,6 +20,12 @@ Actions = tuple[str, ...]
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Engine(Game):
+    # So that `vars` holds only the rules' own state. Python is also slower past 29 items there.
+    __slots__ = (
+        "actor", "asked", "choices", "deal", "last_asked", "notes", "observer", "options", "phase",
+        "players",
+    )  # fmt: skip
+
     def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
         self.players: int = players
         self.deal: str = deal
@@ -92,6 +99,17 @@ class Engine(Game):
         if len(self.choices) > 1:
             self.last_asked[self.asked] = len(self.notes)
         self.step(action)
+
+    def seat_number(self, seat: Any) -> int:
+        """A plain `int`, which NumPy's is not."""
+        try:
+            number = index(seat)
+        except TypeError:
+            over = " Once a game is over, its actor is None." * (seat is None)
+            raise TypeError(f"A seat is a whole number, not {seat!r}.{over}") from None
+        if not 0 <= number < self.players:
+            raise IndexError(f"The seats are 0 to {self.players - 1}, not {number}.")
+        return number
 
     def events(self, seat: int) -> tuple[Event, ...]:
         events = []

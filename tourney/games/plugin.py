@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from operator import index
 from random import Random
 from typing import Any, Self
 
@@ -31,8 +30,6 @@ class Rules(Engine):
         if inspect.isabstract(type(self)):  # a compiled base class does not check this itself
             raise TypeError(f"{type(self).__name__} does not define all the methods of a game.")
         super().__init__(players, deal, options)
-        self._bookkeeping: set[str] = set()  # until something is set, a compiled base has no `vars`
-        self._bookkeeping.update(vars(self))
 
     # These are declared again here because a compiled class forgets which methods are abstract.
 
@@ -115,15 +112,15 @@ class Rules(Engine):
 
     def make_view(self, seat: int, **fields: Any) -> Any:
         """A `view_type` for `seat`, with these fields and those that every view has."""
-        seat = index(seat)
+        seat = self.seat_number(seat)
         legal = self.choices if seat == self.actor else ()
         result = self.result() if self.actor is None else None
         shared = self.name, seat, legal, self.events(seat), result
         return self.view_type(*shared, **{"phase": self.phase} | fields)
 
     def copy_state(self, original: Any) -> None:
-        own = {key: value for key, value in vars(original).items() if key not in self._bookkeeping}
-        vars(self).update(deepcopy(own))
+        for name, value in deepcopy(getattr(original, "__dict__", {})).items():
+            setattr(self, name, value)
 
     def start(self) -> Self:
         with self._blaming():

@@ -2,9 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from operator import index
 from random import Random
-from typing import Any, ClassVar, Final, SupportsIndex
+from typing import Any, ClassVar, Final
 
 from msgspec.structs import asdict
 
@@ -86,7 +85,7 @@ class GridGame(Engine):
     def start_hand(self, leader: int) -> None:
         self.deal_hand()
         self.turn = self.holder = leader
-        self.note(events.HAND, count=self.hand)
+        self.announce(events.HAND, leader, self.hand)
         self.start_turn(leader)
 
     def deal_hand(self) -> None:
@@ -193,8 +192,8 @@ class GridGame(Engine):
             ]
         }
 
-    def view(self, seat: SupportsIndex) -> Any:
-        me = index(seat)  # it may be one of NumPy's
+    def view(self, seat: Any) -> Any:
+        me = self.seat_number(seat)
         view_type: Any = self.view_type
         return view_type(
             self.name,

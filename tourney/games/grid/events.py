@@ -5,7 +5,7 @@ from typing import Final
 from tourney.games.common_events import CommonEvent, types_of
 from tourney.games.events import EventType
 
-HAND: Final = EventType("G1", "hand", "Hand {count} is dealt.")
+HAND: Final = CommonEvent("G1", "hand", "Hand {count} is dealt.")
 PLACE: Final = CommonEvent("G2", "place", "{seat} puts {card} on slot {slot}.")
 PICK_UP: Final = CommonEvent("G2", "pick-up", "{seat} picks up {card} from slot {slot}.")
 OUT: Final = CommonEvent("G3", "out", "{seat} has filled the grid and wins hand {count}.")

@@ -1,10 +1,11 @@
 """The lists of actions that the rules offer, spelled as RULES.md spells them."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Final
 
 from tourney.games.engine import Actions
-from tourney.games.pandas.cards import CARDS, TOKENS
+from tourney.games.pandas.cards import CARDS, TOKENS, Tokens
 
 DRAWS: Final[Actions] = ("draw 0", "draw 1", "draw 2")
 PASS: Final[Actions] = ("pass",)
@@ -32,13 +33,19 @@ class Verb:
 
 USE: Final = Verb("use", TOKENS, but="swap")  # P8
 PIE: Final = Verb("pie", TOKENS, but="swap")
-SWAP: Final = Verb("swap", TOKENS)
 STASH: Final = Verb("stash", CARDS)
 TAKE: Final = Verb("take", CARDS)
 FEESH: Final = Verb("feesh", CARDS, but="feesh")  # P11
 
 
-def on_opponents(verb: str, seat: int, sizes: list[int]) -> Actions:
+@cache
+def swaps(collected: Tokens) -> Actions:
+    """An action for each token that was not collected."""
+    return tuple([f"swap {token}" for token in TOKENS if token not in collected])
+
+
+@lru_cache(maxsize=4096)
+def on_opponents(verb: str, seat: int, sizes: tuple[int, ...]) -> Actions:
     """An action for each other seat whose pile is not empty."""
     return tuple([f"{verb} {other}" for other, size in enumerate(sizes) if size and other != seat])
 

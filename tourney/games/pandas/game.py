@@ -22,19 +22,17 @@ from tourney.games.pandas.actions import (
     STASH,
     STOP,
     STOP_OR_ROLL,
-    SWAP,
     TAKE,
     USE,
     meanings,
     on_opponents,
+    swaps,
 )
 from tourney.games.pandas.cards import TOKENS, Card, Token
 from tourney.games.pandas.sampling import lay_out, unseen_cards
 from tourney.games.pandas.turn import Turn
 from tourney.games.pandas.view import PHASE_RULES, Phase, Resolution, Theft, TrashPandasView
 from tourney.games.piles import without
-
-_FREE_CARDS: Final = frozenset(["shiny", "feesh"])  # P11
 
 
 class TrashPandas(Turn):
@@ -181,7 +179,7 @@ class TrashPandas(Turn):
         if "pie" in self.ready[self.turn]:
             actions += PIE.on(self.tokens)
         if "swap" in self.tokens:
-            actions += SWAP.on(tuple([token for token in TOKENS if token not in self.collected]))
+            actions += swaps(self.collected)
         self._offer("resolve", actions)
 
     def _on_swap(self, token: Token) -> None:
@@ -212,7 +210,7 @@ class TrashPandas(Turn):
         elif token == "either":
             actions = ("draw 1",) + self._stashable() if self.deck else self._stashable()
         elif token == "steal":
-            actions = on_opponents("steal", seat, self.hand_sizes)
+            actions = on_opponents("steal", seat, tuple(self.hand_sizes))
         elif self.deck:
             self._show_top_card()
             return
@@ -346,16 +344,13 @@ class TrashPandas(Turn):
 
     def _offer(self, phase: Phase, actions: Actions) -> None:
         """Ask the player at a point of the turn where free plays are open."""
-        if not _FREE_CARDS.isdisjoint(self.ready[self.turn]):
-            actions += self._free_plays()
-        self.ask(self.turn, phase, actions)
-
-    def _free_plays(self) -> Actions:
-        ready = self.ready[self.turn]
-        raids: Actions = (
-            on_opponents("shiny", self.turn, self.stash_sizes) if "shiny" in ready else ()
-        )
-        return raids + FEESH.on(self.discard) if "feesh" in ready else raids
+        seat = self.turn
+        ready = self.ready[seat]
+        if "shiny" in ready:
+            actions += on_opponents("shiny", seat, tuple(self.stash_sizes))
+        if "feesh" in ready:
+            actions += FEESH.on(self.discard)
+        self.ask(seat, phase, actions)
 
     def _on_shiny(self, victim: int) -> None:
         self.play(self.turn, "shiny")

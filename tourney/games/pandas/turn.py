@@ -1,7 +1,6 @@
 """Where a turn stands, and what a seat sees of it (rule P16)."""
 
-from operator import index
-from typing import Any, Final, SupportsIndex
+from typing import Any, Final
 
 from tourney.games.chance import Stream
 from tourney.games.pandas.cards import Token, Tokens
@@ -24,8 +23,8 @@ class Turn(Table):
         self.resolution: Any = None
         self.theft: Any = None
 
-    def view(self, seat: SupportsIndex) -> TrashPandasView:
-        me = index(seat)  # it may be one of NumPy's
+    def view(self, seat: Any) -> TrashPandasView:
+        me = self.seat_number(seat)
         fresh = self.fresh[me]
         # By position: keywords would double the cost of the engine's busiest line.
         return _NEW_VIEW(

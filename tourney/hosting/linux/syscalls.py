@@ -4,6 +4,7 @@ import ctypes
 import errno
 import os
 import struct
+from contextlib import suppress
 from typing import Any
 
 import pyseccomp
@@ -82,6 +83,9 @@ def _compiled(rules: Any) -> bytes:
 
 def _allow_list() -> Any:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    # As a tree, not a list: the kernel runs the filter on every call's number as it takes it.
+    with suppress(OSError):  # libseccomp before 2.5 cannot
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
     for name in " ".join([_FILES, _MEMORY, _THREADS, _WAITING, _FACTS, _PAIRS]).split():
         # An older libseccomp lacks some.
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1:
