@@ -244,3 +244,15 @@ def test_names_in_any_script_survive_an_ascii_file_system_encoding(here):
     run = here.run("zoë", "random", "--game", "trash", rounds=1, env=ascii_only)
     assert run.faults("zoë") == [None, None]
     here("verify", run, "--rerun", env=ascii_only)
+
+
+def test_a_param_for_text_arrives_as_it_was_typed_in_run_check_and_debug(here):
+    defaults = "params = {'tag': '', 'flag': '', 'rate': 0.7, 'other': None}"
+    here.bot("t.py", "print(self.params)\nreturn view.legal[0]", body=defaults)
+    typed = ("tag=1.10", "flag=True", "rate=.5", "other=1.10")
+    flags = [word for text in typed for word in ("--param", f"t.{text}")]
+    due = "{'tag': '1.10', 'flag': 'True', 'rate': 0.5, 'other': 1.1}"
+    assert due in here.run("t.py", "random", *flags, rounds=1).printed("t")
+    assert due in here.json("check", "t.py", "--game", "trash", "--rounds", 1, *flags)["output"]
+    here.run("t.py", "random", out="plain", rounds=1)
+    assert due in here("debug", "plain", 1, "t", *flags).stdout

@@ -87,6 +87,7 @@ def test_the_roster_comes_back_whole_with_the_grades(course):
     ]
     (roebo,) = (row for row in here.json("standings")["standings"] if row["bot"] == "roebo")
     assert (float(rows[2]["score"]), int(rows[2]["place"])) == (roebo["score"], roebo["rank"])
+    assert [int(rows[2]["place_best"]), int(rows[2]["place_worst"])] == roebo["rank_range"]
 
 
 def test_with_aliases_the_csv_names_nobody(course):

@@ -83,6 +83,36 @@ def test_the_habits_leave_the_entry_and_the_working_folder_as_they_were(habits):
     assert (here / "ada/bot.log").read_text() == "from home\n"
 
 
+def test_a_python_program_that_is_started_by_a_command_may_have_the_same_habits(here, sandbox):
+    program = """
+        import shutil
+        from multiprocessing.pool import ThreadPool
+        shutil.copy("bot.toml", "copy.toml")
+        with ThreadPool(2) as pool:
+            input()
+            print('{"protocol": 1, "description": "%d"}' % pool.apply(abs, [-7]), flush=True)
+        input()
+    """
+    here.write("bots/own/main.py", program)
+    here.write("bots/own/bot.toml", 'command = "python main.py"')
+    own = here.json("bots")["bots"][0]
+    assert (own["problem"], own["description"]) == (None, "7")
+
+
+@pytest.mark.parametrize(
+    ("method", "hint"),
+    [
+        ("act(view): return view.legal[0]", "define it as `def act(self, view):`"),
+        ("act(self, view, seat): pass", "define it as `def act(self, view):`"),
+        ("act(self, view): return 0", "not its place in view.legal"),
+        ("act(self, view): return view.legal", "Return one action"),
+    ],
+)
+def test_a_slip_in_act_gets_its_hint(here, method, hint):
+    here.write("ada.py", f"import tourney\nclass Ada(tourney.Bot):\n    def {method}")
+    assert hint in here.json("check", "ada.py", *QUICK, status=1)["problems"][0]["reason"]
+
+
 CAUSES = {
     "pool": ("import multiprocessing\nmultiprocessing.Pool(2)", "cannot start processes"),
     "executor": ("import concurrent.futures as f\nf.ProcessPoolExecutor()", "start processes"),
@@ -186,16 +216,24 @@ def test_outside_a_run_each_move_has_a_second_of_its_own(monkeypatch):
     assert [bot.act(None) for _ in range(3)] == [[1, 0.75, 0.5, 0.25, 0, 0]] * 3
 
 
-JAVA = """
+JAVA = r"""
 import java.io.*;
 
 public class Main {
+    static byte[] garbage;
+
     public static void main(String[] words) throws IOException {
         Runtime jvm = Runtime.getRuntime();
-        new BufferedReader(new InputStreamReader(System.in)).readLine();
+        BufferedReader messages = new BufferedReader(new InputStreamReader(System.in));
+        messages.readLine();
         String sees = jvm.availableProcessors() + " " + (jvm.maxMemory() >> 20);
-        System.out.println("{\\"protocol\\": 1, \\"description\\": \\"" + sees + "\\"}");
-        System.in.read();
+        System.out.println("{\"protocol\": 1, \"description\": \"" + sees + "\"}");
+        for (String line; (line = messages.readLine()) != null; ) {
+            for (int i = 0; i < 50; i++) garbage = new byte[100_000];
+            String[] legal = line.split("\"legal\":\\[\"");
+            String first = legal.length > 1 ? legal[1].split("\"")[0] : null;
+            System.out.println(first == null ? "{}" : "{\"action\": \"" + first + "\"}");
+        }
     }
 }
 """
@@ -205,11 +243,22 @@ process.stdin.on("data", () => console.log(JSON.stringify({ protocol: 1, descrip
 """
 
 
-def test_the_jvm_and_node_are_told_the_memory_limit(here, node):
+@pytest.fixture
+def java(here):
     if not shutil.which("javac"):
         pytest.skip("Java is not installed")
     subprocess.run(["javac", here.write("bots/jvm/Main.java", JAVA)], check=True)
     here.write("bots/jvm/bot.toml", 'command = "java -cp . Main"')
+
+
+def test_a_java_bot_that_makes_garbage_plays_alike_at_any_number_of_jobs(here, java, sandbox):
+    words = ("jvm", "random", "miser", "--memory", 200, "--jobs")
+    one, four = (here.run(*words, jobs, out=f"jobs-{jobs}") for jobs in (1, 4))
+    assert one.faults("jvm") == [None] * 8
+    assert four.log == one.log
+
+
+def test_the_jvm_and_node_are_told_the_memory_limit(here, java, node):
     here.write("bots/js/bot.js", NODE)
     here.write("bots/js/bot.toml", 'command = "node bot.js"')
     for isolation in ("auto", "process"):

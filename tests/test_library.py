@@ -81,4 +81,37 @@ def test_debug_finds_a_files_seat_by_its_hash_and_prints_its_messages(here, fina
     decisions = sum(mover == seat for mover, _ in record["moves"])
     assert [m["type"] for m in messages] == ["hello", "start", *["act"] * decisions, "finish"]
     here.bot("mine.py", "return view.legal[0]")
-    assert "Say which --seat" in here.refuses("debug", "game-2.json", "mine.py")
+    assert "Choose its seat with --seat" in here.refuses("debug", "game-2.json", "mine.py")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"rounds": "2"}, "rounds is wrong. It must be a whole number, not '2'"),
+        ({"house": "yes"}, "It must be True or False"),
+        ({"params": {"worlds": 3}}, "a dict for each bot"),
+    ],
+)
+def test_a_setting_of_the_wrong_type_is_named(settings, message):
+    with pytest.raises(tourney.TourneyError, match=message):
+        tourney.run(**settings)
+
+
+def test_an_argument_of_the_wrong_kind_is_named(contest):
+    log = tourney.open_log(contest)
+    with pytest.raises(TypeError, match="id is a whole number, not '1'"):
+        log.find("1")
+    with pytest.raises(TypeError, match="Give one game's record"):
+        tourney.events(log)
+    with pytest.raises(TypeError, match="such as self"):
+        tourney.new_game("trash").view(0).sample(1)
+
+
+@pytest.mark.parametrize("name", ["trash-pandas", "trashed"])
+def test_only_a_seat_at_the_table_has_a_view(name):
+    game = tourney.new_game(name)
+    with pytest.raises(TypeError, match="Once a game is over, its actor is None"):
+        game.view(None)
+    for seat in (-1, 2):
+        with pytest.raises(IndexError, match=f"The seats are 0 to 1, not {seat}"):
+            game.view(seat)

@@ -130,6 +130,15 @@ def test_a_final_is_among_the_best_on_a_fresh_seed_and_may_be_another_game(here,
     assert "did not come in the best 1" in here("verify", final, status=1).stdout
 
 
+def test_who_missed_a_final_is_told_so_and_comes_back_only_with_a_warning(here, one):
+    enter(here)
+    here("submit", "bots/dee.py", *SHORT)
+    final = derived(here, one, "--top", 2, "--rounds", 1)
+    here("feedback", final)
+    assert "Yours was not among them" in (here / "feedback/dee.html").read_text()
+    assert "--update brings back dee" in derived(here, final, "--update", out="three").said
+
+
 def test_a_final_after_a_gauntlet_of_release_1_0_0_leaves_out_the_benchmarks(here):
     old = here.copy(DATA / "release-1.0.0/gauntlet", "old")
     final = derived(here, old, "--top", 2, out="final")

@@ -114,7 +114,7 @@ def test_an_honest_run_passes_and_is_told_what_was_not_proved(here, final):
     assert len(audit["proved"]) == 7
     assert [claim.split(": ")[1] for claim in audit["not_proved"]] == [
         "give the --plan that was published then",
-        "the run has no beacon, so whoever held the seed did",
+        "the run has no beacon, so whoever had the seed knew them",
         "give the published --seal",
     ]
 

@@ -100,7 +100,7 @@ def test_a_step_shows_its_rule_the_choice_the_time_and_the_prints(here, final, t
     event = next(event for event in here.json("replay", 1)["events"] if "output" in event)
     shown = terminal("replay", 1, "--step", event["step"]).shows("Printed: thinking about")
     assert f"ada chose {event['decision']['action']} in " in shown
-    assert " ms of 1 s; open: " in shown
+    assert " ms of 1 s; legal: " in shown
     assert f"Rule {event['rule']} " in shown
 
 

@@ -124,7 +124,7 @@ class _Witness(Player):
     def greet(self) -> Greeting:
         if self.fault and self.fault.kind == "benched":
             if not (self.strikes.reason or self.doubts):
-                self._part(1, f"{self.name} is benched, but asking again gives no ground for it")
+                self._part(1, f"{self.name} is benched, but asking again shows no reason for that")
             raise Forfeit("benched", "")
         self._ask(self.bot.greet, 1, self._opening_fault(), self.limits.startup_time)
         self.load = SLACK * self.bot.used

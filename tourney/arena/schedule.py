@@ -19,8 +19,8 @@ _STRETCH_GAMES = 20_000  # a large field has shorter batches, so that rounds are
 
 MAX_GAMES_A_ROUND = 1_000_000
 REMEDIES = (
-    "--tables N plays a sample of the tables, --against BOT a gauntlet,"
-    " and --cluster adds machines."
+    "To play fewer games, take a sample of the tables with --tables N, or let the entries meet"
+    " only one bot with --against BOT. To use more machines, give --cluster."
 )
 
 Seating = tuple[str, ...]
@@ -88,6 +88,7 @@ class Schedule:
             if len(self.entries) < players:
                 raise TourneyError(
                     f"{counted(len(self.entries), 'bot')} cannot fill {players} seats."
+                    " Name more bots, or add --house."
                 )
             tables = self.contest.tables
             if tables and tables * players * self.contest.rounds < len(self.entries):

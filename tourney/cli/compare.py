@@ -19,12 +19,15 @@ def compare(
         float,
         Option(
             metavar="SHARE",
-            help="A score this near to 0.5 counts as equal. Default: 0.02.",
+            help="Call the bots equal once the score is surely this near to 0.5. Default: 0.02.",
             show_default=False,
         ),
     ] = 0.02,
     max_rounds: Annotated[
-        int, Option(metavar="N", help="Give up after this many. Default: 5000.", show_default=False)
+        int,
+        Option(
+            metavar="N", help="Give up after this many rounds. Default: 5000.", show_default=False
+        ),
     ] = 5000,
     game: o.Game = None,
     players: o.Players = None,

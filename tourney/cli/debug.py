@@ -6,7 +6,6 @@ import typer
 from typer import Argument, Option
 
 from tourney.cli import options as o
-from tourney.cli.trust import TrustLimits
 from tourney.errors import TourneyError
 
 
@@ -16,14 +15,18 @@ def debug(
         list[str],
         Argument(
             metavar="[LOG] ID BOT",
-            help="A name from the log means that entrant as it played; a path means today's file.",
+            help="The log, the game's number and the bot. A name from the log means the run's own"
+            " copy of that bot, and a path means the file as it is now.",
         ),
     ],
     seat: Annotated[
         int | None, Option(metavar="N", help="The seat to take. Default: the one that it had.")
     ] = None,
     pdb: Annotated[
-        bool, Option("--pdb", help="Run it unconfined under pdb, and stop at an exception.")
+        bool,
+        Option(
+            "--pdb", help="Run it with no sandbox in Python's debugger, and stop at an exception."
+        ),
     ] = False,
     step: Annotated[
         int | None,
@@ -41,9 +44,9 @@ def debug(
     startup_time: o.StartupTime = None,
     memory: o.Memory = None,
     isolation: o.Isolation = None,
-    trust_limits: TrustLimits = False,
+    trust_limits: o.TrustLimits = False,
 ) -> None:
-    """Put a logged game to a bot, and show where it differs or fails.
+    """Give a bot a logged game again, and show where it differs or fails.
 
     The limits are the run's, unless flags say otherwise. A file finds its seat by its hash, so it
     need not have the name that it had in the run.
@@ -82,7 +85,6 @@ def debug(
     o.check_seat(seat, len(record.seats))
     place, name = debugging.seat_for(log, record, entrant, seat)
     check_param_names(config, list(dict.fromkeys([entrant.name, name])))
-    entrant = debugging.configured_as(name, entrant, log, config)
     known_as = "" if name == entrant.name else f", which has the hash of {name}"
     print_status(
         f"Asking {f'{entrant.name} as it played' if as_played else entrant.origin}{known_as},"
@@ -90,6 +92,7 @@ def debug(
     )
     with o.warned(open_host(config, entrant)) as host:
         print_status(limits_line(host.confinement, config.limits), "dim")
+        entrant = debugging.configured_as(name, entrant, log, config, host)
         if messages:
             print_bytes(debugging.messages(host, config.limits, entrant, record, place))
             return

@@ -14,7 +14,9 @@ def export(
         str, Argument(metavar="[RUN]", help="A run's folder. Default: the newest under logs/.")
     ],
     id: Annotated[str | None, Argument(metavar="ID", help="The game's id.")] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Default: game-ID.json.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The file to write. Default: game-ID.json.")
+    ] = None,
 ) -> None:
     """Write one game as a small file to send to someone.
 

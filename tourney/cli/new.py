@@ -21,13 +21,16 @@ _NEXT_STEPS = {
 
 def new(
     context: typer.Context,
-    name: Annotated[str, Argument(metavar="NAME", help="Letters, digits, - and _.")],
+    name: Annotated[
+        str, Argument(metavar="NAME", help="The bot's name. It can have letters, digits, - and _.")
+    ],
     game: o.Game = None,
     template: Annotated[
         str,
         Option(
             metavar="KIND",
-            help="file (the default), search, learning, package, javascript or cpp.",
+            help="The kind of bot: file (the default), search, learning, package, javascript or"
+            " cpp.",
             show_default=False,
         ),
     ] = "file",

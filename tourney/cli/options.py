@@ -66,12 +66,17 @@ Game = Annotated[
         "--game",
         metavar="GAME",
         autocompletion=game_names,
-        help="The game to play: trash-pandas (the default), trashed, trash-can or trash.",
+        help="The game to play: trash-pandas (the default), trashed, trash-can, trash, or one"
+        " from a plugin. `tourney rules` lists them all.",
     ),
 ]
 Players = Annotated[
     int | None,
-    Option("--players", metavar="N", help="The number of players in a game, 2 to 4. Default: 2."),
+    Option(
+        "--players",
+        metavar="N",
+        help="The number of players in a game. The built-in games take 2 to 4. Default: 2.",
+    ),
 ]
 Seed = Annotated[
     str | None,
@@ -107,6 +112,14 @@ Param = Annotated[
     ),
 ]
 
+TrustLimits = Annotated[
+    bool,
+    Option(
+        "--trust-limits",
+        help="Accept the limits and the size of a stored run, however large they are.",
+        rich_help_panel=MORE,
+    ),
+]
 MoveTime = Annotated[
     float | None,
     Option(
@@ -177,18 +190,15 @@ def flags_of(context: typer.Context) -> dict[str, Any]:
 
     given = context.params
     flags = {name: given.get(name) for name in _SETTINGS}
-    flags |= {
-        "options": parse_rules(given.get("rule") or ()),
-        "params": parse_params(given.get("param") or ()),
-    }
+    flags["options"] = parse_rules(given.get("rule") or ())
+    flags |= parse_params(given.get("param") or ())
     return {name: value for name, value in flags.items() if value not in (None, (), [], {})}
 
 
 def warned(host: "Host") -> "Host":
-    from tourney.ui.terminal.console import warn
+    from tourney.ui.terminal.run import warn_if_weak
 
-    if host.weakness:
-        warn(f"Confinement is less than full: {host.weakness}.")
+    warn_if_weak(host)
     return host
 
 

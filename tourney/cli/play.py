@@ -14,7 +14,7 @@ def play(
     game: o.Game = None,
     players: Annotated[
         int | None,
-        Option(metavar="N", help="Seats at the table. House bots fill those that are left."),
+        Option(metavar="N", help="The number of players. House bots take any empty seats."),
     ] = None,
     seat: Annotated[
         int, Option(metavar="N", help="Your seat. Default: 0, which starts.", show_default=False)

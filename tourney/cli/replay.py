@@ -16,12 +16,14 @@ def replay(
     seat: Annotated[int | None, Option(metavar="N", help="Show only what this seat knew.")] = None,
     step: Annotated[
         int | None,
-        Option(metavar="N", help="Open at this step; with --plain or --json, stop there."),
+        Option(metavar="N", help="Open at this step. With --plain or --json, stop there."),
     ] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the replay as a web page, to open or send.")
     ] = None,
-    plain: Annotated[bool, Option("--plain", help="Print the story, as when piped.")] = False,
+    plain: Annotated[
+        bool, Option("--plain", help="Print the game as lines of text, with no board.")
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print the events as JSON.")] = False,
     aliases: publishing.AliasSheet = None,
     title: publishing.Title = None,

@@ -19,7 +19,7 @@ def review(
         str | None,
         Option(
             metavar="BOT",
-            help="The bot whose choices it is compared with. Default: one of the house's.",
+            help="The bot whose choices it is compared with. Default: a house bot.",
             autocompletion=o.bot_names,
         ),
     ] = None,

@@ -11,7 +11,9 @@ from tourney.errors import TourneyError
 def rules(
     game: Annotated[
         str | None,
-        Argument(metavar="[GAME]", help="Default: list the games.", autocompletion=o.game_names),
+        Argument(
+            metavar="[GAME]", help="Leave it out to list the games.", autocompletion=o.game_names
+        ),
     ] = None,
     as_json: o.Json = False,
     schema: Annotated[

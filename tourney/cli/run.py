@@ -6,7 +6,6 @@ import typer
 from typer import Option
 
 from tourney.cli import options as o
-from tourney.cli.trust import TrustLimits
 from tourney.errors import TourneyError
 
 _STAGES = "Stopping, going on and publishing"
@@ -27,13 +26,17 @@ def run(
     bots: o.Bots = None,
     game: o.Game = None,
     rounds: Annotated[
-        int | None, Option(metavar="N", help="Deals, each played in every seating. Default: 100.")
+        int | None,
+        Option(
+            metavar="N",
+            help="The number of deals. The bots play each deal from every seat. Default: 100.",
+        ),
     ] = None,
     players: o.Players = None,
     seed: o.Seed = None,
     out: o.Out = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Only estimate the games, disk and time.")
+        bool, Option("--dry-run", help="Estimate the time and disk space, but play nothing.")
     ] = False,
     as_json: o.Json = False,
     house: Annotated[
@@ -49,7 +52,8 @@ def run(
         list[str] | None,
         Option(
             metavar="BOT",
-            help="A gauntlet: entries meet only this bot. Repeatable.",
+            help="Let each entry meet only this bot, and not the other entries. This is called a"
+            " gauntlet. You can repeat this flag.",
             rich_help_panel=o.SCHEDULE,
         ),
     ] = None,
@@ -57,7 +61,8 @@ def run(
         int | None,
         Option(
             metavar="N",
-            help="Play only a balanced sample of N tables a round.",
+            help="In each round, play only N of the possible tables. Every bot plays about equally"
+            " often.",
             rich_help_panel=o.SCHEDULE,
         ),
     ] = None,
@@ -81,13 +86,16 @@ def run(
         str | None,
         Option(
             metavar="TEXT",
-            help="With --freeze: where a public random value for the deals will come from.",
+            help="With --freeze: say where a public random value, the beacon, will come from. It"
+            " is mixed into the deals, so that nobody can know them in advance.",
             rich_help_panel=_STAGES,
         ),
     ] = None,
     beacon: Annotated[
         str | None,
-        Option(metavar="VALUE", help="With --resume: that random value.", rich_help_panel=_STAGES),
+        Option(
+            metavar="VALUE", help="With --resume: the value of the beacon.", rich_help_panel=_STAGES
+        ),
     ] = None,
     parent: Annotated[
         str | None,
@@ -106,24 +114,32 @@ def run(
         list[str] | None,
         Option(
             metavar="BOT",
-            help="Disqualify this bot, in later runs too. Repeatable.",
+            help="Disqualify this bot, in later runs too. You can repeat this flag.",
             rich_help_panel=_FROM,
         ),
     ] = None,
     reason: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="Why it is disqualified. Repeatable.", rich_help_panel=_FROM),
+        Option(
+            metavar="TEXT",
+            help="Why it is disqualified. Give one reason for all, or one for each --without.",
+            rich_help_panel=_FROM,
+        ),
     ] = None,
     top: Annotated[
         int | None,
         Option(
-            metavar="N", help="A final among the best N, on a fresh seed.", rich_help_panel=_FROM
+            metavar="N",
+            help="Play a final among the best N bots, on new deals.",
+            rich_help_panel=_FROM,
         ),
     ] = None,
     fresh_seed: Annotated[
         bool,
         Option(
-            "--fresh-seed", help="Deal anew, and so play every game again.", rich_help_panel=_FROM
+            "--fresh-seed",
+            help="Use new deals, and so play every game again.",
+            rich_help_panel=_FROM,
         ),
     ] = False,
     move_time: o.MoveTime = None,
@@ -134,12 +150,12 @@ def run(
     cluster: o.Cluster = None,
     rule: o.Rule = None,
     param: o.Param = None,
-    trust_limits: TrustLimits = False,
+    trust_limits: o.TrustLimits = False,
 ) -> None:
     """Play a tournament, log it and rate it.
 
     With no BOT, it enters what is in bots/ and in installed plugins. House bots join if those
-    cannot fill a table. Settings can also stand in tourney.toml; flags win.
+    cannot fill a table. You can also put settings in tourney.toml, and a flag overrides them.
 
     \b
     Examples:

@@ -11,7 +11,7 @@ from tourney.errors import TourneyError
 
 if TYPE_CHECKING:
     from tourney.entrants.roster import Roster
-    from tourney.ratings.table import Standings
+    from tourney.ratings.standings import Standings
     from tourney.ratings.tally import Tally
     from tourney.runs.log import Log
     from tourney.ui.aliases import Aliases
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 def standings(
     run: o.Run = None,
     without: Annotated[
-        list[str] | None, Option(metavar="BOT", help="Leave out this bot's games. Repeatable.")
+        list[str] | None,
+        Option(metavar="BOT", help="Leave out this bot's games. You can repeat this flag."),
     ] = None,
     as_json: o.Json = False,
     as_csv: Annotated[bool, Option("--csv", help="Print the table as CSV.")] = False,

@@ -20,16 +20,18 @@ def submit(
     ],
     replace: Annotated[
         bool,
-        Option("--replace", help="File a sender's new version. The old version is kept."),
+        Option("--replace", help="Let a new version replace a sender's bot. The old one is kept."),
     ] = False,
     roster: Annotated[
         Path | None,
         Option(metavar="FILE", help="The course's CSV of its students, to list who sent nothing."),
     ] = None,
     name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="File one entry under this name.")
+        str | None, Option("--name", metavar="NAME", help="Save one entry under this name.")
     ] = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Check them, but file nothing.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Check the entries, but save nothing.")
+    ] = False,
     game: o.Game = None,
     players: o.Players = None,
     as_json: o.Json = False,
@@ -39,7 +41,7 @@ def submit(
             "--layout",
             metavar="LAYOUT",
             help="How the senders are kept apart: canvas, moodle, gradescope, blackboard,"
-            " repositories, prefix, plain or single. Default: told from the names of the files.",
+            " repositories, prefix, plain or single. Default: worked out from the file names.",
             rich_help_panel=o.MORE,
         ),
     ] = None,
@@ -58,7 +60,7 @@ def submit(
     jobs: o.Jobs = None,
     isolation: o.Isolation = None,
 ) -> None:
-    """Check entries, and file their bots under bots/.
+    """Check entries, and save their bots in bots/.
 
     Each sender gets one line, here and in the ledger, bots/submissions.jsonl. The exit status is 1
     if any entry is refused.

@@ -6,7 +6,6 @@ import typer
 from typer import Option
 
 from tourney.cli import options as o
-from tourney.cli.trust import TrustLimits
 
 
 def verify(
@@ -43,7 +42,7 @@ def verify(
             rich_help_panel=o.MORE,
         ),
     ] = None,
-    trust_limits: TrustLimits = False,
+    trust_limits: o.TrustLimits = False,
 ) -> None:
     """Check a log against the rules, its seed and what was published.
 

@@ -19,8 +19,13 @@ WANTED = {
 }
 
 
-def converted(value: Any, kind: str | None) -> Any:
-    """`kind` is the name of a type, or None if any will do. Raises ValueError."""
+def converted(value: Any, kind: str | None, text: str | None = None) -> Any:
+    """`kind` names a type, or is None if any will do. `text` is how the value was typed.
+
+    Raises ValueError.
+    """
+    if kind == "str" and text is not None and not isinstance(value, str | None):
+        return text
     try:
         value = value if value is None else _converted(value, kind)
         msgspec.msgpack.encode(value)  # as it must be, to reach a worker

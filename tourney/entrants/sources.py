@@ -138,7 +138,7 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
             )
         if len(candidates) > 1:
             raise TourneyError(
-                f"{listed(candidates)} each hold a Bot. Name the one to play bot.py."
+                f"{listed(candidates)} each hold a Bot. Rename the one that should play to bot.py."
             )
         entry = entry_points_in(files)[0] if candidates == [PROJECT] else candidates[0]
     files = {path: _as_utf8(data) if path.endswith(".py") else data for path, data in files.items()}
@@ -152,11 +152,11 @@ def entrant_at(path: Path) -> Entrant:
     path = whole_bot_at(path)
     if path.is_file() and path.suffix != ".py":
         remedy = (
-            "`tourney submit` unpacks it"
+            "Unpack it first, or give it to `tourney submit`"
             if path.suffix == ".zip"
-            else "its name must end in .py; a folder will do too"
+            else "A bot is a file whose name ends in .py, or a folder"
         )
-        raise TourneyError(f"It is not a Python file: {remedy}.")
+        raise TourneyError(f"It is not a Python file. {remedy}.")
     title = Path(os.path.abspath(path)).name if path.is_dir() else path.stem
     if not is_plain_text(from_disk(path.name)):
         raise TourneyError("Its file name is not plain text. Rename it.")

@@ -49,8 +49,7 @@ def _require(holds: object, game: Game, problem: str) -> None:
 
 def _moves_to_the_end(game: Engine, rng: Random) -> list[str]:
     """Forced ones too. This goes first, as the other checks need a game that ends."""
-    game.begin()
-    _require(game.choices, game, "`begin` must call `ask`.")
+    game.take_first_step()
     moves: list[str] = []
     while game.actor is not None:
         _require(len(moves) < MOST_STEPS, game, f"It did not end in {MOST_STEPS:,} random steps.")

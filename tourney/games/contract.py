@@ -45,6 +45,8 @@ class View(msgspec.Struct, frozen=True, gc=False):
 
     def sample(self, rng: Random) -> "Game":
         """A full game that agrees with this view, with all that is unseen drawn from `rng`."""
+        if not hasattr(rng, "getrandbits"):
+            raise TypeError(f"sample takes a random.Random, such as self.rng, not {rng!r:.80}.")
         return self._rules.sample(self, rng).remember(self)
 
     def _repr_html_(self) -> str:

@@ -24,6 +24,8 @@ def blamed(game: str, error: Exception) -> TourneyError:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)][-1:]
     place = "".join(f" ({Path(frame.filename).name}, line {frame.lineno})" for frame in theirs)
+    if isinstance(error, SyntaxError):  # its own words have the place
+        place = ""
     return mistake(game, f"{type(error).__name__}: {str(error).rstrip('.')}{place}.")
 
 

@@ -74,9 +74,8 @@ class Engine(Game):
             self.observer(kind.type, note)
 
     def start(self) -> Self:
-        self.begin()
-        while len(self.choices) == 1:
-            self.step(self.choices[0])
+        self.take_first_step()
+        self.take_forced_steps()
         return self
 
     def legal(self) -> Actions:
@@ -91,14 +90,22 @@ class Engine(Game):
             raise self.refusal(action)
         self.last_asked[self.asked] = len(self.notes)
         self.step(action)
-        while len(self.choices) == 1:
+        while len(self.choices) == 1:  # the inner loop of every search, so it is spelt out
             self.step(self.choices[0])
+
+    def take_first_step(self) -> None:
+        """As `start`, but the forced steps that follow are left to the caller."""
+        self.begin()
 
     def take_one_step(self, action: str) -> None:
         """As `apply`, but the forced steps that follow are left to the caller."""
         if len(self.choices) > 1:
             self.last_asked[self.asked] = len(self.notes)
         self.step(action)
+
+    def take_forced_steps(self) -> None:
+        while len(self.choices) == 1:
+            self.take_one_step(self.choices[0])
 
     def seat_number(self, seat: Any) -> int:
         """A plain `int`, which NumPy's is not."""

@@ -122,20 +122,18 @@ class Rules(Engine):
         for name, value in deepcopy(getattr(original, "__dict__", {})).items():
             setattr(self, name, value)
 
-    def start(self) -> Self:
+    def take_first_step(self) -> None:
         with self._blaming():
             self.begin()
         if not self.choices:
             raise mistake(self.name, "`begin` must call `ask`.")
         self._check_merits()
-        self._take_forced_steps()
-        return self
 
     def apply(self, action: Any) -> None:
         if action not in self.choices:
             raise self.refusal(action)
         self.take_one_step(action)
-        self._take_forced_steps()
+        self.take_forced_steps()
 
     def take_one_step(self, action: str) -> None:
         offered = self.choices
@@ -145,10 +143,6 @@ class Rules(Engine):
             raise mistake(self.name, f"`step({action!r})` must `ask` or `end`.")
         if self.actor is None:
             self._check_merits()
-
-    def _take_forced_steps(self) -> None:
-        while len(self.choices) == 1:
-            self.take_one_step(self.choices[0])
 
     def _check_merits(self) -> None:
         with self._blaming():

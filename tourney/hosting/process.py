@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tourney.errors import RunnerFailure
 from tourney.hosting import scratch
 from tourney.hosting.protocol import MAX_OUTPUT, MAX_REPLY, Forfeit, Malformed
 from tourney.hosting.runtimes import JAVA_ECHO, OUT_OF_MEMORY
@@ -92,6 +93,11 @@ class BotProcess(ABC):
             self.fault = fault or self._death(code)
             scratch.remove(self.home)
         return self.fault
+
+    def not_set_up(self) -> RunnerFailure:
+        """For a process that ended before any of a bot's code ran, which is no bot's fault."""
+        cause = self.stop(None).traceback.strip()
+        return RunnerFailure(f"A bot's process could not be set up: {cause}")
 
     def _death(self, code: int) -> Forfeit:
         tail = self._tail.decode(errors="replace")

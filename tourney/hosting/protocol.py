@@ -1,5 +1,6 @@
 """The JSON lines between the referee and a bot. Each message gets exactly one reply."""
 
+import re
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
@@ -9,6 +10,12 @@ from tourney.text import shortened
 PROTOCOL = 1
 MAX_REPLY = 64 << 10  # bytes
 MAX_OUTPUT = 8 << 10  # bytes of a bot's prints that are kept for one game
+
+_SLIPS = {
+    "None": " Does act lack a `return`?",
+    r"\d+|np\.\w+\(\d+\)": " Return the action itself, and not its place in view.legal.",
+    r"[\[({].*": " Return one action, and not a collection of them.",
+}
 
 V = TypeVar("V")
 ParamType = Literal["bool", "int", "float", "str", "list", "dict"]
@@ -125,6 +132,16 @@ def schema_for(view_type: type) -> dict[str, Any]:
     }
 
 
+def not_started(error: OSError) -> Forfeit:
+    return Forfeit(
+        "crash",
+        f"Its command did not start: {error.strerror}."
+        " A compiled program must be built for this machine's system and processor.",
+    )
+
+
 def illegal(answer: str, legal: tuple[str, ...]) -> Forfeit:
+    """`answer` is written as Python would write it."""
     reason = f"It answered {answer}. The legal actions were: {', '.join(legal)}."
-    return Forfeit("illegal", reason + " Does act lack a `return`?" * (answer == "None"))
+    hints = (hint for pattern, hint in _SLIPS.items() if re.fullmatch(pattern, answer))
+    return Forfeit("illegal", reason + next(hints, ""))

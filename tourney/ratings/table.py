@@ -11,9 +11,7 @@ from tourney.ratings.intervals import more_rounds
 from tourney.ratings.progress import Bars, no_bars
 from tourney.ratings.remarks import remarks_on
 from tourney.ratings.skill import MAX_PASSES, Skill, fit
-from tourney.ratings.standings import Meetings
-from tourney.ratings.standings import Standing as Standing
-from tourney.ratings.standings import Standings as Standings
+from tourney.ratings.standings import Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.ratings.verdicts import Verdicts, rank_ranges
 from tourney.runs.log import Log, open_log

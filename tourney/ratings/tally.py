@@ -47,10 +47,9 @@ class Tally:
         self.microseconds, self.moves = Counter[str](), Counter[str]()
         self.fingerprints = Counter[str]()  # equal for bots whose games were alike, move for move
 
-    @property
-    def rows(self) -> dict[int, int]:
-        """The rounds' places in the series, with the rounds numbered from 1."""
-        return {number: self.rounds[key] for number, key in enumerate(sorted(self.rounds), 1)}
+    def places_in_order(self) -> list[int]:
+        """Each round's place in the series, from the first round to the last."""
+        return [self.rounds[key] for key in sorted(self.rounds)]
 
     def add(self, record: Record, evidence: Evidence | None = None) -> None:
         self._check(record)

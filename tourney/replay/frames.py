@@ -56,7 +56,7 @@ class _Telling(Replay):
         self.game.observer = self.add_frame
 
     def start(self) -> None:
-        self.game.begin()
+        self.game.take_first_step()
         self._take_forced_steps()
 
     def play(self, move: Move) -> None:
@@ -103,7 +103,11 @@ def events(record: Record) -> list[Event]:
 
     Raises TourneyError if the record breaks the rules.
     """
-    replay, notes = Replay(record), list[Note]()
+    return events_in(Replay(record))
+
+
+def events_in(replay: Replay) -> list[Event]:
+    notes = list[Note]()
     replay.game.observer = lambda _, note: notes.append(note)
     for item in replay:
         if isinstance(item, Fault):

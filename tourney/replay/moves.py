@@ -30,6 +30,8 @@ class Replay:
     """Iterating yields each move and fault of a record, with `game` as it stood just before it."""
 
     def __init__(self, record: Record) -> None:
+        if not isinstance(record, Record):
+            raise TypeError(f"Give one game's record, such as log.find(1), not {record!r:.80}.")
         self.record = record
         try:
             self.game = set_table(record.game, len(record.seats), record.deal, record.options)

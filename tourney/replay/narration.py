@@ -80,14 +80,14 @@ class Narrator:
         return times[choice.decision - 1] / 1e6 if 0 < choice.decision <= len(times) else None
 
     def decision(self, frame: Frame) -> Sentence:
-        """The actions that were open, the one that was taken, and the time that it took."""
+        """The actions that were legal, the one that was taken, and the time that it took."""
         choice = self.choice(frame)
         if choice is None:
             return ()
         name = Span(self.names[choice.seat], choice.seat)
         if not choice.move:
             only = Span(str(choice.action), "value")
-            return name, Span(" had only "), only, Span(", so was not asked (A3).")
+            return name, Span(" had only "), only, Span(", so it was not asked (rule A3).")
         spans = [Span(f"Move {choice.move}: "), name]
         if not choice.decision:
             spans.append(Span("'s stand-in"))
@@ -97,7 +97,7 @@ class Narrator:
         if (seconds := self.seconds(choice)) is not None:
             limit = f" of {duration(self.limits.move_time)}" if self.limits else ""
             spans.append(Span(f" in {duration(seconds)}{limit}", "aside"))
-        return (*spans, Span(f"; open: {', '.join(choice.legal)}"))
+        return (*spans, Span(f"; legal: {', '.join(choice.legal)}"))
 
     def printed(self, frame: Frame) -> str:
         """At the first and last steps, also what bots printed before and after their moves."""

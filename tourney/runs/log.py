@@ -103,6 +103,8 @@ class Log:
 
     def find(self, id: int) -> Record:
         """The record with that id. Raises TourneyError if there is none."""
+        if not hasattr(id, "__index__"):
+            raise TypeError(f"A game's id is a whole number, not {id!r:.80}.")
         last = self.manifest.schedule.games if self.manifest else None
         if last and not 1 <= id <= last:
             raise TourneyError(f"{self.path} has no game {id}: its ids run from 1 to {last}.")

@@ -29,6 +29,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     seed: str | None = None
     out: str | None = None
     params: dict[str, dict[str, Any]] = {}
+    # Each --param as it was typed. A bot that takes text must get "1.10", and not "1.1".
+    param_texts: dict[str, dict[str, Any]] = {}
     # The file's params are for the whole contest, so they may name a bot that is not playing now.
     filed_params: dict[str, dict[str, Any]] = {}
 
@@ -58,8 +60,11 @@ _TYPES = {
 # The keys of the file are the flags' names.
 _RENAMED = {"options": "rule", "filed_params": "param"}
 _FILE_KEYS = {
-    _RENAMED.get(name, name).replace("_", "-"): name for name in _TYPES if name != "params"
+    _RENAMED.get(name, name).replace("_", "-"): name
+    for name in _TYPES
+    if name not in ("params", "param_texts")
 }
+_NAMES_IN_PYTHON = [name for name in _TYPES if name not in ("filed_params", "param_texts")]
 _KINDS: dict[Any, str] = {
     bool: "true or false",
     float: "a number",
@@ -70,6 +75,11 @@ _KINDS: dict[Any, str] = {
     tuple[str, ...]: 'a list of names in quotes, such as ["ada", "greedy"]',
     dict[str, Any]: "a table of KEY = VALUE lines",
     dict[str, dict[str, Any]]: "a table of NAME.KEY = VALUE lines",
+}
+_KINDS_IN_PYTHON = _KINDS | {
+    bool: "True or False",
+    dict[str, Any]: 'a dict, such as {"wins": 2}',
+    dict[str, dict[str, Any]]: 'a dict for each bot, such as {"search": {"worlds": 30}}',
 }
 
 # How much of the file a command takes. No trial game may show a bot the contest's deals.
@@ -116,19 +126,17 @@ def _config_of(given: dict[str, Any]) -> Config:
     for name, value in given.items():
         check_size(_RENAMED.get(name, name), value)
         if name not in _TYPES:
-            raise unknown("setting", name, (name for name in _TYPES if name != "filed_params"))
+            raise unknown("setting", name, _NAMES_IN_PYTHON)
+        _converted(name, value, _TYPES[name], _KINDS_IN_PYTHON)
     game = _game_in(given)
     values = {"players": min(game.seats), **given, "game": game.name, "given": given}
     for part, struct in _PARTS.items():
         values[part] = {key: values.pop(key) for key in struct.__struct_fields__ if key in values}
     try:
         config = msgspec.convert(values, Config)
-    except UnicodeError as error:
-        raise TourneyError(f"A setting is not valid text: {error}.") from None
     except msgspec.ValidationError as error:
-        # One of our own checks says more without the path that msgspec adds.
-        ours = isinstance(error.__cause__, TourneyError)
-        raise TourneyError(str(error.__cause__ if ours else error)) from None
+        # The types are right, so one of our own checks failed. msgspec has wrapped its error.
+        raise TourneyError(str(error.__cause__ or error)) from None
     options = game.settle_options(config.contest.options)
     return msgspec.structs.replace(
         config, contest=msgspec.structs.replace(config.contest, options=options)
@@ -156,10 +164,16 @@ def _filed_value(key: str, value: Any, kind: Any) -> Any:
         return str(value)
     if kind == tuple[str, ...] and isinstance(value, str):
         return (value,)
+    return _converted(key, value, kind, _KINDS)
+
+
+def _converted(name: str, value: Any, kind: Any, words: Mapping[Any, str]) -> Any:
     try:
         return msgspec.convert(value, kind)
+    except UnicodeError as error:
+        raise TourneyError(f"The value of {name} is not valid text: {error}.") from None
     except msgspec.ValidationError:
-        wanted = _KINDS.get(kind, "of another kind")
         raise TourneyError(
-            f"The value of {key} is wrong. It must be {wanted}, not {shortened(repr(value), 60)}."
+            f"The value of {name} is wrong."
+            f" It must be {words[kind]}, not {shortened(repr(value), 60)}."
         ) from None

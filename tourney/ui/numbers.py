@@ -1,7 +1,5 @@
 """Numbers as people read them."""
 
-from tourney.text import duration as duration
-
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 from tourney.entrants.sheets import Sheet
-from tourney.ratings.table import Standings
+from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
 from tourney.text import safe
 from tourney.workflows.grades import Grade
@@ -17,7 +17,7 @@ COLUMNS = (
     "interval_high", "ahead_of", "ms_per_move", "status", "reason", "rank_range", "rank_best",
     "rank_worst", "role", "place", "place_best", "place_worst", "sender_id", "sender", "late",
 )  # fmt: skip
-ROSTER_COLUMNS = ("bot", "status", "late", "score", "place", "reason")
+ROSTER_COLUMNS = ("bot", "status", "late", "score", "place", "reason", "place_best", "place_worst")
 
 # What a spreadsheet would take for a formula, or turn into a number or a date.
 _NOT_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\d\s.,:/%eE+-]+$")

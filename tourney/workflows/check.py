@@ -134,7 +134,7 @@ class Examiner:
                 )
                 self.checkup.output = player.take_evidence().printed()
                 return None
-        self.entrant = typed_params(self.entrant, greeting)
+        self.entrant = typed_params(self.entrant, greeting, self.config)
         self.checkup.plays = what_plays(self.entrant, greeting)
         if notice := other_classes_notice(self.entrant, greeting):
             self.checkup.warnings.append(notice)

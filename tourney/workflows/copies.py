@@ -23,7 +23,7 @@ from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
 from tourney.settings import Config, Contest
-from tourney.workflows.field import configured, greet, typed_params
+from tourney.workflows.field import configured, typed_if_it_loads
 from tourney.workflows.scaffold import starting_bots
 from tourney.workflows.vetting import games_of, table_of
 
@@ -153,8 +153,7 @@ def _play_all(
     count: int,
     rivals: list[Play] | None,
 ) -> Play:
-    if bot.params and isinstance(answer := greet(host, bot, config.limits), Greeting):
-        bot = typed_params(bot, answer)
+    bot = typed_if_it_loads(host, bot, config)
     moves, thinks, began = {}, False, time.monotonic()
     with host.table([bot], config.limits) as (player,):
         greeting = player.greet()

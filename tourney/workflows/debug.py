@@ -24,6 +24,7 @@ from tourney.runs.archive import archive_folder, archived, as_played
 from tourney.runs.log import Log
 from tourney.runs.record import Fault, Record
 from tourney.settings import Config, Limits
+from tourney.workflows.field import typed_if_it_loads
 
 
 class Answer(msgspec.Struct):
@@ -68,18 +69,20 @@ def seat_for(log: Log, record: Record, entrant: Entrant, seat: int | None) -> tu
     if name not in record.seats:
         seats = ", ".join(f"{place} was {bot}" for place, bot in enumerate(record.seats))
         what = "sat in several seats of" if same else "did not play in"
-        raise TourneyError(
-            f"{name} {what} game {record.id}. Say which --seat it is to take: {seats}."
-        )
+        raise TourneyError(f"{name} {what} game {record.id}. Choose its seat with --seat: {seats}.")
     return record.seats.index(name), name
 
 
-def configured_as(name: str, entrant: Entrant, log: Log, config: Config) -> Entrant:
+def configured_as(name: str, entrant: Entrant, log: Log, config: Config, host: Host) -> Entrant:
     """With the params that `name` had in the run, under any that are given now."""
     played = {bot.name: bot.params for bot in log.manifest.entrants} if log.manifest else {}
     stored = (played or config.filed_params).get(name, {})
-    given = config.params.get(name, {})
-    return with_params(entrant, {entrant.name: stored | given}, config.params)
+    given = config.params.get(name, {}) | config.params.get(entrant.name, {})
+    texts = config.param_texts.get(name, {}) | config.param_texts.get(entrant.name, {})
+    # The run's own values stay as they played, whatever the bot's defaults are today.
+    config = msgspec.structs.replace(config, param_texts={entrant.name: texts})
+    typed = typed_if_it_loads(host, with_params(entrant, {entrant.name: given}), config)
+    return with_params(entrant, {entrant.name: stored | typed.params})
 
 
 def messages(host: Host, limits: Limits, entrant: Entrant, record: Record, seat: int) -> bytes:

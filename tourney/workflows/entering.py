@@ -10,7 +10,7 @@ from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.hosting.identity import other_classes_notice
 from tourney.hosting.protocol import Greeting
-from tourney.ratings.table import Standing
+from tourney.ratings.standings import Standing
 from tourney.runs.archive import archived
 from tourney.runs.log import Log
 from tourney.runs.manifest import LeftOut, Manifest
@@ -120,6 +120,12 @@ class NextField:
     def _update(self, named: set[str]) -> None:
         """Take each entry in `bots/` that is new or changed, and that can play."""
         found = [bot for bot in find_all() if self._is_news(bot, named)]
+        final = self.old.parent
+        if final and final.top and (back := [b.name for b in found if b.name in final.removed]):
+            self.notices.append(
+                f"{self.changes.parent.path} is a final, and --update brings back {listed(back)},"
+                " who did not reach it. To update only finalists, name them in place of --update."
+            )
         loaded = load_all(self.host, found, self.config)
         for bot, (entrant, answer) in zip(found, loaded, strict=True):
             key = bot.name.casefold()
@@ -140,7 +146,7 @@ class NextField:
             raise TourneyError(f"It {plays_only(answer)}.")
         self.notices += filter(None, [other_classes_notice(entrant, answer)])
         self.notices += changed_since_filed([entrant])
-        return typed_params(self._under_its_old_name(entrant), answer)
+        return typed_params(self._under_its_old_name(entrant), answer, self.config)
 
     def _is_news(self, bot: FoundBot, named: set[str]) -> bool:
         key = bot.name.casefold()

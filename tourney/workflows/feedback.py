@@ -122,6 +122,14 @@ def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
         notices = everyone[account.bot or account.name].notices
         if account.reason:
             notices.append(f"{'Your entry was refused. ' * (not account.bot)}{account.reason}")
+    parent = log.manifest and log.manifest.parent
+    if parent and parent.top:
+        for name in set(parent.removed) - {entry.bot for entry in table.disqualified}:
+            if name in everyone:
+                everyone[name].notices.append(
+                    f"This run is a final among the best {parent.top} bots of an earlier run."
+                    " Yours was not among them."
+                )
     for feedback in everyone.values():
         if not feedback.notices and not feedback.games:
             feedback.notices.append("Your bot played no games in this run.")

@@ -79,7 +79,7 @@ def _admitted(host: Host, entrant: Entrant, config: Config) -> tuple[Entrant, Gr
             f"{entrant.name} {plays_only(answer)}, and this is {config.contest.game} for"
             f" {config.contest.players} players. Give another bot, --game or --players."
         )
-    return typed_params(entrant, answer), answer
+    return typed_params(entrant, answer, config), answer
 
 
 def _greeting_of(host: Host, entrant: Entrant, limits: Limits) -> Greeting:
@@ -94,20 +94,15 @@ def plays_only(greeting: Greeting) -> str:
     return f"plays only {listed(greeting.games or (game.name for game in all_games()))}{seats}"
 
 
-def check_params(entrant: Entrant, greeting: Greeting) -> None:
-    for key in entrant.params:
+def typed_params(entrant: Entrant, greeting: Greeting, config: Config) -> Entrant:
+    """With each param's value in the type of its default. Raises TourneyError."""
+    params, texts = {}, config.param_texts.get(entrant.name, {})
+    for key, value in entrant.params.items():
         if greeting.params and key not in greeting.params:
             raise unknown(f"param of {entrant.name}", key, greeting.params)
-
-
-def typed_params(entrant: Entrant, greeting: Greeting) -> Entrant:
-    """With each param's value in the type of its default. Raises TourneyError."""
-    check_params(entrant, greeting)
-    params = {}
-    for key, value in entrant.params.items():
         kind = greeting.param_types.get(key)
         try:
-            params[key] = converted(value, kind)
+            params[key] = converted(value, kind, texts.get(key))
         except ValueError:
             raise TourneyError(
                 f"The param {entrant.name}.{key} takes {WANTED[kind]},"
@@ -116,6 +111,11 @@ def typed_params(entrant: Entrant, greeting: Greeting) -> Entrant:
                 * (kind == "int" and isinstance(value, float))
             ) from None
     return msgspec.structs.replace(entrant, params=params)
+
+
+def typed_if_it_loads(host: Host, entrant: Entrant, config: Config) -> Entrant:
+    answer = greet(host, entrant, config.limits) if entrant.params else None
+    return typed_params(entrant, answer, config) if isinstance(answer, Greeting) else entrant
 
 
 def check_param_names(config: Config, names: Sequence[str]) -> None:
@@ -139,7 +139,7 @@ def house_bots(
             entrant = configured(bot.read(), config)
             greeting = _greeting_of(host, entrant, config.limits)
             if greeting.plays(config.contest.game, config.contest.players):
-                entrants.append(typed_params(entrant, greeting))
+                entrants.append(typed_params(entrant, greeting, config))
     copies = [house["random"].read()] * (least - len(entrants)) if "random" in house else []
     return told_apart([*taken, *entrants, *copies])[len(taken) :]
 
@@ -209,7 +209,7 @@ def _enter_found(result: Field, host: Host, found: list[FoundBot], config: Confi
         if entrant is None or isinstance(greeting, str):
             result.left_out.append(LeftOut(bot.name, str(greeting)))
         elif greeting.plays(game, players):
-            result.enter(typed_params(entrant, greeting), greeting)
+            result.enter(typed_params(entrant, greeting, config), greeting)
         else:
             reason = f"It {plays_only(greeting)}. It is not made for {game} with {players} players."
             result.left_out.append(LeftOut(bot.name, reason))

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from tourney.ratings.table import Standing, standings
+from tourney.ratings.standings import Standing
+from tourney.ratings.table import standings
 from tourney.runs.log import Log
 
 

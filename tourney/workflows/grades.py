@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from tourney.entrants.ledger import LEDGER, Account, account_by_hand, read_accounts
 from tourney.entrants.roster import Matching, Roster
-from tourney.ratings.table import Standings
+from tourney.ratings.standings import Standings
 from tourney.runs.log import Log
 from tourney.runs.manifest import LEDGER_FILE
 from tourney.text import listed

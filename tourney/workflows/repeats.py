@@ -44,9 +44,9 @@ def find_change(entrant: Entrant, records: Sequence[Record], play: Play) -> Chan
     if forwards:
         return Change(
             "unrepeatable",
-            f"It played differently on the same seed: {forwards}. Take chance from self.rng, and"
-            " nothing from the clock, os.urandom, an unseeded generator or the order of a set of"
-            " objects.",
+            f"It played differently on the same seed: {forwards}. Make random choices with"
+            " self.rng. Do not let a move depend on the clock, os.urandom, an unseeded generator"
+            " or the order of a set of objects.",
         )
     return Change(
         "state",

@@ -14,7 +14,8 @@ from tourney.entrants.discovery import resolve_all
 from tourney.entrants.entrant import Entrant
 from tourney.hosting.host import Host
 from tourney.ratings.progress import Bars, no_bars
-from tourney.ratings.table import Standings, standings_of, tally_of
+from tourney.ratings.standings import Standings
+from tourney.ratings.table import standings_of, tally_of
 from tourney.ratings.tally import Tally
 from tourney.runs.folder import RunFolder, check_free, writing
 from tourney.runs.log import Log

@@ -40,7 +40,7 @@ def _vet(host: Host, entrant: Entrant, config: Config) -> Verdict:
     greeting = greet(host, entrant, config.limits)
     if isinstance(greeting, Forfeit):
         return Verdict(greeting.reason)
-    entrant = typed_params(entrant, greeting)
+    entrant = typed_params(entrant, greeting, config)
     checkup = Examiner(host, entrant, entrant.origin, config).examine()
     obstacle = checkup.obstacle()
     if obstacle and obstacle.kind in ("load", "game"):

@@ -165,7 +165,7 @@ class Names:
             or (holder and holder.name != name)
         ):
             other = shown(paths[0]) if paths else holder and holder.name
-            raise TourneyError(f"Its name clashes with {other}. Say which --name it is to have.")
+            raise TourneyError(f"Its name clashes with {other}. Choose a name for it with --name.")
         if not paths and (origin := self._installed.get(name.casefold())):
             raise TourneyError(
                 f"That is the name of an installed bot ({origin}). Give another --name."

@@ -34,6 +34,10 @@ _USES = {
 }
 _LEGEND = (
     *((Card(name, label=_LABELS.get(name, "")), use) for name, use in _USES.items()),
+    (
+        Card(label="6/2/1"),
+        "The points for stashing the most, second most and third most.",
+    ),
     (Card("pie", mark="fresh"), "Gained in this turn, so it cannot be played yet."),
     (Card("pie", mark="face up"), "Stashed face up, where everyone sees it."),
     (Card("pie", mark="or stash"), "Known to be in that seat's hand or in its stash."),

@@ -23,8 +23,16 @@ def remedy_for(error: BaseException, home: Path) -> str:
         return _for_the_system(error, home)
     if isinstance(error, EOFError) and "reading a line" in str(error):
         return "A bot has no keyboard to read from."
-    if isinstance(error, TypeError) and "__init__() missing" in str(error):
+    if isinstance(error, TypeError):
+        return _for_a_call(error)
+    return ""
+
+
+def _for_a_call(error: TypeError) -> str:
+    if "__init__() missing" in str(error):
         return "A bot's __init__ takes no arguments; settings arrive in self.params."
+    if method := re.search(r"\.(act|finish)\(\) (takes \d+ pos.* but 2 were|missing)", str(error)):
+        return f"It is called with one view, so define it as `def {method[1]}(self, view):`."
     return ""
 
 

@@ -94,13 +94,11 @@ class ForkedProcess(BotProcess):
         self._unread = b""
 
     def set_up(self, order: bytes) -> None:
-        """Wait until it is confined. No bot's code has run yet, so a failure is no bot's fault."""
+        """Wait until it is confined."""
         while order:  # a long command may not fit in the pipe at once
             order = self._send(order)
         if os.read(self._replies, 1) != b"\n":
-            raise RunnerFailure(
-                f"A bot's process could not be set up: {self.stop(None).traceback.strip()}"
-            )
+            raise self.not_set_up()
         self.cpu = self.clock()
 
     def exchange(self, message: bytes) -> bytes:

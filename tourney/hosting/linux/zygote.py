@@ -29,7 +29,7 @@ from tourney.hosting.linux.confinement import Confinement
 from tourney.hosting.linux.trial import try_confinement
 from tourney.hosting.orders import Order, Ready
 from tourney.hosting.proof import failed
-from tourney.hosting.protocol import Reply
+from tourney.hosting.protocol import Reply, not_started
 
 _read_order = msgspec.json.Decoder(Order).decode
 
@@ -129,12 +129,11 @@ def _become_bot(pipes: list[int], confinement: Confinement) -> NoReturn:
 
 
 def _execute(command: list[str]) -> NoReturn:
+    if command[0] == sys.executable:
+        os.environ["PYTHONPATH"] = str(Path(__file__).with_name("startup"))
     try:
         os.execv(command[0], command)
     except OSError as error:
-        reason = (
-            f"Its command did not start: {error.strerror}."
-            " A compiled program must be built for this machine's system and processor."
-        )
-        os.write(1, msgspec.json.encode(Reply(fault="crash", reason=reason)) + b"\n")
+        reply = Reply(fault="crash", reason=not_started(error).reason)
+        os.write(1, msgspec.json.encode(reply) + b"\n")
         sys.exit(1)

@@ -30,13 +30,13 @@ def _installed() -> dict[tuple[str, str], type[Bot]]:
 def house_player(entrant: Entrant) -> Player | None:
     """None unless its files equal those installed. It is then the installed code that runs."""
     cls = _installed().get((entrant.entry, entrant.hash)) if entrant.is_house else None
-    return _HousePlayer(cls, entrant) if cls else None
+    return HousePlayer(cls, entrant.params) if cls else None
 
 
-class _HousePlayer(Player):
-    def __init__(self, cls: type[Bot], entrant: Entrant) -> None:
+class HousePlayer(Player):
+    def __init__(self, cls: type[Bot], params: dict[str, Any]) -> None:
         super().__init__()
-        self.cls, self.params = cls, entrant.params
+        self.cls, self.params = cls, params
 
     def greet(self) -> Greeting:
         return greeting_of(self.cls)

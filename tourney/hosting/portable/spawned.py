@@ -15,7 +15,7 @@ from tourney.hosting.orders import Order
 from tourney.hosting.portable.family import Family
 from tourney.hosting.portable.keeper import kill_family
 from tourney.hosting.process import TICK, BotProcess, Usage
-from tourney.hosting.protocol import MAX_REPLY, Forfeit
+from tourney.hosting.protocol import MAX_REPLY, not_started
 
 _NOT_A_PROGRAM = (11, 193, 206, 216)  # Windows's codes: bad format, too long, other processor
 _PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -52,11 +52,7 @@ class Spawner:
             )
         except OSError as error:
             if order.command and _blames(error, order.command[0]):
-                raise Forfeit(
-                    "crash",
-                    f"Its command did not start: {error.strerror}. A compiled program must be"
-                    " built for this machine's system and processor.",
-                ) from None
+                raise not_started(error) from None
             raise
         self.report(child.pid)
         process = SpawnedProcess(self, child, Path(order.home), memory_limit)
@@ -106,9 +102,7 @@ class SpawnedProcess(BotProcess):
     def set_up(self) -> None:
         self._messages.put(b"")
         if not self._replies.get():
-            raise RunnerFailure(
-                f"A bot's process could not be set up: {self.stop(None).traceback.strip()}"
-            )
+            raise self.not_set_up()
         self._family.search()
         self.cpu = self.clock()
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from tourney.ratings.table import Standings
-from tourney.ratings.tally import Tally
+from tourney.ratings.standings import Standings
+from tourney.ratings.tally import Series, Tally
 
 _COLOURS = ("#2166ac", "#d6604d", "#1b9e77", "#e6ab02", "#7570b3", "#e7298a", "#66a61e", "#a6761d")
 _POINTS = 200  # on one line, however many rounds there were
@@ -68,19 +68,22 @@ class Progress(NamedTuple):
     height: float
 
 
-def _running_score(tally: Tally, bot: str) -> Iterator[tuple[int, float]]:
-    series, halves, opponents = tally.series[bot], 0, 0
-    every = ceil(len(tally.rows) / _POINTS)
-    for count, (number, row) in enumerate(sorted(tally.rows.items()), 1):
-        if row < len(series.halves):
-            halves, opponents = halves + series.halves[row], opponents + series.opponents[row]
-        if opponents and (count % every == 0 or count == len(tally.rows)):
+def _running_score(series: Series, places: list[int]) -> Iterator[tuple[int, float]]:
+    halves = opponents = 0
+    every = ceil(len(places) / _POINTS)
+    for number, place in enumerate(places, 1):
+        if place < len(series.halves):
+            halves, opponents = halves + series.halves[place], opponents + series.opponents[place]
+        if opponents and (number % every == 0 or number == len(places)):
             yield number, 50 * halves / opponents
 
 
 def progress(table: Standings, tally: Tally) -> Progress:
-    scores = {row.bot: list(_running_score(tally, row.bot)) for row in table.standings}
-    across = Axis(0, max(tally.rows), 50, 770)
+    places = tally.places_in_order()
+    scores = {
+        row.bot: list(_running_score(tally.series[row.bot], places)) for row in table.standings
+    }
+    across = Axis(0, len(places), 50, 770)
     up = _axis([score for line in scores.values() for _, score in line], 340, 10)
     lines, label_y = [], 0.0
     for index, (bot, line) in enumerate(scores.items()):

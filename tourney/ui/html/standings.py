@@ -3,7 +3,7 @@
 import msgspec
 
 from tourney.games import game_named
-from tourney.ratings.table import Standings
+from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
 from tourney.runs.lineage import cautions, history
 from tourney.runs.manifest import Manifest

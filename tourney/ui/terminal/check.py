@@ -3,7 +3,8 @@
 from rich.text import Text
 
 from tourney.hosting.players.hosted import sleep_allowance
-from tourney.ui.numbers import duration, percent
+from tourney.text import duration
+from tourney.ui.numbers import percent
 from tourney.ui.terminal.console import Column, console, print_result, quote, styled, table_of
 from tourney.workflows.check import Checkup, Trial
 

@@ -47,7 +47,7 @@ def show_comparison(result: Comparison) -> None:
         f" {counted(result.rounds, 'round')}, {counted(result.games, 'game')}."
     )
     if result.verdict == "undecided":
-        print_result("Raise --max-rounds, or accept a wider --margin.", "dim")
+        print_result("To get an answer, raise --max-rounds or give a wider --margin.", "dim")
     for bot, reason in result.first_faults.items():
         print_result(
             f"{bot} forfeited {counted(result.faults[bot], 'game')}. The first time: {reason}",

@@ -13,9 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tourney.text import cut_in_middle
-from tourney.text import safe as safe
-from tourney.text import safe_lines as safe_lines
+from tourney.text import cut_in_middle, safe, safe_lines
 
 _PIPED_WIDTH = 240  # nothing that a script reads should be wrapped or cut
 

@@ -25,8 +25,8 @@ def show_answers(bot: str, answers: Sequence[Answer], recorded_fault: str | None
                 quote(answer.traceback, "")
         elif answer.action != answer.recorded:
             print_result(
-                f"{place}: it chooses {answer.action!r} where the log has {logged}. Open:"
-                f" {', '.join(answer.legal)}.",
+                f"{place}: it chooses {answer.action!r} where the log has {logged}."
+                f" The legal actions were: {', '.join(answer.legal)}.",
                 "yellow",
             )
     asked = [answer for answer in answers if answer.move]

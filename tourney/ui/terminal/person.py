@@ -48,7 +48,9 @@ class Person(Player):
             elif typed in ("h", "hint"):
                 print_result(f"Hint: {self.hint(view)}.")
             else:
-                print_result(f"That is not open. Choose from: {', '.join(view.legal)}.", "yellow")
+                print_result(
+                    f"That is not legal now. Choose from: {', '.join(view.legal)}.", "yellow"
+                )
 
     def finish(self, view: Any) -> None:
         self._show(view)

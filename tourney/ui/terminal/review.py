@@ -70,7 +70,7 @@ def _show_mistakes(review: Review, log: Path) -> None:
     console().print(table_of(_MISTAKE_COLUMNS, map(_mistake, review.mistakes[:_MISTAKES])))
     more = len(review.mistakes[_MISTAKES:])
     print_result(
-        "The cost is the chance of winning lost in an average game."
+        "The cost is how much they lower its chance of winning an average game."
         + (f" --json has {more} more." if more else ""),
         "dim",
     )
@@ -85,8 +85,8 @@ def _mistake(mistake: Mistake) -> list[Text | str]:
     example = mistake.example
     return [
         mistake.phase,
-        styled(mistake.chose + " ..." * (mistake.chose != example.chose), "red"),
-        styled(mistake.better + " ..." * (mistake.better != example.better), "green"),
+        styled(example.chose + " ..." * (mistake.chose != example.chose), "red"),
+        styled(example.better + " ..." * (mistake.better != example.better), "green"),
         f"{mistake.count:,}",
         styled(percent(mistake.cost), "bold"),
         span(mistake.interval),

@@ -35,6 +35,11 @@ def limits_line(confinement: str, limits: Limits) -> str:
     )
 
 
+def warn_if_weak(host: Host) -> None:
+    if host.weakness:
+        warn(f"Confinement is less than full: {host.weakness}.")
+
+
 def describe(host: Host, manifest: Manifest) -> list[str]:
     settings, size = manifest.settings, manifest.schedule
     options = "".join(f", {key}={value}" for key, value in settings.options.items())
@@ -85,8 +90,7 @@ class Announcer(Watcher):
         self.isolation = isolation
 
     def opened(self, host: Host) -> None:
-        if host.weakness:
-            warn(f"Confinement is less than full: {host.weakness}.")
+        warn_if_weak(host)
 
     def prepared(self, host: Host, run: PreparedRun) -> None:
         for line in describe(host, run.manifest):

@@ -9,8 +9,8 @@ from rich.text import Text
 from tourney.games import game_named
 from tourney.ratings.standings import Line, Meetings, Standings
 from tourney.ratings.tally import Tally
-from tourney.text import counted, listed
-from tourney.ui.numbers import duration, percent, span
+from tourney.text import counted, duration, listed
+from tourney.ui.numbers import percent, span
 from tourney.ui.terminal.console import (
     Column,
     abridged,

@@ -54,3 +54,5 @@ def _show_receipt(receipt: Receipt) -> None:
         print_result(f"{_INDENT}Warning: {receipt.reason}", "yellow")
     if receipt.same_as:
         print_result(f"{_INDENT}It makes the same moves as {listed(receipt.same_as)}.", "yellow")
+        if any(" template (" in name for name in receipt.same_as):
+            print_result(f"{_INDENT}A template is the starting bot that `tourney new` writes.")

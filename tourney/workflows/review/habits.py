@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tourney.games import game_named
-from tourney.games.events import WHOLE, Note
+from tourney.replay.frames import events_in
 from tourney.replay.moves import Replay
 from tourney.runs.record import Record
 from tourney.workflows.review.report import Habit
@@ -31,11 +31,9 @@ def _measures(record: Record) -> Iterator[tuple[int, tuple[str, str], int]]:
     """A seat, what is measured, and how much of it there was."""
     # Where the rules tell events apart by their card, as they do plays, so do we.
     by_card = {each.kind for each in game_named(record.game).event_types if each.card}
-    replay, notes = Replay(record), list[Note]()
-    replay.game.observer = lambda _, note: notes.append(note)
-    replay.check()
-    for event in (note[WHOLE] for note in notes):
-        if event and event.seat is not None:
+    replay = Replay(record)
+    for event in events_in(replay):
+        if event.seat is not None:
             named = event.kind in by_card and event.card
             yield event.seat, ("event", f"{event.kind} {event.card}" if named else event.kind), 1
     sources = replay.game.points_by_source() or {"the whole game": list(record.scores)}

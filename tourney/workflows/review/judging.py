@@ -11,9 +11,9 @@ from tourney.entrants.entrant import Entrant
 from tourney.entrants.plugins import house_bot
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.hosting.interpreter import PACKAGE
 from tourney.hosting.players.base import Player
-from tourney.hosting.protocol import Forfeit, Start
+from tourney.hosting.players.house import HousePlayer
+from tourney.hosting.protocol import Forfeit
 from tourney.house.policies import policy
 from tourney.replay.moves import Move, Replay
 from tourney.runs.archive import archived, as_played
@@ -55,19 +55,7 @@ def _decisions(house_name: str, game: str) -> int:
 def house_judge(game: str) -> Judge:
     """The default judge. It is tourney's own code, so it needs no process of its own."""
     name = default_judge(game)
-    return Judge(name, _OwnPlayer(type(house_bot(name))), _decisions(name, game))
-
-
-class _OwnPlayer(Player):
-    def __init__(self, cls: Any) -> None:
-        super().__init__()
-        self.cls = cls
-
-    def start(self, start: Start) -> None:
-        self.bot = self.cls._seated(int(start.seed, 16), {}, PACKAGE, math.inf)
-
-    def act(self, view: Any) -> str:
-        return str(self.bot.act(view))
+    return Judge(name, HousePlayer(type(house_bot(name)), {}), _decisions(name, game))
 
 
 @contextmanager

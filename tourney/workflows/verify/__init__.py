@@ -45,7 +45,8 @@ def verify(
             check_export(log, published, audit)
     except Discrepancy as discrepancy:
         audit.discrepancy = discrepancy
-    audit.not_proved.append(f"{NOT_RERUN}: " + ("add --rerun" if log.names else "it holds no bots"))
+    remedy = "add --rerun" if log.names else "this log has no copies of the bots to ask again"
+    audit.not_proved.append(f"{NOT_RERUN}: {remedy}")
     return audit
 
 

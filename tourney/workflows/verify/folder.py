@@ -93,8 +93,8 @@ class FolderChecks:
         elif audit.games:
             so_far = " so far" if log.unfinished else ""
             audit.proved.append(
-                f"each deal comes from the seed, and the schedule is whole{so_far},"
-                " with the right bots in the right seats"
+                f"each deal comes from the seed, no game is missing{so_far},"
+                " and the right bots are in the right seats"
             )
         if log.unfinished:
             audit.not_proved.append(

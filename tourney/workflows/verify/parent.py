@@ -33,7 +33,7 @@ def check_parent(log: Log, manifest: Manifest, given: Log | None, audit: Audit) 
         if parent.manifest and parent.seal == told.seal:
             _check_changes(manifest, told, parent, parent.manifest)
             copied = _check_copies(log, manifest, parent)
-            audit.proved.append(f"{parent.path} is its parent, and what changed is truly told")
+            audit.proved.append(f"{parent.path} is its parent, and it lists the changes correctly")
             if copied:
                 audit.proved.append(f"the {counted(copied, 'game')} copied from it are unchanged")
             audit.not_proved.append(

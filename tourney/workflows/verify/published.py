@@ -139,7 +139,7 @@ def check_beforehand(
         )
     elif beacon_source is None or not (published.plan and published.beacon):
         remedy = (
-            "the run has no beacon, so whoever held the seed did"
+            "the run has no beacon, so whoever had the seed knew them"
             if beacon_source is None
             else f"give --plan, and as --beacon the value of: {shortened(beacon_source, 200)}"
         )

@@ -60,7 +60,7 @@ def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress
         audit.discrepancy = Discrepancy(f"{problem}. {_likely_cause(manifest)}", id, move)
         return
     audit.not_proved = [claim for claim in audit.not_proved if not claim.startswith(NOT_RERUN)]
-    but = ", but for what is unconfirmed" if any(each.doubts for each in found) else ""
+    but = ", apart from what is unconfirmed" if any(each.doubts for each in found) else ""
     audit.proved.append(
         f"asked again, the archived bots played {counted(audit.games, 'game')} as recorded{but}"
     )

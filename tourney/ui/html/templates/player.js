@@ -177,8 +177,8 @@ function showGame() {
     }),
   );
   const legend = unpack(game.legend).map(([card, meaning]) => {
-    const [name, faceDown, , mark] = card;
-    const title = make("b", "", mark || (faceDown ? "face down" : name));
+    const [name, faceDown, label, mark] = card;
+    const title = make("b", "", mark || (faceDown ? "face down" : name) || label);
     return make("li", "", drawCard(card), make("span", "", title, meaning));
   });
   byId("legend").replaceChildren(make("p", "", game.scoring), make("ul", "", ...legend));

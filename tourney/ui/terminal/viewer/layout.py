@@ -81,8 +81,8 @@ def help_text(keys: Sequence[tuple[str, str]], scene: Scene) -> list[Text]:
     if marks := marks_of(scene):
         parts += [Text(), styled(f"On the board: {marks}", "dim")]
     for card, meaning in board.legend:
-        if card.name and not (card.mark or card.face_down):
-            parts.append(Text.assemble(styled(f"{card.name:<9}", "bold"), styled(meaning)))
+        term = card.mark or ("face down" if card.face_down else card.name) or card.label
+        parts.append(Text.assemble(styled(f"{term:<10}", "bold"), styled(meaning)))
     return parts
 
 
