@@ -31,7 +31,7 @@ def test_it_is_ahead_of_greedy_at_four_seats(here):
 
 @pytest.mark.parametrize(
     ("players", "moves"),
-    [(2, "097d596921d92c5d"), (3, "04d1962920db33b0"), (4, "3dc09aedd924ca96")],
+    [(2, "3aeabff0bee9628f"), (3, "08f0022d9d76df98"), (4, "9a6325b43ab5740a")],
 )
 def test_its_moves_never_change(players, moves):
     bot = tourney.house_bot("champion")

@@ -29,7 +29,7 @@ WEIGHTS = Path(__file__).parent.parent / "tourney" / "games" / "pandas" / "champ
 SEED = 1
 HIDDEN = [144, 96]
 # The players, the games and the first learning rate. Each table starts from the one before it.
-TABLES = [(2, 57_600, 0.0013), (3, 5_120, 0.0007), (4, 5_120, 0.0007)]
+TABLES = [(2, 204_800, 0.0013), (3, 15_360, 0.0007), (4, 15_360, 0.0007)]
 
 
 def carried_over(network: Network, old: Encoder, new: Encoder) -> Network:

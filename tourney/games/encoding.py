@@ -68,6 +68,16 @@ class SomeOf(_Marked):
         return bytes(mark in value for mark in self.marks)
 
 
+class Always(Fact):
+    """It gives no feature, but refuses a view that has another value, as of an option."""
+
+    def __init__(self, value: object) -> None:
+        self.names, self[value] = [], b""
+
+    def features(self, value: object) -> bytes:
+        raise KeyError(value)
+
+
 class Group(Fact):
     """Several facts that cost one look-up. Its value is a tuple of theirs.
 

@@ -75,8 +75,11 @@ class Encoder:
         """What `encode` gives, as a byte for each feature. It needs no NumPy."""
         if view.game == self.game:
             values = self._measure(view)
-            if len(values) == len(self._facts):
-                return encode(self._facts, values)
+            try:
+                if len(values) == len(self._facts):
+                    return encode(self._facts, values)
+            except KeyError:
+                pass
         raise TourneyError(
             f"This encoder is for {self.game} with {self.players} players, but the view is from"
             " another game, size of table or choice of options."

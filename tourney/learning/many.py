@@ -1,7 +1,7 @@
 """Many games stepped at once, for self-play."""
 
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,6 +45,7 @@ class ManyGames:
         self.games = []
         self._rng = Random(seed)
         self._playing: list[int] = []
+        self._masks = _rows([], len(self.encoder.actions))
 
     def reset(self, count: int) -> Decisions:
         """Deal `count` new games."""
@@ -66,12 +67,12 @@ class ManyGames:
                 f"Give one action for each of the {len(games)} games in play, not an array of"
                 f" shape {numbers.shape}."
             )
-        chosen = [
-            legal_action(self.encoder, game, number)
-            for game, number in zip(games, numbers.tolist(), strict=True)
-        ]
-        for game, action in zip(games, chosen, strict=True):
-            game.apply(action)
+        if not self._are_legal(numbers):
+            for game, number in zip(games, numbers.tolist(), strict=True):
+                legal_action(self.encoder, game, number)  # which says what is wrong
+        names = self.encoder.actions
+        for game, number in zip(games, numbers.tolist(), strict=True):
+            game.apply(names[number])
         return self._decisions()
 
     def rewards(self) -> NDArray[np.float32]:
@@ -85,6 +86,14 @@ class ManyGames:
         """By game and seat: the points as the game stands."""
         return np.array([game.scores() for game in self.games], np.intp)
 
+    def _are_legal(self, numbers: NDArray[Any]) -> bool:
+        return bool(
+            numbers.dtype.kind == "i"
+            and numbers.min(initial=0) >= 0
+            and numbers.max(initial=0) < len(self.encoder.actions)
+            and self._masks[np.arange(len(numbers)), numbers].all()
+        )
+
     def _decisions(self) -> Decisions:
         encoder, playing, seats, features, masks = self.encoder, [], [], [], []
         for number in self._playing:
@@ -95,12 +104,12 @@ class ManyGames:
                 seats.append(view.seat)
                 features.append(encoder.encode_bytes(view))
                 masks.append(encoder.mask_bytes(view))
-        self._playing = playing
+        self._playing, self._masks = playing, _rows(masks, len(encoder.actions))
         return Decisions(
             np.array(playing, np.intp),
             np.array(seats, np.intp),
             _rows(features, len(encoder.features)).astype(np.float32),
-            _rows(masks, len(encoder.actions)).astype(bool),
+            self._masks.astype(bool),
         )
 
 

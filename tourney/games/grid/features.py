@@ -1,21 +1,24 @@
 """A view of a grid game as features. Saved weights depend on them, so a version never changes."""
 
 from collections.abc import Mapping
-from typing import Final
+from typing import Any, Final
 
-from tourney.games.encoding import Fact, Group, Number, OneOf
-from tourney.games.grid.view import PHASE_RULES, GridView
+from tourney.games.encoding import Always, Fact, Group, Number, OneOf
+from tourney.games.grid.core import NUMBERS, is_unfilled
+from tourney.games.grid.view import PHASE_RULES, Grid, GridView
 
 VERSION: Final = 1
 
-_MOST_SLOTS: Final = 10
-_NUMBERS: Final = [str(number) for number in range(1, _MOST_SLOTS + 1)]
-_KINDS: Final = [*_NUMBERS, "wild", "trashed", "useless"]
+_HALF: Final = 5  # slots: half a grid takes few enough forms for each to be remembered
+_BASE: Final = 100  # a kind's three counts are the digits of one number in this base
+_CELLS: Final = ["face down", "number", "wild", "trashed"]
+_GOALS: Final = ["slots to fill", "hands to win"]
+_KINDS: Final = [*NUMBERS, "wild", "trashed", "useless"]
 _KIND_OF: Final[dict[str, str]] = {kind: kind for kind in _KINDS} | {"A": "1", "K": "wild"}
 _PLACE: Final[dict[str, int]] = {card: _KINDS.index(kind) for card, kind in _KIND_OF.items()}
 _USELESS: Final = _PLACE["useless"]
 _CELL: Final[dict[str | None, str]] = {None: "face down"} | {
-    card: "number" if kind in _NUMBERS else kind for card, kind in _KIND_OF.items()
+    card: "number" if kind in NUMBERS else kind for card, kind in _KIND_OF.items()
 }
 
 
@@ -23,54 +26,69 @@ def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
     """Actions name seats by their numbers, so the features do too."""
     slots, seats = options["slots"], range(players)
     facts: list[Fact] = [
-        OneOf("phase", PHASE_RULES),
-        OneOf("my seat", seats),
-        OneOf("turn", seats),
-        OneOf("held card", _KINDS),
-        OneOf("top discard", _KINDS),
-        Number("deck", [1, 2, 4, 6, 9, 12, 16, 20, 25, 30]),
-        OneOf("reshuffled", [True]),
+        Group(
+            OneOf("phase", PHASE_RULES),
+            OneOf("my seat", seats),
+            OneOf("turn", seats),
+            OneOf("held card", _KINDS),
+            OneOf("top discard", _KINDS),
+            derive=_turn,
+        ),
+        Group(
+            Number("deck", [1, 2, 4, 6, 9, 12, 16, 20, 25, 30]),
+            OneOf("reshuffled", [True]),
+            Always(slots),
+        ),
     ]
     for kind in _KINDS:
         places = ("discarded", "on show", "known in deck")
-        facts.append(Group(*[Number(f"{kind} {place}", range(1, 5)) for place in places]))
+        facts.append(Group(*[Number(f"{kind} {at}", range(1, 5)) for at in places], derive=_counts))
     for owner in ["my", *[f"seat {seat}" for seat in seats]]:
-        for slot in range(1, slots + 1):
-            facts.append(OneOf(f"{owner} slot {slot}", ["face down", "number", "wild", "trashed"]))
-        facts.append(Number(f"{owner} slots to fill", range(1, slots + 1)))
-        facts.append(Number(f"{owner} hands to win", range(1, slots + 1)))
+        cells = [OneOf(f"{owner} slot {slot}", _CELLS) for slot in range(1, slots + 1)]
+        facts += [Group(*half, derive=_cells) for half in (cells[:_HALF], cells[_HALF:])]
+        goals = [Number(f"{owner} {goal}", range(1, slots + 1)) for goal in _GOALS]
+        facts.append(Group(*goals))
     return facts
 
 
 def measure(view: GridView) -> list[object]:
+    me, grids, discard, options = view.seat, view.grids, view.discard, view.options
+    known_deck, hands_won = view.known_deck, view.hands_won
     values: list[object] = [
-        view.phase,
-        view.seat,
-        view.turn,
-        None if view.held is None else _kind(view.held),
-        _kind(view.discard[-1]) if view.discard else None,
-        view.deck_size,
-        bool(view.known_deck),
+        (view.phase, me, view.turn, view.held, discard[-1] if discard else None),
+        (view.deck_size, len(known_deck) > 0, options.slots),
     ]
-    discarded, in_deck = _counts(view.discard), _counts(view.known_deck)
-    grids, options = view.grids, view.options
-    on_show = _counts(tuple([card for grid in grids for card in grid if card is not None]))
-    for kind in range(len(_KINDS)):
-        values.append((discarded[kind], on_show[kind], in_deck[kind]))
-    for seat in [view.seat, *range(len(grids))]:
-        grid = grids[seat]
-        values += [_CELL[card] for card in grid]
-        values += [None] * (options.slots - len(grid))  # a grid shrinks with each hand won
-        values += [grid.count(None) + grid.count("trashed"), options.wins - view.hands_won[seat]]
+    counts = [0] * len(_KINDS)
+    _add(counts, discard, 1)
+    _add(counts, known_deck, _BASE**2)
+    seats: list[list[object]] = []
+    for seat, grid in enumerate(grids):
+        _add(counts, grid, _BASE)
+        unfilled = len([card for card in grid if is_unfilled(card)])
+        seats.append([grid[:_HALF], grid[_HALF:], (unfilled, options.wins - hands_won[seat])])
+    values += counts
+    values += seats[me]
+    for own in seats:
+        values += own
     return values
 
 
-def _kind(card: str) -> str:
-    return _KIND_OF.get(card, "useless")
-
-
-def _counts(cards: tuple[str, ...]) -> list[int]:
-    counts = [0] * len(_KINDS)
+def _add(counts: list[int], cards: Grid, each: int) -> None:
     for card in cards:
-        counts[_PLACE.get(card, _USELESS)] += 1
-    return counts
+        if card is not None:
+            counts[_PLACE.get(card, _USELESS)] += each
+
+
+def _counts(packed: int) -> list[int]:
+    return [packed % _BASE, packed // _BASE % _BASE, packed // _BASE**2]
+
+
+def _turn(value: Any) -> list[object]:
+    *plain, held, top = value
+    return [*plain, *[card and _KIND_OF.get(card, "useless") for card in (held, top)]]
+
+
+def _cells(half: Grid) -> list[str | None]:
+    """A grid shrinks with each hand won, and a slot that has gone shows nothing."""
+    cells: list[str | None] = [_CELL[card] for card in half]
+    return cells + [None] * (_HALF - len(half))

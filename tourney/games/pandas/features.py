@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Final
 
+from mypy_extensions import i64
+
 from tourney.games.encoding import Fact, Group, Number, OneOf, SomeOf
 from tourney.games.pandas.cards import CARDS, COPIES, SCORING, TOKENS, Card, Cards
 from tourney.games.pandas.view import PHASE_RULES, TrashPandasView
@@ -17,6 +19,7 @@ VERSION: Final = 1
 _PACK_SIZE: Final = sum(COPIES.values())
 _KINDS: Final = len(CARDS)
 _ONE: Final[dict[str, int]] = {card: 1 << 4 * kind for kind, card in enumerate(CARDS)}
+_BASE: Final = 19  # for a kind's counts; with a power of two, they would collide as keys
 _SIZES: Final = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15]
 _LEADS: Final = [-6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 7]
 
@@ -74,9 +77,9 @@ def measure(view: TrashPandasView) -> list[object]:
     own = [_tally(hand), _tally(view.fresh), _tally(stash), _tally(discard)]
     tallies = own + [in_hands, in_stashes, placed]
     for kind in range(_KINDS):
-        counts = tenths
+        counts: i64 = tenths
         for tally in tallies:
-            counts = counts << 4 | _count(tally, kind)
+            counts = counts * _BASE + _count(tally, kind)
         values.append(counts)
     if players > 2:
         values += [_seat(view, seat) for seat in range(players)]
@@ -84,13 +87,13 @@ def measure(view: TrashPandasView) -> list[object]:
 
 
 def _tally(cards: Cards) -> int:
-    tally = 0
+    tally: i64 = 0
     for card in cards:
         tally += _ONE[card]
     return tally
 
 
-def _count(packed: int, place: int) -> int:
+def _count(packed: i64, place: i64) -> i64:
     return packed >> 4 * place & 15
 
 
@@ -155,7 +158,7 @@ def _kind_facts(card: Card) -> Fact:
 def _kind(card: Card, counts: int) -> list[int]:
     """`tenths` is the share of the unseen cards that lie face down in the rival's stash."""
     tenths, held, fresh, stashed, discarded, rival_held, rival_stashed, placed = [
-        _count(counts, place) for place in range(7, -1, -1)
+        counts // _BASE**place % _BASE for place in range(7, -1, -1)
     ]
     unseen = COPIES[card] - held - stashed - discarded - placed
     values = [held, held - fresh, stashed, discarded, unseen, rival_held]
