@@ -12,6 +12,7 @@ from helpers import DATA, GAMES, ROGUES, TOURNEY
 
 import tourney
 import tourney.games.board
+import tourney.games.encoding
 import tourney.learning
 from tourney.cli import app
 from tourney.games import engine
@@ -44,9 +45,9 @@ BY_NAME = {
 
 def python_names():
     names = [*tourney.__all__, *(f"learning.{name}" for name in tourney.learning.__all__)]
-    for name in names + [
-        f"games.board.{name}" for name in ("Board", "Card", "Pile", "Row", "hidden")
-    ]:
+    names += [f"games.board.{name}" for name in ("Board", "Card", "Pile", "Row", "hidden")]
+    names += [f"games.encoding.{name}" for name in ("Number", "OneOf", "SomeOf")]
+    for name in names:
         item = attrgetter(name)(tourney)
         yield f"tourney.{name}"
         members = {

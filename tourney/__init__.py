@@ -1,7 +1,7 @@
 """Bot tournaments at four card games.
 
-The names in `__all__` are the public API, with those of `tourney.learning` and
-`tourney.games.board`. Every other submodule is internal.
+The names in `__all__` are the public API, with those of `tourney.learning` and those that a new
+game takes from `tourney.games.board` and `tourney.games.encoding`. All else is internal.
 """
 
 from importlib import import_module

@@ -75,6 +75,17 @@ def test_an_author_can_use_every_command_with_only_the_rules_and_the_view(bare, 
     assert "greedy plays only trash-pandas" in bare.refuses("run", "greedy", "ada")
 
 
+def test_a_game_with_features_can_be_learnt(full):
+    full("new", "ada", "--game", "scraps", "--template", "learning")
+    script = [sys.executable, "bots/ada/train.py", "--games", "16"]
+    subprocess.run(script, cwd=full.path, env=full.env(), check=True)
+    assert full.json("check", "ada", "--rounds", 2)["output"] == ""  # it has found its weights
+
+
+def test_a_game_without_features_says_that_it_cannot_be_learnt(bare):
+    assert "has no features.py" in bare.refuses("new", "ada", "--template", "learning")
+
+
 def test_an_organiser_can_run_verify_and_publish_it_confined(bare, sandbox):
     bare.bot(
         "in/sly.py",

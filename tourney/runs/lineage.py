@@ -65,7 +65,11 @@ def history(parent: Parent) -> list[str]:
 
 
 def _shown(value: object) -> str:
-    return "none" if value in (None, [], {}) else shortened(str(value), 80)
+    if isinstance(value, dict):
+        value = ", ".join(f"{key}={item}" for key, item in value.items())
+    elif isinstance(value, list):
+        value = listed(value)
+    return "none" if value in (None, "") else shortened(str(value), 80)
 
 
 def cautions(parent: Parent) -> list[str]:

@@ -40,6 +40,10 @@ class Scraps(Rules):
     def offered_options(cls, chosen):
         return [Option("cards", default=6, least=2, most=7)]
 
+    @classmethod
+    def all_actions(cls, players, options):
+        return tuple(f"play {card}" for card in "123456")
+
     def begin(self):
         deck, size = self.stream("deck").shuffled(PACK.copy()), self.options["cards"]
         self.hands = [sorted(deck[seat * size :][:size]) for seat in range(self.players)]
