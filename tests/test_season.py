@@ -72,6 +72,7 @@ def test_a_late_entry_costs_only_its_own_games_and_gives_a_fresh_runs_log(here, 
     audit = here.json("verify", two, "--rerun")
     assert "the 312 games copied from it are unchanged" in " ".join(audit["proved"])
     assert "Added: bo." in audit["notes"]
+    assert not two.manifest["parent"]["extended"]
     three = derived(here, two, "--rounds", 53, out="three")
     assert "bo came or changed after the deals" in here("verify", three).stdout
     assert (
@@ -83,6 +84,8 @@ def test_a_longer_run_keeps_whole_batches_and_plays_an_unfinished_one_again(here
     two = derived(here, one, "--rounds", 55)
     assert "300 games copied" in two.said
     assert "voids its error rate" in two.said
+    assert "The setting rounds went from 52 to 55." in two.said
+    assert two.manifest["parent"]["settings"] == {"rounds": [52, 55]}
     old, new = starts(one, ["ada", "cy"]), starts(two, ["ada", "cy"])
     assert (old[0] == new[0], old[1] == new[1]) == (True, False)
     enter(here)
@@ -109,11 +112,17 @@ def test_a_disqualification_stays_with_its_reason(here, one):
     two = derived(here, one, "--without", "cy", "--reason", "A copy of ada.")
     assert "104 games copied from" in two.said
     assert ", and 0 to play" in two.said
+    assert "No longer playing: cy." in two.said
     enter(here)
     three = derived(here, two, "--update", out="three")
     assert {row["bot"] for row in three.standings["standings"]} == {"ada", "dee"}
     assert three.standings["disqualified"] == [{"bot": "cy", "reason": "A copy of ada."}]
     assert "cy is disqualified: A copy of ada." in here("verify", three).stdout
+    assert "cy was disqualified, and plays again" in derived(here, two, "cy", out="back").said
+    forge_manifest(
+        back := Run(here / "back"), lambda m: m.update(disqualified=two.manifest["disqualified"])
+    )
+    assert "cy is disqualified, and plays all the same" in here("verify", back, status=1).stdout
     forge_manifest(two, lambda manifest: manifest.update(disqualified=[]))
     assert "drops cy, and gives no reason" in here("verify", two, status=1).stdout
     assert here.json("verify", three, status=1)["verdict"] == "unconfirmed"
@@ -126,6 +135,9 @@ def test_a_final_is_among_the_best_on_a_fresh_seed_and_may_be_another_game(here,
     assert final.manifest["seed"] != SEED
     assert {record["game"] for record in final.records} == {"trash-can"}
     assert "a final among the best 2" in here("verify", final).stdout
+    assert not final.manifest["parent"]["extended"]  # its rounds are fewer, but its deals are new
+    assert "slots=5, stops=8, trasheds=4, wilds=4, wins=1 to slots=8, wins=8." in final.said
+    assert "The cut is close" not in final.said
     forge_manifest(final, lambda manifest: manifest["parent"].update(top=1))
     assert "did not come in the best 1" in here("verify", final, status=1).stdout
 
@@ -207,6 +219,8 @@ def test_a_run_cannot_misreport_its_parent_or_edit_a_game_that_it_copied(here, o
         ("--beacon-source x", "only together with --freeze"),
         ("--from one --reason x", "only together with --without"),
         ("--from one --without adda", "Did you mean 'ada'"),
+        ("--from one/evidence.jsonl", "not a tournament's folder"),
+        ("--from one --without ada ada=random", "both entered and --without"),
         ("--from one --top 9", "more than the 3 bots"),
         ("--from one --top 2 dee=random", "did not reach the final"),
         ("--from one --without ada --without cy", "1 bot cannot fill 2 seats"),
@@ -236,3 +250,59 @@ def test_an_ancestors_deals_do_not_pass_for_fresh_ones(here, one):
     audit = here.json("verify", "three", status=1)
     assert audit["verdict"] == "unconfirmed"
     assert "one has played them already" in audit["unconfirmed"][0]["message"]
+
+
+def test_a_practice_game_is_no_parent(here):
+    here("play", *SHORT, "--out", "practice", input="1\n" * 200)
+    assert "not a tournament's folder" in here.refuses("run", "--from", "practice")
+
+
+def test_a_close_cut_is_named_and_everybody_may_reach_the_final(here):
+    run = here.run("greedy", "miser", "random", rounds=1)
+    _, second, third = (row["bot"] for row in run.standings["standings"])
+    said = derived(here, run, "--top", 2).said
+    assert f"that {second}, who is in the final, is better than {third}, who is not" in said
+    assert "The cut" not in derived(here, run, "--top", 3, out="three").said
+
+
+def test_a_gauntlet_keeps_its_own_copy_of_a_benchmark_and_may_change_its_schedule(here):
+    here.bot("boss.py")
+    run = here.run("miser", "random", "--against", "boss.py", rounds=1)
+    (here / "boss.py").unlink()
+    assert derived(here, run, "daredevil").manifest["settings"]["against"] == ["boss"]
+    other = derived(here, run, "--against", "greedy", out="other").manifest
+    assert [bot["name"] for bot in other["entrants"]] == ["greedy", "miser", "random"]
+    assert derived(here, run, "--tables", 1, out="sample").manifest["settings"]["against"] == []
+
+
+def test_house_adds_the_house_bots_that_are_not_disqualified(here):
+    run = here.run("greedy", "miser", rounds=1)
+    two = derived(here, run, "--house", "--without", "miser")
+    assert [bot["name"] for bot in two.manifest["entrants"]] == ["daredevil", "greedy", "random"]
+
+
+def test_a_bot_must_suit_a_new_game_and_a_new_param(here):
+    here.bot("ada.py", body="games = ('trash-pandas',)\nparams = {'rate': 0.5}")
+    run = here.run("ada.py", "random", rounds=1)
+    assert "ada plays only trash-pandas" in here.refuses("run", "--from", run, "--game", "trash")
+    assert "takes a number" in here.refuses("run", "--from", run, "--param", "ada.rate=fast")
+    here.bot("bots/bo.py", body="games = ('trash',)")
+    left_out = derived(here, run, "--update").manifest["left_out"]
+    assert left_out == [{"bot": "bo", "reason": "It plays only trash."}]
+
+
+def test_copied_games_bring_their_beacon_python_and_confinement_with_them(here):
+    words = ("--freeze", "--beacon-source", "a lottery", "--isolation", "none")
+    run = here.run("greedy", "miser", *words, rounds=1)
+    here("run", "--resume", run, "--beacon", "7", "--isolation", "none")
+    edit_json(run / "run.json", lambda manifest: manifest["versions"].update(python="3.99.1"))
+    two = derived(here, run, "random").manifest
+    assert (two["beacon"], two["confinement"], two["other_pythons"]) == ("7", "none", ["3.99"])
+    assert "The parent had a beacon" in derived(here, run, "--fresh-seed", out="fresh").said
+
+
+def test_games_under_another_version_of_the_rules_are_not_copied(here):
+    run = here.run("greedy", "miser", rounds=1)
+    forge_manifest(run, lambda m: m.update(plugin={"name": "x", "version": "2", "hash": "ab"}))
+    assert "Install the version" in here.refuses("run", "--from", run)
+    derived(here, run, *SHORT)
