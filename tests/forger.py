@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 
 import msgspec
-from helpers import lines
+from helpers import bot_source, lines
 
 import tourney
 
@@ -36,6 +36,18 @@ def forge(run, edit):
 def forge_manifest(run, edit):
     edit_json(run / "run.json", edit)
     mend(run)
+
+
+def swap_code(run, act="return view.legal[-1]", top="", body=""):
+    """Put another bot in the place of the run's copy of cy."""
+    source = bot_source(act, top, body)
+    (run / "entrants/cy/cy.py").write_text(source)
+
+    def rehash(manifest):
+        entrant = next(bot for bot in manifest["entrants"] if bot["name"] == "cy")
+        entrant["hash"] = hashlib.sha256(source.encode()).hexdigest()
+
+    edit_json(run / "run.json", rehash)
 
 
 def invent_fault(record, bot, kind, after=1):

@@ -33,7 +33,7 @@ AREAS = {  # what to break, and the tests that should notice
     ),
     "verifying": (
         ["workflows/verify/*.py", "workflows/trust.py", "arena/recheck.py", "runs/seal.py"],
-        ["test_dispute.py", "test_verify.py", "test_season.py"],
+        ["test_dispute.py", "test_rerun.py", "test_verify.py", "test_season.py"],
     ),
     "intake": (
         [

@@ -7,8 +7,8 @@ import resource
 import sys
 
 import pytest
-from forger import edit_json, forge, forge_manifest, invent_evidence, invent_fault, mend
-from helpers import DATA, ROGUES, SEED, Folder, Run, bot_source, lines
+from forger import edit_json, forge, forge_manifest, invent_evidence, invent_fault, mend, swap_code
+from helpers import DATA, ROGUES, SEED, Folder, Run, lines
 
 import tourney
 
@@ -125,17 +125,6 @@ def drop_a_bot(run):
     invent_evidence(run)
     edit_json(run / "run.json", lambda manifest: manifest["entrants"].pop())
     edit_json(run / "run.json", lambda m: m["schedule"].update(games=6, games_per_round=2))
-
-
-def swap_code(run, act="return view.legal[-1]", top=""):
-    source = bot_source(act, top)
-    (run / "entrants/cy/cy.py").write_text(source)
-
-    def rehash(manifest):
-        entrant = next(bot for bot in manifest["entrants"] if bot["name"] == "cy")
-        entrant["hash"] = sha256(source.encode())
-
-    edit_json(run / "run.json", rehash)
 
 
 def in_manifest(edit):

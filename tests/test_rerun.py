@@ -1,0 +1,142 @@
+"""`verify --rerun`, where the log and the run's copy of a bot tell different stories."""
+
+import pytest
+from forger import forge, forge_manifest, invent_evidence, invent_fault, mend, swap_code
+from helpers import Folder
+
+FIRST = "return view.legal[0]"
+SHORT = ("--game", "trashed", "--rule", "wins=1", "--rule", "slots=5")
+
+
+@pytest.fixture(scope="module")
+def honest(tmp_path_factory):
+    """cy has seat 0 in the odd games, and seat 1 in the even ones."""
+    folder = Folder(tmp_path_factory.mktemp("honest"))
+    folder.bot("cy.py", FIRST)
+    return folder.run("cy.py", "random", rounds=4)
+
+
+@pytest.fixture
+def run(here, honest):
+    return here.copy(honest, "logs/final")
+
+
+def rerun(here, *words, status=1):
+    return here.json("verify", "--rerun", "--jobs", 1, *words, status=status)
+
+
+def with_fault(run, kind, after=1):
+    """cy forfeits game 1. Returns the number of the move at which it does."""
+    forge(run, lambda records: invent_fault(records[0], "cy", kind, after))
+    invent_evidence(run)
+    return len(run.records[0]["moves"]) + 1
+
+
+def forfeited_at_the_start(record, kind):
+    seat = record["seats"].index("cy")
+    faults = [{"seat": seat, "kind": kind, "move": 0}]
+    record.update(moves=[], scores=[0, 0], ranks=[2 - seat, 1 + seat], faults=faults)
+
+
+def doubts(audit):
+    assert audit["verdict"] == "unconfirmed"
+    return [(item["kind"], item["games"]) for item in audit["unconfirmed"]]
+
+
+def test_an_invented_crash_fails_at_its_move(here, run):
+    move = with_fault(run, "crash")
+    wrong = rerun(here)["discrepancy"]
+    assert (wrong["id"], wrong["move"]) == (1, move)
+    assert "the log has the fault crash by cy, but asking again gives '" in wrong["message"]
+
+
+def test_an_invented_crash_at_the_start_fails(here, run):
+    forge(run, lambda records: forfeited_at_the_start(records[1], "crash"))
+    invent_evidence(run)
+    assert "crash by cy, but asking again gives no fault" in rerun(here)["discrepancy"]["message"]
+
+
+def test_a_crash_that_was_left_out_or_renamed_fails(here, run):
+    swap_code(run, "raise KeyError")
+    with_fault(run, "illegal", after=0)
+    wrong = rerun(here)["discrepancy"]
+    assert wrong["move"] == 1
+    assert "the fault illegal by cy, but asking again gives the fault crash" in wrong["message"]
+    forge(run, lambda records: records[0]["faults"][0].update(kind="crash"))
+    wrong = rerun(here)["discrepancy"]
+    assert (wrong["id"], "the log has no fault by cy" in wrong["message"]) == (2, True)
+
+
+def at_its_second_move(run, deed):
+    """Each process of cy does the deed once, if it has seat 0."""
+    act = f"if next(CALLS) == 1 and view.seat == 0:\n    {deed}\n{FIRST}"
+    swap_code(run, act, "import itertools\nCALLS = itertools.count()")
+
+
+def test_a_crash_does_not_confirm_a_timeout(here, run):
+    at_its_second_move(run, "raise KeyError")
+    with_fault(run, "timeout")
+    audit = rerun(here)
+    assert (audit["unconfirmed"][0]["kind"], audit["unconfirmed"][0]["games"]) == ("timeout", [1])
+    assert audit["discrepancy"]["id"] == 3  # its process starts again, and crashes again
+
+
+def test_a_timeout_and_a_memory_fault_confirm_each_other(here, run):
+    swap_code(run, "raise MemoryError")
+    forge(run, lambda records: [invent_fault(record, "cy", "timeout", 0) for record in records[:6]])
+    forge(run, lambda records: [forfeited_at_the_start(r, "benched") for r in records[6:]])
+    invent_evidence(run)
+    assert rerun(here, status=0)["proved"][-1].startswith("at 6 timeouts or memory faults")
+
+
+def test_a_bot_that_now_passes_its_limits_is_unconfirmed_and_is_asked_only_three_times(here, run):
+    swap_code(run, "raise MemoryError")
+    mend(run)
+    assert doubts(rerun(here)) == [("memory", [1, 2, 3, 4, 5, 6])]
+
+
+def test_a_bot_that_now_never_answers_is_unconfirmed(here, run):
+    at_its_second_move(run, "while True: pass")
+    mend(run)
+    audit = rerun(here)
+    assert doubts(audit) == [("timeout", [1, 3, 5])]
+    assert audit["proved"][-1].endswith("apart from what is unconfirmed")
+
+
+def test_twice_the_memory_is_unconfirmed_only_if_the_run_had_limits(here, run):
+    swap_code(run, FIRST, "HOARD = b'x' * (80 << 20)")
+    forge_manifest(run, lambda manifest: manifest["settings"].update(memory=32))
+    assert [kind for kind, _ in doubts(rerun(here))] == ["memory"]
+    forge_manifest(run, lambda manifest: manifest.update(confinement="none"))
+    rerun(here, status=0)
+
+
+def test_with_no_isolation_a_timeout_cannot_be_confirmed(here, run):
+    with_fault(run, "timeout")
+    (doubt,) = rerun(here, "--isolation", "none")["unconfirmed"]
+    assert (doubt["measured"], "cannot be measured" in doubt["message"]) == (None, True)
+
+
+def test_a_bot_is_benched_after_three_failures_to_load_and_for_nothing_less(here, run):
+    def forfeit_all(last_kind):
+        kinds = ["crash"] * 6 + [last_kind] * 2
+        forge(run, lambda records: list(map(forfeited_at_the_start, records, kinds)))
+        invent_evidence(run)
+
+    swap_code(run, FIRST, "raise KeyError")
+    forfeit_all("benched")
+    rerun(here, status=0)
+    forfeit_all("crash")
+    assert "Game 7, move 1: cy plays, but should have" in rerun(here)["discrepancy"]["message"]
+    swap_code(run, FIRST, body="def __init__(self): raise KeyError")
+    forfeit_all("crash")
+    rerun(here, status=0)
+    forfeit_all("benched")
+    assert "Game 7, move 1: cy is benched, but" in rerun(here)["discrepancy"]["message"]
+
+
+def test_a_bot_that_learns_from_the_end_of_each_game_is_shown_it_again(here):
+    body = "ends = []\ndef finish(self, view): self.ends.append(view.result)"
+    here.bot("ada.py", "return view.legal[len(self.ends) % len(view.legal)]", body=body)
+    here.run("ada.py", "random", *SHORT, out="logs/final")
+    rerun(here, status=0)
