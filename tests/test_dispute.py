@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from forger import edit_json, forge, forge_manifest, invent_evidence, invent_fault, mend, swap_code
-from helpers import DATA, ROGUES, SEED, Folder, Run, lines
+from helpers import DATA, ROGUES, SEED, Folder, Run, lines, without_landlock
 
 import tourney
 
@@ -171,6 +171,13 @@ def test_another_beacon_cannot_be_passed_off_or_put_in_later(here, run):
     assert "the deal" in here("verify", "--beacon", "1 2 3", status=1).stdout
 
 
+def test_a_beacon_and_its_source_go_together(here, run):
+    forge_manifest(run, lambda manifest: manifest.update(beacon=None))
+    assert "without the beacon that the plan asks for" in here("verify", status=1).stdout
+    forge_manifest(run, lambda manifest: manifest.update(beacon=BEACON, beacon_source=None))
+    assert "names no source for one" in here("verify", status=1).stdout
+
+
 def test_a_run_stopped_at_will_does_not_meet_its_plan(here, honest, run):
     (run / "games.jsonl").write_text(lines(run.records[:12]))
     edit_json(run / "run.json", lambda manifest: manifest.update(digest=None))
@@ -234,6 +241,7 @@ EXPORT_EDITS = {
     "commitment": lambda e: e.update(commitment="0" * 64),
     "digest": lambda e: e.update(digest="0" * 64),
     "confinement": lambda e: e.update(confinement="none"),
+    "hash of ada": lambda e: e["proof"]["entrants"].pop("ada"),
     "was sealed": limits_in_both,
 }
 
@@ -369,6 +377,15 @@ def test_a_log_can_ask_for_more_isolation_than_this_machine_would_give(here, run
     here.write("tourney.toml", 'isolation = "none"')
     assert "Confinement: sandbox; 1 s a move" in here("debug", 1, "ada").stderr
     assert "Confinement: none" in here("debug", 1, "ada", "--isolation", "none").stderr
+    here("export", 1)
+    assert "Confinement: sandbox" in here("debug", "game-1.json", "random", "--seat", 0).stderr
+
+
+def test_a_run_that_asked_for_the_sandbox_is_checked_but_not_played_on_without_one(here, sandbox):
+    run = here.run("greedy", "miser", "--isolation", "sandbox", rounds=1)
+    weaker = {"preexec_fn": without_landlock()}
+    assert "Confinement: partial" in here("verify", run, "--rerun", **weaker).stderr
+    assert "which this machine lacks" in here.refuses("run", "--from", run, **weaker)
 
 
 def capped():
@@ -422,6 +439,11 @@ HOSTILE = {
         in_manifest(lambda m: m["settings"].update(memory=1 << 24)),
         "debug",
         "--trust-limits",
+    ),
+    "long batches": (
+        in_manifest(lambda m: m["schedule"].update(batch_rounds=1001)),
+        "resume",
+        "batches of 1,001 rounds",
     ),
     "endless": (endless, "resume", "60,000,000 games"),
     "huge gauntlet": (huge_gauntlet, "rerun", "One round would be over"),

@@ -72,6 +72,11 @@ LAYOUTS = {
         },
         {"roebo 101": ["book.txt", *TWO, "layer-1.txt"], "licy 103": ONE, "ngdi 104": ONE},
     ),
+    "canvas, with a series of data files": (
+        "canvas",
+        {"roebo_101_1_bot.py": BOT, "roebo_101_2_part-1.txt": "", "roebo_101_3_part-2.txt": ""},
+        {"roebo 101": ["bot.py", "part-1.txt", "part-2.txt", "part.txt"]},
+    ),
     "canvas, anonymous": (
         "canvas",
         {
@@ -121,6 +126,16 @@ LAYOUTS = {
         },
         {"Red": ONE, "Blue": ONE},
     ),
+    "moodle, where classmates have the same file and only one name has a dash": (
+        "moodle",
+        {moodle("Bo", 1): BOT, moodle("Bo-Anne Li", 2): BOT},
+        {"Bo 1": ONE, "Bo-Anne-Li 2": ONE},
+    ),
+    "moodle, where every name has a dash": (
+        "moodle",
+        {moodle("Bo-Anne Li", 1): BOT, moodle("Cy-Lou Ng", 2): BOT},
+        {"Bo-Anne-Li 1": ONE, "Cy-Lou-Ng 2": ONE},
+    ),
     "gradescope": (
         "gradescope",
         gradescope(
@@ -168,6 +183,11 @@ LAYOUTS = {
             f"{LONG}bo.zip": zipped({"bot.py": BOT}),
         },
         {"ada": TWO, "bo": ONE},
+    ),
+    "a short prefix": (
+        "plain",
+        {"week_1_adabotthatplayswell1.py": BOT, "week_1_adabotthatplayswell2.py": BOT},
+        {f"week_1_adabotthatplayswell{n}": [f"week_1_adabotthatplayswell{n}.py"] for n in (1, 2)},
     ),
     "plain": (
         "plain",
@@ -220,9 +240,71 @@ def test_a_layout_can_be_chosen(here):
         taken(pair, layout="canvs")
 
 
+def test_the_prefix_layout_leaves_other_names_to_the_plain_one(here):
+    files = {f"{LONG}ada.py": BOT, f"{LONG}bo.py": BOT, "cy.py": BOT}
+    layouts, _, lines = taken(written(here, "class.zip", files), layout="prefix")
+    assert (layouts, list(by_sender(lines))) == (["prefix and plain"], ["ada", "bo", "cy"])
+
+
 def test_a_file_that_may_be_a_classmates_is_remarked_on(here):
     ((draft, _),) = taken(written(here, "two.zip", {"a.py": BOT, "b.ipynb": NOTEBOOK}))[2]
     assert "b.ipynb" in draft.warnings[0]
+    ((draft, _),) = taken(written(here, "one.zip", {"bot.py": BOT, "b.ipynb": NOTEBOOK}))[2]
+    assert draft.warnings == []
+
+
+def test_a_report_goes_with_the_bot_of_its_name(here):
+    lines = taken(written(here, "class.zip", {"a.py": BOT, "a.pdf": "", "b.py": BOT}))[2]
+    assert [draft.receipt.files for draft, _ in lines] == [["a.py", "a.pdf"], ["b.py"]]
+
+
+def test_a_file_that_canvas_got_again_replaces_the_older_one_with_a_warning(here):
+    files = {"licy_103_5_bot.py": "", "licy_103_6_bot-1.py": BOT}
+    ((draft, _),) = taken(written(here, "class.zip", files))[2]
+    assert draft.warnings == ["A newer file takes the place of bot.py."]
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "layout", "senders"),
+    [
+        ("mine.zip", {"bot.py": BOT, "al_1_2_old.py": ""}, "single", ["mine"]),
+        ("class.zip", {"bot.py": BOT, "al_1_2_a.py": BOT, "bo_3_4_b.py": BOT}, "canvas and plain",
+            ["al 1", "bo 3", "bot"]),
+        ("class.zip", {"al_1_2_a.py": BOT, "notes.pdf": ""}, "canvas and plain", ["al 1", "notes"]),
+        ("class.zip", {"al_1_text.html": "", "bo.py": BOT}, "canvas and plain", ["al 1", "bo"]),
+        ("roebo_1_2_x.zip", {"a.py": BOT, "b.py": BOT}, "canvas", ["roebo 1"]),
+        ("all.zip", {"bots/a.py": BOT, "bots/b.py": BOT}, "plain", ["a", "b"]),
+        ("class", {"a/bot.py": BOT, "b/bot.py": BOT}, "plain", ["a", "b"]),
+        ("class", {"ada/.git/HEAD": "", "ada/bot.py": BOT}, "repositories", ["ada"]),
+        ("class", {"a/bot.py": BOT, "a/README": "", "b.py": BOT, "c.py": BOT}, "plain", [*"abc"]),
+    ],
+)  # fmt: skip
+def test_the_shape_tells_one_senders_entry_from_a_class(here, name, files, layout, senders):
+    layouts, _, lines = taken(written(here, name, files))
+    assert (layouts, list(by_sender(lines))) == ([layout], senders)
+
+
+def test_a_folder_that_is_given_as_a_dot_has_its_own_name(here, monkeypatch):
+    monkeypatch.chdir(written(here, "ada", {"bot.py": BOT}))
+    assert list(by_sender(taken(Path("."))[2])) == ["ada"]
+
+
+def test_a_long_name_is_cut_in_the_middle_to_40_letters(here):
+    files = {f"{'a' * 39}z.py": BOT, f"{'b' * 30}{'c' * 30}.py": BOT}
+    names = list(by_sender(taken(written(here, "class.zip", files))[2]))
+    assert names == ["a" * 39 + "z", "b" * 19 + "-" + "c" * 20]
+
+
+def test_a_name_that_macos_wrote_without_saying_its_encoding_is_read_as_utf_8(here):
+    data = zipped({"a.py": BOT, "zo__.py": BOT}).replace(b"zo__", "zoë".encode())
+    assert list(by_sender(taken(here.write("class.zip", data))[2])) == ["a", "zoë"]
+
+
+def test_a_damaged_part_of_gradescopes_list_costs_only_its_own_names(here):
+    files = gradescope((1, [("Bo Roe", 7)], {"bot.py": BOT})) | {"export/submission_2/bot.py": BOT}
+    files["export/submission_metadata.yml"] += "submission_2:\n  :score: 0\n"
+    senders = by_sender(taken(written(here, "class.zip", files))[2])
+    assert list(senders) == ["Bo-Roe 7", "submission_2 submission_2"]
 
 
 BIG = bytes(51 << 20)
@@ -236,6 +318,18 @@ ENTRIES = {
             "p/logs/trial/entrants/mine/mine.py": BOT,
         },
         ["mine.py"],
+    ),
+    "the logs of runs beside the bot": (
+        {
+            "bot.py": BOT,
+            "old/run.json": "{}",
+            "old/entrants/a/a.py": BOT,
+            "logs/x/entrants/a/a.py": BOT,
+            "logs/mine.txt": "",
+            "data/run.json": "{}",
+            "book/entrants/a.txt": "",
+        },
+        ["book/entrants/a.txt", "bot.py", "data/run.json", "logs/mine.txt"],
     ),
     "a virtual environment": (
         {"bot.py": BOT, "env/pyvenv.cfg": "", **{f"env/lib/{n}.py": "" for n in range(2100)}},
@@ -261,6 +355,15 @@ ENTRIES = {
     "a program that was built": (
         {"bot.toml": 'command = "./target/bot"', "target/bot": "#!", "target/deps/x": ""},
         ["bot.toml", "target/bot"],
+    ),
+    "a program with its libraries": (
+        {"bot.toml": 'command = "node bot.js"', "bot.js": "", "node_modules/x/index.js": ""},
+        ["bot.js", "bot.toml", "node_modules/x/index.js"],
+    ),
+    "a program with more libraries than fit": (
+        {"bot.toml": 'command = "node bot.js"', "bot.js": ""}
+        | {f"node_modules/{n}.js": "" for n in range(1999)},
+        ["bot.js", "bot.toml"],
     ),
     "an heir of a house bot": (
         {"mine.py": "from tourney.house.greedy import Greedy", "notes.py": ""},
@@ -307,6 +410,12 @@ def tar_header(name, size, kind=tarfile.REGTYPE):
     return member.tobuf(tarfile.GNU_FORMAT)
 
 
+def with_header_field(data, offset, value):
+    """A zip of one file, with a byte of that file's line in the directory changed."""
+    at = data.index(b"PK\x01\x02") + offset
+    return data[:at] + bytes([value]) + data[at + 1 :]
+
+
 WHOLE = zipped({"bot.py": BOT})
 DAMAGED = [
     ("x.zip", b"PK\x03\x04 and no more", "not a zip"),
@@ -315,11 +424,16 @@ DAMAGED = [
     ("x.zip", zipped({"bot.py": BOT, link("data"): "/"}), "is a link"),
     ("x.zip", zipped({"bot.py": BOT, "资料" * 45: ""}), "too long"),
     ("x.zip", zipped({"bot.py": BOT, "a\nb": ""}), "not plain text"),
+    ("x.zip", zipped({"bot.py": BOT, ("d" * 200 + "/") * 4 + "x": ""}), "too long"),
+    ("x.zip", zipped({"bot.py": BOT, "./bot.py": ""}), "occurs twice"),
+    ("x.zip", with_header_field(WHOLE, 8, 1), "needs a password"),
+    ("x.zip", with_header_field(WHOLE, 10, 99), "an unusual way"),
     ("x.zip", zipped({}), "no bot.py"),
     ("x.tgz", tarred({"bot.py": BOT})[:-40], "not a tar archive"),
     ("x.tar", tarred({"a": "", "bot.py": BOT}, "")[:512] + b"?" * 9728, "damaged"),
     ("x.tar", tar_header("bot.py", 5 << 30), "more than 1 GB"),
     ("x.tar", tar_header("name", 1 << 29, tarfile.GNUTYPE_LONGNAME), "not a tar archive"),
+    ("x.tar", tarred({"bot.py": BOT, "n" * (2 << 20): ""}, ""), "headers is too large"),
     ("x.tar", tar_header("bot.py", 0, tarfile.SYMTYPE) + bytes(1024), "is a link"),
     ("x.7z", b"7z", "Send a zip"),
 ]  # fmt: skip
@@ -331,6 +445,11 @@ def test_a_damaged_entry_is_refused_with_its_reason(here, name, data, reason):
     found = by_sender(taken(written(here, "class.zip", files))[2])
     assert (found["a"], found["z"], len(found)) == (["a.py"], ["z.py"], 3)
     assert reason in found["x"]
+
+
+def test_a_tar_archive_may_list_its_folders(here):
+    data = tar_header("ada", 0, tarfile.DIRTYPE) + tarred({"ada/bot.py": BOT}, "")
+    assert by_sender(taken(here.write("ada.tar", data))[2]) == {"ada": ONE}
 
 
 def test_a_path_that_leaves_the_download_is_only_its_own_senders_fault(here):

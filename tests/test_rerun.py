@@ -140,3 +140,30 @@ def test_a_bot_that_learns_from_the_end_of_each_game_is_shown_it_again(here):
     here.bot("ada.py", "return view.legal[len(self.ends) % len(view.legal)]", body=body)
     here.run("ada.py", "random", *SHORT, out="logs/final")
     rerun(here, status=0)
+
+
+def test_a_timeout_that_comes_near_again_restarts_the_bot_as_the_real_one_did(here):
+    act = "n = next(CALLS)\nwhile n == 9 and {}: pass\nreturn view.legal[n % len(view.legal)]"
+    top = "import itertools\nCALLS = itertools.count()"
+    here.bot("cy.py", act.format(True), top)
+    run = here.run("cy.py", "random", "--move-time", 0.1, out="logs/final")
+    swap_code(run, act.format("self.time_left() > 0.03"), top)
+    mend(run)
+    assert rerun(here, status=0)["proved"][-1].startswith("at 4 timeouts")
+
+
+def test_a_timeout_is_confirmed_if_the_bot_sleeps_for_half_of_what_it_may(here, run):
+    swap_code(
+        run,
+        f"time.sleep(2.2 * (next(CALLS) == view.seat == 0))\n{FIRST}",
+        "import itertools, time\nCALLS = itertools.count()",
+    )
+    forge_manifest(run, lambda manifest: manifest["settings"].update(move_time=0.1))
+    with_fault(run, "timeout", after=0)
+    assert "came near its limit again" in rerun(here, status=None)["proved"][-1]
+
+
+def test_a_bot_may_use_a_limit_that_is_above_the_usual_one(here, run):
+    at_its_second_move(run, "while self.time_left() > 0.8: pass")
+    forge_manifest(run, lambda manifest: manifest["settings"].update(move_time=2))
+    rerun(here, status=0)

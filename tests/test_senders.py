@@ -162,3 +162,77 @@ def test_after_any_weeks_each_sender_has_their_own_last_good_bot(here, send, see
     bots = filed(here)
     assert {int(one.sender.id): bots.get(one.name) for one in read_accounts()} == last_good
     assert all(one.name.startswith(names[int(one.sender.id)]) for one in read_accounts())
+
+
+def test_a_refused_newer_entry_is_the_senders_reason_while_the_older_one_plays(send):
+    send({"roebo_101_1_bot.py": bot(1)})
+    assert read_accounts()[0].reason == ""
+    send({"roebo_LATE_101_2_bot.py": BROKEN}, replace=True)
+    assert read_accounts()[0].reason.startswith("A newer entry, which was late, was refused. Syn")
+
+
+def test_a_sender_cannot_have_a_second_bot_under_another_name(send):
+    send({"roebo_101_1_bot.py": bot(1)})
+    (second,) = send({"roebo_101_2_bot.py": bot(2)}, name="other")
+    assert "Leave out --name, or first delete bots/roebo.py" in second.reason
+
+
+def test_a_senders_own_file_may_come_again_by_mail_or_be_edited_in_place(here, send):
+    send({"roebo_101_1_bot.py": bot(1)})
+    (mailed,) = send(here.write("roebo.py", bot(1)))
+    (edited,) = send(here.write("bots/roebo.py", bot(2)))
+    assert [(line.status, line.sender.id) for line in (mailed, edited)] == [
+        ("unchanged", "101")
+    ] * 2
+
+
+def test_a_bot_in_place_keeps_its_name_even_if_that_says_nothing(here, send):
+    here.write("bots/entry/ada.py", bot(1))
+    assert lines(send(here / "bots/entry")) == [("entry", "unchanged")]
+
+
+def test_only_a_lone_python_file_is_filed_without_a_folder(send):
+    week = {"al_1_2_bot.py": bot(1), "al_1_3_aid.py": "", "bo_4_5_bot.py": bot(2)}
+    assert [line.path for line in send(week)] == ["bots/al", "bots/bo.py"]
+
+
+def test_an_unchanged_entry_in_another_moodle_assignment_needs_no_warning(send):
+    send({moodle("Bo Roe", 11): bot(1)})
+    (again,) = send({moodle("Bo Roe", 21): bot(1)})
+    assert (again.status, again.reason) == ("unchanged", "")
+
+
+def test_the_same_name_at_another_site_is_asked_about(send):
+    send({moodle("Bo Roe", 11): bot(1)})
+    (other,) = send({"Bo-Roe_101_1_bot.py": bot(2)}, replace=True)
+    assert "It may be from the sender of Bo-Roe" in other.reason
+
+
+def test_namesakes_with_long_names_get_names_that_fit(send):
+    week = {f"{'a' * 40}_{id}_1_bot.py": bot(id) for id in (1, 2)}
+    assert [line.account for line in send(week)] == ["a" * 38 + "-1", "a" * 38 + "-2"]
+
+
+def test_two_different_entries_under_one_name_are_both_refused(send):
+    week = {"ada.py": bot(1), "ada/bot.py": bot(2), "bo.py": bot(3)}
+    assert [line.status for line in send(week)] == ["refused", "refused", "accepted"]
+
+
+def test_a_name_that_is_taken_in_another_way_is_refused(here, send):
+    assert "an installed bot (house)" in send(here.write("greedy.py", bot(1)))[0].reason
+    here.write("bots/Ada.py", bot(1))
+    assert "clashes with bots/Ada.py" in send(here.write("ada.py", bot(2)), replace=True)[0].reason
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "message"),
+    [
+        ({"al_1_2_bot.py": bot(1)}, {"only": "7"}, "No sender here has the id or name '7'"),
+        ({"a.py": bot(1), "b.py": bot(2)}, {"name": "c"}, "there are 2 entries here"),
+        ({"README.md": ""}, {"layout": "plain"}, "There is no entry here. It has only"),
+    ],
+)
+def test_a_request_that_fits_no_entry_files_nothing(here, send, files, flags, message):
+    with pytest.raises(TourneyError, match=message):
+        send(files, **flags)
+    assert not (here / "bots").exists()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 
 import pytest
 from forger import edit_json, forge, forge_manifest
@@ -262,11 +263,39 @@ def test_only_a_rerun_or_the_published_digest_catches_a_legal_move_that_was_neve
         ),
         ("standings.json", lambda t: t["standings"].reverse(), "does not follow"),
         ("standings.json", lambda t: t["standings"].pop(), "does not follow"),
+        ("standings.json", lambda t: t["standings"][1].pop("score"), "lacks the key score"),
+        ("standings.json", lambda t: t.pop("seal"), "lacks the key seal"),
+        ("standings.json", lambda t: t.update(winner="bo"), "so cannot check: winner"),
+        ("run.json", lambda m: m["versions"].update(rules=2), "follows version 2 of the rules"),
     ],
 )
 def test_the_files_beside_the_games_are_held_to_them(here, final, file, edit, message):
     edit_json(final / file, edit)
     assert message in here("verify", status=1).stdout
+
+
+def test_what_a_folder_lacks_is_not_called_proved(here, final):
+    (final / "standings.json").unlink()
+    (final / "evidence.jsonl").unlink()
+    shutil.rmtree(final / "entrants")
+    unproved = " ".join(here.json("verify")["not_proved"])
+    for lacking in ("no standings.json", "12 games: there is no evidence", "no folder entrants/"):
+        assert lacking in unproved
+    assert "it has no parent" in here.refuses("verify", "--parent", final)
+
+
+def test_a_bare_file_of_records_can_meet_only_a_digest(here, contest):
+    here.write("games.txt", contest.log)
+    digest = contest.manifest["digest"]
+    assert "give the published --digest" in " ".join(here.json("verify", "games.txt")["not_proved"])
+    audit = here.json("verify", "games.txt", "--digest", digest)
+    assert "the published digest fixed" in audit["proved"][-1]
+    assert "--digest" not in " ".join(audit["not_proved"])
+    here("verify", "games.txt", "--digest", "0" * 64, status=1)
+    for flag in ("--seal", "--plan", "--beacon"):
+        assert "games.txt is neither" in here.refuses("verify", "games.txt", flag, digest)
+    here.write("games.txt", contest.log[:-50])
+    assert "cut off at line 12" in here("verify", "games.txt", status=1).stdout
 
 
 def test_a_wrong_commitment_fails_and_a_malformed_one_is_a_mistake(here, final):
