@@ -1,7 +1,9 @@
 """From a download to one entry for each sender, and from an entry to its bot. No bot is run."""
 
+import inspect
 import os
 import random
+import sys
 import tarfile
 import tempfile
 import tracemalloc
@@ -275,6 +277,12 @@ def test_a_file_that_canvas_got_again_replaces_the_older_one_with_a_warning(here
         ("roebo_1_2_x.zip", {"a.py": BOT, "b.py": BOT}, "canvas", ["roebo 1"]),
         ("all.zip", {"bots/a.py": BOT, "bots/b.py": BOT}, "plain", ["a", "b"]),
         ("class", {"a/bot.py": BOT, "b/bot.py": BOT}, "plain", ["a", "b"]),
+        ("class", {"a.tar.gz": tarred({"x.py": BOT}), "b.2/x.py": BOT}, "plain", ["a", "b-2"]),
+        ("class", {moodle("Al", 1, "file/x.pdf"): "", "b.py": BOT}, "moodle and plain",
+            ["Al 1", "b"]),
+        ("one.zip", {f"{LONG}ada_bot.py": HELPED, f"{LONG}ada_notes.txt": "", "b.py": BOT}, "plain",
+            ["Card-tournament-aut-assignment-3_ada_bot", "Card-tournament-aut-signment-3_ada_notes",
+            "b"]),
         ("class", {"ada/.git/HEAD": "", "ada/bot.py": BOT}, "repositories", ["ada"]),
         ("class", {"a/bot.py": BOT, "a/README": "", "b.py": BOT, "c.py": BOT}, "plain", [*"abc"]),
     ],
@@ -350,6 +358,10 @@ ENTRIES = {
             "old/bot.py": BOT,
         },
         ["bot.py", "keep.log"],
+    ),
+    "a rule with so many stars that it could match for ever": (
+        {".gitignore": "*a*b*c*", "bot.py": BOT, "abc": ""},
+        ["abc", "bot.py"],
     ),
     "a bot that git ignores": ({".gitignore": "*.py", "bot.py": BOT}, "leave out"),
     "a program that was built": (
@@ -428,6 +440,9 @@ DAMAGED = [
     ("x.zip", zipped({"bot.py": BOT, "./bot.py": ""}), "occurs twice"),
     ("x.zip", with_header_field(WHOLE, 8, 1), "needs a password"),
     ("x.zip", with_header_field(WHOLE, 10, 99), "an unusual way"),
+    ("x.zip", zipped({link("inner.zip"): "/"}), "inner.zip is a link"),
+    ("x.zip", zipped({"a/bot.py": BOT, "../x": ""}), "../x leads out"),
+    ("x.zip", zipped({"bot.py": BOT, ".gitignore": "x", "x/" * 40 + "y": ""}), "16 deep"),
     ("x.zip", zipped({}), "no bot.py"),
     ("x.tgz", tarred({"bot.py": BOT})[:-40], "not a tar archive"),
     ("x.tar", tarred({"a": "", "bot.py": BOT}, "")[:512] + b"?" * 9728, "damaged"),
@@ -448,8 +463,24 @@ def test_a_damaged_entry_is_refused_with_its_reason(here, name, data, reason):
 
 
 def test_a_tar_archive_may_list_its_folders(here):
-    data = tar_header("ada", 0, tarfile.DIRTYPE) + tarred({"ada/bot.py": BOT}, "")
+    data = tar_header("ada/data", 0, tarfile.DIRTYPE) + tarred({"ada/bot.py": BOT}, "")
     assert by_sender(taken(here.write("ada.tar", data))[2]) == {"ada": ONE}
+
+
+def test_a_gitignore_that_takes_too_long_refuses_the_entry(here, monkeypatch):
+    monkeypatch.setattr("tourney.entrants.intake.skipping._MAX_SECONDS", -1)
+    source = written(here, "a.zip", {"bot.py": BOT, ".gitignore": "x"})
+    assert "takes too long" in by_sender(taken(source)[2])["a"]
+
+
+def test_folders_that_are_deeper_than_python_can_follow_are_not_followed(here):
+    source = written(here, "ada", {"bot.py": BOT, "d/" * 300 + "x": ""})
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(len(inspect.stack()) + 150)
+    try:
+        assert list(by_sender(taken(source)[2])) == ["ada"]
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def test_a_path_that_leaves_the_download_is_only_its_own_senders_fault(here):

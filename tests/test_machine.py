@@ -10,6 +10,7 @@ import sys
 
 import psutil
 import pytest
+from downloads import bot, tarred, zipped
 from helpers import TOURNEY, Run, failing, until
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -139,3 +140,11 @@ def test_sleep_is_bounded_in_a_game_and_counted_by_check_and_a_dry_run(here):
         assert "the limit of 3.3 s for one game" in checkup["problems"][0]["reason"]
         assert checkup["trials"][0]["wall_time"] > checkup["asleep"] >= 3.3
     assert forecast["seconds"] > 4 * 3 * 3.3  # four batches, each with three games before the bench
+
+
+@pytest.mark.parametrize("name", ["ada.zip", "ada.tar.gz"])
+def test_a_disk_that_fills_while_an_entry_is_read_is_not_its_senders_fault(here, name):
+    files = {"bot.py": bot(), "weights": bytes(4 << 20)}
+    here.write(name, zipped(files) if name.endswith(".zip") else tarred(files))
+    mounted(here, "mount -t tmpfs -o size=2m tmpfs tmp", "submit", name, status=2)
+    assert not (here / "bots").exists()

@@ -52,7 +52,7 @@ def test_replace_replaces_only_a_senders_own_bot(here, send):
     assert lines([namesake, late]) == [("kimmin-106", "accepted"), ("roebo", "refused")]
     assert late.late
     assert "bots/roebo.py, still plays" in late.reason
-    assert "--replace" in send({"parkmin_105_5_bot.py": bot(4)})[0].reason
+    assert "a new version of this sender's" in send({"parkmin_105_5_bot.py": bot(4)})[0].reason
     send({"parkmin_105_5_bot.py": bot(4), "licy_103_6_bot.py": bot(5)}, replace=True)
     assert filed(here) == {"kimmin": bot(4), "kimmin-106": bot(3), "roebo": bot(2), "licy": bot(5)}
     (theft,) = send({"x_107_7_bot.py": bot(6)}, name="kimmin", replace=True)
@@ -186,9 +186,8 @@ def test_a_senders_own_file_may_come_again_by_mail_or_be_edited_in_place(here, s
     ] * 2
 
 
-def test_a_bot_in_place_keeps_its_name_even_if_that_says_nothing(here, send):
-    here.write("bots/entry/ada.py", bot(1))
-    assert lines(send(here / "bots/entry")) == [("entry", "unchanged")]
+def test_a_bot_in_place_keeps_its_name_even_if_that_looks_like_a_sites(here, send):
+    assert lines(send(here.write("bots/al_1_2_x.py", bot(1)))) == [("al_1_2_x", "unchanged")]
 
 
 def test_only_a_lone_python_file_is_filed_without_a_folder(send):
@@ -229,6 +228,7 @@ def test_a_name_that_is_taken_in_another_way_is_refused(here, send):
     [
         ({"al_1_2_bot.py": bot(1)}, {"only": "7"}, "No sender here has the id or name '7'"),
         ({"a.py": bot(1), "b.py": bot(2)}, {"name": "c"}, "there are 2 entries here"),
+        ({"a.py": bot(1)}, {"name": "../a"}, "cannot name a bot"),
         ({"README.md": ""}, {"layout": "plain"}, "There is no entry here. It has only"),
     ],
 )
@@ -236,3 +236,39 @@ def test_a_request_that_fits_no_entry_files_nothing(here, send, files, flags, me
     with pytest.raises(TourneyError, match=message):
         send(files, **flags)
     assert not (here / "bots").exists()
+
+
+def test_a_refusal_stands_until_that_very_entry_is_filed_under_another_name(here, send):
+    send({"roebo_101_1_bot.py": BROKEN})
+    send(here.write("cy.py", BROKEN))
+    send(here.write("di.py", bot(1)))
+    send(here / "di.py", name="di2")
+    assert [account.name for account in read_accounts()] == ["roebo", "cy", "di", "di2"]
+    send({"roebo_101_2_bot.py": bot(2)}, name="bo")
+    send(here.write("cy.py", bot(3)), name="cy2")
+    assert [account.name for account in read_accounts()] == ["di", "di2", "bo", "cy2"]
+
+
+def test_a_sender_who_was_marked_blind_is_the_same_once_the_names_are_shown(send):
+    send({moodle("Participant", 11): bot(1)})
+    assert lines(send({moodle("Bo Roe", 11): bot(2)}, replace=True)) == [
+        ("Participant-11", "accepted")
+    ]
+
+
+def test_a_member_is_known_by_id_even_under_a_new_name(send):
+    send(gradescope((1, [("Cy Li", 2), ("Di Ng", 3)], {"bot.py": bot(1)})))
+    (alone,) = send(gradescope((2, [("Cy Roe", 2)], {"bot.py": bot(2)})))
+    assert "It may be from the sender of Cy-Li-and-Di-Ng" in alone.reason
+
+
+def test_the_ledger_gets_one_line_for_twins_and_another_for_a_new_reason(here, send):
+    def ledger():
+        return (here / "bots/submissions.jsonl").read_text().splitlines()
+
+    twins = {"ada.py": bot(1), "ada.zip": zipped({"ada.py": bot(1)}), "bo.py": bot(2)}
+    assert [line.status for line in send(twins)] == ["accepted", "unchanged", "accepted"]
+    assert len(ledger()) == 2
+    send({"cy_1_2_bot.ipynb": ""})
+    send({"cy_1_3_bot.rar": ""})
+    assert len(ledger()) == 4
