@@ -64,6 +64,26 @@ def test_with_all_that_was_published_nothing_is_left_unproved(here, honest, run)
     assert all(flag in unproved for flag in ("--plan", "--beacon", "--seal", "--rerun"))
 
 
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [
+        ((), ["commitment", "plan", "beacon", "seal"]),
+        (("commitment",), ["plan", "beacon", "seal"]),
+        (("plan",), ["beacon", "seal"]),
+        (("beacon", "seal"), ["commitment", "plan", "beacon"]),
+    ],
+)
+def test_each_published_value_that_is_not_given_leaves_its_claim(here, honest, run, given, wanted):
+    claims = {
+        "commitment": "that the seed was fixed",
+        "plan": "that the rounds, limits and entrants were fixed",
+        "beacon": "that nobody knew the deals",
+        "seal": "that this is the run that was published",
+    }
+    unproved = " ".join(here.json("verify", *flags(honest, *given))["not_proved"])
+    assert [name for name, claim in claims.items() if claim in unproved] == wanted
+
+
 def sha256(data):
     return hashlib.sha256(data).hexdigest()
 
@@ -182,7 +202,7 @@ def test_a_run_stopped_at_will_does_not_meet_its_plan(here, honest, run):
     (run / "games.jsonl").write_text(lines(run.records[:12]))
     edit_json(run / "run.json", lambda manifest: manifest.update(digest=None))
     assert here.json("verify", *flags(honest, "plan"), status=1)["verdict"] == "unconfirmed"
-    assert here.json("verify", *flags(honest, "seal"), status=1)["verdict"] == "failed"
+    assert "This run is not finished" in here("verify", *flags(honest, "seal"), status=1).stdout
     edit_json(run / "run.json", lambda manifest: manifest["settings"].update(move_time=2))
     assert "no longer gives the plan" in here.refuses("run", "--resume", run)
 
@@ -199,8 +219,9 @@ def test_an_old_beacon_proves_nothing_about_a_bot_that_came_after_it(here, run):
     here("export", "late", 1, "--out", "game.json")
     published = ("--plan", table["plan"], "--seal", table["seal"], "--beacon", BEACON)
     for log in ("late", "game.json"):
-        unproved = " ".join(here.json("verify", log, *published)["not_proved"])
-        assert "that nobody knew the deals" in unproved
+        audit = here.json("verify", log, *published)
+        assert "that nobody knew the deals" in " ".join(audit["not_proved"])
+        assert f"from the run with the seal {run.standings['seal']}" in " ".join(audit["notes"])
 
 
 def test_verify_tells_the_confinement_that_the_run_claims(here, run):
@@ -218,6 +239,10 @@ def test_an_export_proves_its_place_in_the_run_and_gives_away_nothing_else(here,
     assert [word for word in (SEED, "marzipan", "broken", "trouble", '"cy"') if word in text] == []
     audit = here.json("verify", "game.json", *flags(honest, *honest.published))
     assert "this game is in the run" in audit["proved"][1]
+    assert audit["proved"][2] == "that run has the published commitment, plan, beacon and digest"
+    assert "The plan says that the beacon is: Friday's lottery" in audit["notes"]
+    alone = here.json("verify", "game.json", *flags(honest, "seal"))
+    assert (len(alone["proved"]), len(alone["notes"])) == (2, 1)
     assert "--seal" in here.json("verify", "game.json")["not_proved"][0]
     assert (
         "not the one that was sealed"
@@ -226,6 +251,28 @@ def test_an_export_proves_its_place_in_the_run_and_gives_away_nothing_else(here,
     assert "Give the --seal too" in here.refuses("verify", "game.json", *flags(honest, "plan"))
     old = DATA / "release-1.0.0/gauntlet.export.json"
     assert here.json("verify", old, *flags(honest, "seal"), status=1)["verdict"] == "unconfirmed"
+
+
+def test_two_exports_in_one_file_cannot_share_one_proof(here, honest):
+    here.write("games.json", lines([honest.export] * 2))
+    assert "is neither" in here.refuses("verify", "games.json", *flags(honest, "seal"))
+
+
+def test_only_a_practice_games_person_needs_no_place_among_the_entrants(here):
+    here("play", *SHORT, "--out", "practice", input="1\n" * 200)
+    assert "this is a practice game" in " ".join(here.json("verify", "practice")["not_proved"])
+    here.run("human=random", "greedy", *SHORT, out="contest", rounds=1)
+    for run in ("practice", "contest"):
+        here("export", run, 1, "--out", f"{run}.json")
+        here("verify", f"{run}.json")
+    edit_json(here / "practice.json", lambda export: export["hashes"].update(human="0" * 64))
+    edit_json(here / "contest.json", lambda export: export["hashes"].pop("human"))
+    for run in ("practice", "contest"):
+        assert "its hash of human" in here("verify", f"{run}.json", status=1).stdout
+
+
+def test_a_frozen_sample_of_tables_is_sound_so_far(here):
+    assert "sound so far" in here("verify", here.run("--tables", 2, "--freeze")).stdout
 
 
 def limits_in_both(export):
@@ -241,6 +288,7 @@ EXPORT_EDITS = {
     "commitment": lambda e: e.update(commitment="0" * 64),
     "digest": lambda e: e.update(digest="0" * 64),
     "confinement": lambda e: e.update(confinement="none"),
+    "the export's entrants, ada, bo and cy": lambda e: e["hashes"].update(cy="0" * 64),
     "hash of ada": lambda e: e["proof"]["entrants"].pop("ada"),
     "was sealed": limits_in_both,
 }

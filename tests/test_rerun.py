@@ -167,3 +167,41 @@ def test_a_bot_may_use_a_limit_that_is_above_the_usual_one(here, run):
     at_its_second_move(run, "while self.time_left() > 0.8: pass")
     forge_manifest(run, lambda manifest: manifest["settings"].update(move_time=2))
     rerun(here, status=0)
+
+
+def test_with_no_isolation_a_bot_is_not_asked_where_it_may_never_answer(here, run):
+    swap_code(run, "while True: pass")
+    forge(run, lambda records: [invent_fault(record, "cy", "timeout", 0) for record in records[:6]])
+    forge(run, lambda records: [forfeited_at_the_start(r, "benched") for r in records[6:]])
+    invent_evidence(run)
+    assert doubts(rerun(here, "--isolation", "none")) == [("timeout", [1, 2, 3, 4, 5, 6])]
+
+
+@pytest.mark.parametrize(
+    ("faults", "benching", "status"),
+    [("ccc", 2, 0), ("ccc", 1, 1), ("cc", 2, 1), ("ttt", 1, 0), ("t-t", 2, 1)],
+)
+def test_without_the_bots_a_benching_needs_three_faults_before_it(
+    here, run, faults, benching, status
+):
+    """In the games with cy first. From version 2, three crashes after slow starts will do."""
+
+    def edit(records):
+        for record, letter in zip(records[::2], faults, strict=False):
+            if kind := {"c": "crash", "t": "timeout"}.get(letter):
+                invent_fault(record, "cy", kind)
+        for record in records[2 * len(faults) :: 2]:
+            forfeited_at_the_start(record, "benched")
+
+    forge_manifest(run, lambda manifest: manifest["versions"].update(benching=benching))
+    forge(run, edit)
+    invent_evidence(run)
+    assert ("benched without 3 strikes" in here("verify", status=status).stdout) == bool(status)
+
+
+def test_a_game_without_a_fault_ends_a_row_of_strikes(here):
+    here.bot("cy.py", FIRST)
+    run = here.run("cy.py", "random", out="logs/final", rounds=5)
+    forge(run, lambda records: [invent_fault(records[at], "cy", "timeout") for at in (0, 2, 6)])
+    invent_evidence(run)
+    here("verify")

@@ -270,8 +270,9 @@ def test_a_gauntlet_keeps_its_own_copy_of_a_benchmark_and_may_change_its_schedul
     run = here.run("miser", "random", "--against", "boss.py", rounds=1)
     (here / "boss.py").unlink()
     assert derived(here, run, "daredevil").manifest["settings"]["against"] == ["boss"]
-    other = derived(here, run, "--against", "greedy", out="other").manifest
-    assert [bot["name"] for bot in other["entrants"]] == ["greedy", "miser", "random"]
+    other = derived(here, run, "--against", "greedy", out="other")
+    assert [bot["name"] for bot in other.manifest["entrants"]] == ["greedy", "miser", "random"]
+    assert "The setting against went from boss to greedy." in here("verify", other).stdout
     assert derived(here, run, "--tables", 1, out="sample").manifest["settings"]["against"] == []
 
 

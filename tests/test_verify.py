@@ -77,6 +77,7 @@ EDITS = {
     "forfeit not last": (lambda r: put(faulty(r), "ranks", [1, 2, 3]), "ranks", "A7"),
     "stand-in": (change_stand_in, "stand-in", "A8"),
     "fault moved": (lambda r: put(faulty(r)["faults"][0], "seat", 1), "not being asked", "A7"),
+    "fault of nobody": (lambda r: put(faulty(r)["faults"][0], "seat", 3), "not at the table", "A7"),
     "fault twice": (lambda r: faulty(r)["faults"].append(faulty(r)["faults"][0]), "repeated", "A7"),
     "fault after the end": (
         lambda r: clean(r)["faults"].append({"seat": 0, "kind": "crash", "move": 9999}),
@@ -279,7 +280,7 @@ def test_what_a_folder_lacks_is_not_called_proved(here, final):
     (final / "evidence.jsonl").unlink()
     shutil.rmtree(final / "entrants")
     unproved = " ".join(here.json("verify")["not_proved"])
-    for lacking in ("no standings.json", "12 games: there is no evidence", "no folder entrants/"):
+    for lacking in ("no standings.json", "fit 12 games: there is no evid", "no folder entrants/"):
         assert lacking in unproved
     assert "it has no parent" in here.refuses("verify", "--parent", final)
 
