@@ -106,7 +106,8 @@ def test_a_bot_that_now_never_answers_is_unconfirmed(here, run):
 def test_twice_the_memory_is_unconfirmed_only_if_the_run_had_limits(here, run):
     swap_code(run, FIRST, "HOARD = b'x' * (80 << 20)")
     forge_manifest(run, lambda manifest: manifest["settings"].update(memory=32))
-    assert [kind for kind, _ in doubts(rerun(here))] == ["memory"]
+    (doubt,) = rerun(here)["unconfirmed"]
+    assert (doubt["kind"], doubt["message"].endswith("MB of its 32 MB.")) == ("memory", True)
     forge_manifest(run, lambda manifest: manifest.update(confinement="none"))
     rerun(here, status=0)
 

@@ -9,7 +9,6 @@ from collections import Counter
 from itertools import islice, product
 
 import msgspec
-import numpy
 import pytest
 from helpers import DATA, GAMES, PANDAS_PACK, positions
 
@@ -101,6 +100,7 @@ def test_it_passes_the_contract_suite(game):
 
 @every_game
 def test_a_game_is_the_same_after_pickling_and_takes_numpys_numbers_and_strings(name):
+    numpy = pytest.importorskip("numpy")
     game = next(islice(some_positions(name, 3), 3, None))
     again = pickle.loads(pickle.dumps(game))
     assert again.view(numpy.int64(1)) == game.view(1)

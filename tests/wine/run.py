@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -48,8 +49,11 @@ def build_python(base, venv):
 
 def install_tourney(packages):
     target = ("--target", packages, "--python-platform", "windows", "--python-version", VERSION)
-    wanted = ("--upgrade", "--reinstall-package", "trash-tourney", PROJECT, "pytest")
-    call("uv", "pip", "install", "--quiet", "--link-mode", "copy", *target, *wanted)
+    with tempfile.TemporaryDirectory() as built:
+        # In one step, uv would install the Linux msgspec that it had fetched for the build.
+        call("uv", "build", "--quiet", "--wheel", "--out-dir", built, PROJECT)
+        wanted = ("--upgrade", "--reinstall", *Path(built).glob("*.whl"), "pytest")
+        call("uv", "pip", "install", "--quiet", "--link-mode", "copy", *target, *wanted)
     shutil.copy(HERE / "sitecustomize.py", packages)
 
 
