@@ -433,6 +433,8 @@ def test_a_run_that_asked_for_the_sandbox_is_checked_but_not_played_on_without_o
     run = here.run("greedy", "miser", "--isolation", "sandbox", rounds=1)
     weaker = {"preexec_fn": without_landlock()}
     assert "Confinement: partial" in here("verify", run, "--rerun", **weaker).stderr
+    plain = here.run("greedy", "miser", "--freeze", out="plain", rounds=1)
+    assert "add --isolation auto to go on" in here.refuses("run", "--resume", plain, **weaker)
     assert "which this machine lacks" in here.refuses("run", "--from", run, **weaker)
 
 

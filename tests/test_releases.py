@@ -1,6 +1,7 @@
 """What earlier releases stored still opens, and the same commands still give the same logs."""
 
 import shutil
+import sys
 import tomllib
 
 import pytest
@@ -12,6 +13,8 @@ FINISHED = [name for name in COMMANDS if name != "interrupted"]
 # What release 1.0.0 printed for the whole of the interrupted run, and for `--rounds 500`.
 INTERRUPTED_DIGEST = "080b6bd7c7888c3864ef58ac9ffee7a6aa4f82bacc6f5f99eaebddda62636e1d"
 HOUSE_DIGEST = "8604ecc50170f0a7890c0ca58f82d01377fd19dabedfc37ce60894c7c058311a"
+# The stored runs had the sandbox, so elsewhere they go on only when told to.
+RESUME = ("run", *["--isolation", "auto"] * (sys.platform != "linux"), "--resume")
 
 
 @pytest.fixture(params=FINISHED)
@@ -24,7 +27,7 @@ def stored(request):
 def test_a_stored_run_verifies_reruns_and_resumes_unchanged(here, stored):
     run = here.copy(stored, "logs/stored")
     here("verify", run, "--rerun", "--digest", stored.manifest["digest"])
-    here("run", "--resume", run)
+    here(*RESUME, run)
     assert (run.log, run.manifest, run.standings) == (stored.log, stored.manifest, stored.standings)
 
 
@@ -36,7 +39,7 @@ def test_the_same_command_gives_the_same_log(here, stored):
 
 def test_an_interrupted_run_resumes_to_the_log_that_it_would_have_had(here):
     run = here.copy(STORED / "interrupted", "logs/stored")
-    here("run", "--resume", run)
+    here(*RESUME, run)
     here("verify", run, "--rerun", "--digest", INTERRUPTED_DIGEST)
 
 
@@ -71,7 +74,7 @@ def test_a_stored_sealed_run_still_meets_its_plan_and_seal(here, season, name):
 
 
 def test_a_stored_frozen_run_plays_to_the_same_games(here, season):
-    table, stored = here.json("run", "--resume", "frozen", "--beacon", "7 19"), Run(here / "sealed")
+    table, stored = here.json(*RESUME, "frozen", "--beacon", "7 19"), Run(here / "sealed")
     assert (table["plan"], Run(here / "frozen").log) == (stored.standings["plan"], stored.log)
 
 

@@ -5,7 +5,7 @@ import platform
 from msgspec.structs import replace
 
 from tourney.arena.schedule import Schedule, check_playable
-from tourney.errors import TourneyError
+from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import CONFINEMENTS, Host
 from tourney.runs.archive import archived
 from tourney.runs.folder import RunFolder
@@ -52,7 +52,11 @@ def resumed(host: Host, folder: RunFolder, beacon: str | None, may_weaken: bool)
     check_playable(Schedule.of(manifest).size)
     beacon = _beacon_for(folder, beacon)
     if not may_weaken:
-        host.require(manifest.confinement)
+        try:
+            host.require(manifest.confinement)
+        except RunnerFailure as error:
+            error.add_note("If you trust its bots, add --isolation auto to go on all the same.")
+            raise
     run = PreparedRun(manifest, [archived(folder.path, bot) for bot in manifest.entrants], [])
     if manifest.plan not in (None, hashed(plan_of(manifest))):
         edited = f"{folder.path / MANIFEST} was edited, and no longer gives the plan that it holds."
