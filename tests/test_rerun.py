@@ -95,6 +95,7 @@ def test_a_bot_that_now_passes_its_limits_is_unconfirmed_and_is_asked_only_three
     assert doubts(rerun(here)) == [("memory", [1, 2, 3, 4, 5, 6])]
 
 
+@pytest.mark.slow
 def test_a_bot_that_now_never_answers_is_unconfirmed(here, run):
     at_its_second_move(run, "while True: pass")
     mend(run)
@@ -153,6 +154,7 @@ def test_a_timeout_that_comes_near_again_restarts_the_bot_as_the_real_one_did(he
     assert rerun(here, status=0)["proved"][-1].startswith("at 4 timeouts")
 
 
+@pytest.mark.slow
 def test_a_timeout_is_confirmed_if_the_bot_sleeps_for_half_of_what_it_may(here, run):
     swap_code(
         run,
@@ -164,6 +166,7 @@ def test_a_timeout_is_confirmed_if_the_bot_sleeps_for_half_of_what_it_may(here, 
     assert "came near its limit again" in rerun(here, status=None)["proved"][-1]
 
 
+@pytest.mark.slow
 def test_a_bot_may_use_a_limit_that_is_above_the_usual_one(here, run):
     at_its_second_move(run, "while self.time_left() > 0.8: pass")
     forge_manifest(run, lambda manifest: manifest["settings"].update(move_time=2))

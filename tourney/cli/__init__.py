@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -78,6 +80,8 @@ def _version() -> str:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # or it would search for garbage hundreds of times among the imports
+    atexit.register(gc.freeze)  # and once more at the exit
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

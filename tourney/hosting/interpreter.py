@@ -20,8 +20,10 @@ _USER = ("LOGNAME", "USER", "USERNAME")
 _HOME = ("HOME", "TMPDIR", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP", "USERPROFILE")
 
 # Packages are found by their own paths: a parent may be a checkout, with logs and entries in it.
+# Imports make no garbage, so the collector waits until they are done.
 _BOOT = """\
-import sys, importlib.util as u
+import gc, sys, importlib.util as u
+gc.disable()
 sys.path[:] = {path!r}
 class Packages:
     def find_spec(name, *_, files={files!r}):
@@ -29,7 +31,9 @@ class Packages:
 sys.meta_path.insert(0, Packages)
 from tourney.games.registry import REGISTERED, Registration
 REGISTERED.update((name, Registration(*game)) for name, game in {games!r}.items())
-__import__({module!r}, fromlist=["main"]).main()
+main = __import__({module!r}, fromlist=["main"]).main
+gc.enable()
+main()
 """
 
 
