@@ -6,8 +6,7 @@ import pytest
 from downloads import bot, link, zipped
 from helpers import bot_source
 
-GOOD = bot_source(body="games = ('trash',)\nplayers = (2,)")
-WITH_HELPER = bot_source(top="import helper", body="games = ('trash',)\nplayers = (2,)")
+GOOD, WITH_HELPER = bot(), bot(1, top="import helper")
 
 
 def submit(here, *words, status=0):
