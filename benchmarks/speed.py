@@ -205,9 +205,11 @@ def jobs() -> None:
         for _ in range(3)
     ]
     print(f"two jobs against one: {median(one / two for one, two in pairs):.2f} x")
-    print(
-        f"house bots, 500 rounds: {median(run('--rounds', 500)[0].seconds for _ in range(3)):.1f} s"
-    )
+    runs = [run("--rounds", 500) for _ in range(3)]
+    print(f"house bots, 500 rounds: {median(cost.seconds for cost, _ in runs):.1f} s")
+    _, out = run("--rounds", 2500)
+    one, two = (command("verify", out, "--jobs", jobs).seconds for jobs in (1, 2))
+    print(f"verify of 30,000 games: {one:.1f} s on one core, and {two:.1f} s on two")
 
 
 def scale() -> None:
