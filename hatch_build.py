@@ -29,6 +29,9 @@ from setuptools import setup
 flags = ["--follow-imports=silent", "--ignore-missing-imports"]
 options = {"opt_level": "2", "debug_level": "0", "group_name": "tourney.games._all"}
 modules = mypycify(flags + sys.argv[1:], **options)
+if sys.platform == "linux":  # so that the games' functions call each other directly
+    for module in modules:
+        module.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt"]
 setup(name="games", packages=[], ext_modules=modules, script_args=["-q", "build_ext", "--inplace"])
 """
 
