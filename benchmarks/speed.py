@@ -176,7 +176,7 @@ def whole_run() -> None:
 
     with one_core():
         for name in GAMES:
-            times = 3 if name == "trash-pandas" else 1
+            times = 7 if name == "trash-pandas" else 1
             compare(
                 f"whole run, {name} / RLCard",
                 lambda name=name: ours(name),

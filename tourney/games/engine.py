@@ -110,7 +110,7 @@ class Engine(Game):
     def seat_number(self, seat: Any) -> int:
         """A plain `int`, which NumPy's is not."""
         try:
-            number = index(seat)
+            number = seat if type(seat) is int else index(seat)
         except TypeError:
             over = " Once a game is over, its actor is None." * (seat is None)
             raise TypeError(f"A seat is a whole number, not {seat!r}.{over}") from None
@@ -119,9 +119,9 @@ class Engine(Game):
         return number
 
     def events(self, seat: int) -> tuple[Event, ...]:
-        events = []
-        for note in self.notes[self.last_asked[seat] :]:
-            event = note[seat]
+        notes, events = self.notes, []
+        for at in range(self.last_asked[seat], len(notes)):
+            event = notes[at][seat]
             if event is not None:
                 events.append(event)
         return tuple(events)
