@@ -251,6 +251,7 @@ def java(here):
     here.write("bots/jvm/bot.toml", 'command = "java -cp . Main"')
 
 
+@pytest.mark.slow
 def test_a_java_bot_that_makes_garbage_plays_alike_at_any_number_of_jobs(here, java, sandbox):
     words = ("jvm", "random", "miser", "--memory", 200, "--jobs")
     one, four = (here.run(*words, jobs, out=f"jobs-{jobs}") for jobs in (1, 4))

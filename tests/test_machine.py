@@ -125,6 +125,7 @@ def test_a_bot_shares_the_referees_session_but_not_its_terminal(here):
     assert Run(here / "out").printed("ada").splitlines() == [f"{runner.pid} 0"] * 2
 
 
+@pytest.mark.slow
 def test_sleep_is_bounded_in_a_game_and_counted_by_check_and_a_dry_run(here):
     here.bot("dozy.py", "time.sleep(0.9)\nreturn view.legal[0]", top="import time")
     quick = ("--move-time", 0.1, "--game", "trash-pandas", "--players", 2, "--json")

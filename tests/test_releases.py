@@ -43,6 +43,7 @@ def test_an_interrupted_run_resumes_to_the_log_that_it_would_have_had(here):
     here("verify", run, "--rerun", "--digest", INTERRUPTED_DIGEST)
 
 
+@pytest.mark.slow
 def test_the_house_bots_play_500_rounds_as_they_did(here):
     assert here.run("--jobs", 2, rounds=500).manifest["digest"] == HOUSE_DIGEST
 

@@ -299,6 +299,7 @@ def test_a_worker_with_weaker_confinement_is_refused(here, cluster, sandbox):
     assert "gives only partial" in here.refuses("run", "--cluster", cluster.address)
 
 
+@pytest.mark.slow
 def test_an_unreachable_cluster_or_a_missing_extra_is_named(here):
     here.write("hidden/distributed.py", "raise ImportError")
     with socket.socket() as unused:

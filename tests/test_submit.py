@@ -96,6 +96,7 @@ def test_a_course_sites_zip_of_thirty_with_some_bad_entries(here):
     assert samples <= set(filed(here))
 
 
+@pytest.mark.slow
 def test_a_clash_of_names_is_never_settled_by_a_guess(here):
     first = here.write("a/ada.py", GOOD)
     second = here.write("b/ada.py", GOOD + "# mark two\n")
