@@ -230,7 +230,7 @@ def test_a_person_plays_from_one_seats_view_and_the_game_is_logged_as_practice(h
     assert all(
         part in said
         for part in (
-            "That is not open",
+            "That is not legal",
             "Rule ",
             "1 human",
             "0 miser",

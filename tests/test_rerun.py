@@ -50,6 +50,13 @@ def test_an_invented_crash_fails_at_its_move(here, run):
     assert "the log has the fault crash by cy, but asking again gives '" in wrong["message"]
 
 
+def test_a_fault_with_no_reason_is_named_with_its_move(here, run):
+    move = with_fault(run, "crash")
+    evidence = run / "evidence.jsonl"
+    evidence.write_text(evidence.read_text().replace("It was too slow.", ""))
+    assert f"Game 1, move {move}: cy forfeits, but no reason" in here("verify", status=1).stdout
+
+
 def test_an_invented_crash_at_the_start_fails(here, run):
     forge(run, lambda records: forfeited_at_the_start(records[1], "crash"))
     invent_evidence(run)

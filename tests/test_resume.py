@@ -91,6 +91,8 @@ def test_kills_at_random_points_and_torn_writes_lose_nothing(here, unbroken):
     rng = random.Random(1)
     run, _ = interrupted(here, signal.SIGKILL)
     for _ in range(5):
+        if run.manifest["digest"]:  # a quick machine may have finished between two kills
+            break
         for path in [run / "games.jsonl", run / "evidence.jsonl", *run.path.glob("batches/*")]:
             with path.open("ab") as file:
                 file.write(b'{"format":1,"id":9' if rng.random() < 0.5 else b"")

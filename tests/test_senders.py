@@ -272,3 +272,10 @@ def test_the_ledger_gets_one_line_for_twins_and_another_for_a_new_reason(here, s
     send({"cy_1_2_bot.ipynb": ""})
     send({"cy_1_3_bot.rar": ""})
     assert len(ledger()) == 4
+
+
+def test_a_bot_that_is_too_slow_to_compare_is_not_called_a_copy(send, monkeypatch):
+    monkeypatch.setattr("tourney.workflows.copies._STAGES", (12,))  # as if its time had run out
+    first, _ = send({"al_1_2_bot.py": bot(1), "bo_3_4_bot.py": bot(1, top="# mine")})
+    assert first.same_as == []
+    assert "too slow to tell whether it plays as bo does" in first.reason
