@@ -163,14 +163,12 @@ def test_a_timeout_that_comes_near_again_restarts_the_bot_as_the_real_one_did(he
 
 @pytest.mark.slow
 def test_a_timeout_is_confirmed_if_the_bot_sleeps_for_half_of_what_it_may(here, run):
-    swap_code(
-        run,
-        f"time.sleep(2.2 * (next(CALLS) == view.seat == 0))\n{FIRST}",
-        "import itertools, time\nCALLS = itertools.count()",
-    )
+    """It may sleep for 3.3 s in a game, but for only 1.3 s at a time."""
+    act = f"time.sleep(1.0 * (next(CALLS) < 2 and view.seat == 0))\n{FIRST}"
+    swap_code(run, act, "import itertools, time\nCALLS = itertools.count()")
     forge_manifest(run, lambda manifest: manifest["settings"].update(move_time=0.1))
-    with_fault(run, "timeout", after=0)
-    assert "came near its limit again" in rerun(here, status=None)["proved"][-1]
+    with_fault(run, "timeout")
+    assert "came near its limit again" in rerun(here, status=0)["proved"][-1]
 
 
 @pytest.mark.slow
@@ -216,3 +214,13 @@ def test_a_game_without_a_fault_ends_a_row_of_strikes(here):
     forge(run, lambda records: [invent_fault(records[at], "cy", "timeout") for at in (0, 2, 6)])
     invent_evidence(run)
     here("verify")
+
+
+def test_a_bot_that_lost_its_memory_to_a_new_fault_is_not_blamed_for_other_moves(here):
+    act = "n = next(CALLS)\nif n == {}: raise MemoryError\nreturn view.legal[n % len(view.legal)]"
+    top = "import itertools\nCALLS = itertools.count()"
+    here.bot("cy.py", act.format(-1), top)
+    run = here.run("cy.py", "random", out="logs/final")
+    swap_code(run, act.format(5), top)
+    mend(run)
+    assert doubts(rerun(here))[0][0] == "memory"
