@@ -32,7 +32,13 @@ AREAS = {  # what to break, and the tests that should notice
         ["test_faults.py", "test_protocol.py", "test_entrants.py"],
     ),
     "verifying": (
-        ["workflows/verify/*.py", "workflows/trust.py", "arena/recheck.py", "runs/seal.py"],
+        [
+            "workflows/verify/*.py",
+            "workflows/trust.py",
+            "arena/recheck.py",
+            "runs/seal.py",
+            "runs/merkle.py",
+        ],
         ["test_dispute.py", "test_rerun.py", "test_verify.py", "test_season.py"],
     ),
     "intake": (

@@ -196,9 +196,9 @@ def flags_of(context: typer.Context) -> dict[str, Any]:
 
 
 def warned(host: "Host") -> "Host":
-    from tourney.ui.terminal.run import warn_if_weak
+    from tourney.ui.terminal.console import warn_if_weak
 
-    warn_if_weak(host)
+    warn_if_weak(host.weakness)
     return host
 
 

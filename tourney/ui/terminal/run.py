@@ -15,7 +15,7 @@ from tourney.runs.seal import hashed, plan_of
 from tourney.settings import Limits
 from tourney.text import command, counted, duration, listed
 from tourney.ui.numbers import disk
-from tourney.ui.terminal.console import print_result, print_status, warn
+from tourney.ui.terminal.console import print_result, print_status, warn, warn_if_weak
 from tourney.ui.terminal.progress import progress_bar
 from tourney.workflows.forecast import Forecast
 from tourney.workflows.preparing import PreparedRun
@@ -33,11 +33,6 @@ def limits_line(confinement: str, limits: Limits) -> str:
         f"Confinement: {confinement}; {duration(limits.move_time)} a move,"
         f" {duration(limits.startup_time)} to start, {limits.memory:,} MB"
     )
-
-
-def warn_if_weak(host: Host) -> None:
-    if host.weakness:
-        warn(f"Confinement is less than full: {host.weakness}.")
 
 
 def describe(host: Host, manifest: Manifest) -> list[str]:
@@ -90,7 +85,7 @@ class Announcer(Watcher):
         self.isolation = isolation
 
     def opened(self, host: Host) -> None:
-        warn_if_weak(host)
+        warn_if_weak(host.weakness)
 
     def prepared(self, host: Host, run: PreparedRun) -> None:
         for line in describe(host, run.manifest):
