@@ -1,8 +1,10 @@
 import shutil
+import subprocess
 import sys
+import zipfile
 
 import pytest
-from helpers import Folder
+from helpers import ROOT, Folder
 
 from tourney.hosting.host import Host
 
@@ -52,3 +54,14 @@ def sandbox():
 def node():
     if not shutil.which("node"):
         pytest.skip("Node.js is not installed")
+
+
+@pytest.fixture(scope="session")
+def scraps_site(tmp_path_factory):
+    """A folder for PYTHONPATH, in which the plugin of tests/plugins/scraps is installed."""
+    pytest.importorskip("hatchling")
+    folder = tmp_path_factory.mktemp("scraps")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=ROOT / "tests/plugins/scraps", check=True, capture_output=True)
+    zipfile.ZipFile(next(folder.iterdir())).extractall(folder / "site")
+    return folder / "site"

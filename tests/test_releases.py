@@ -68,10 +68,36 @@ def season(here):
     shutil.copytree(DATA / "release-1.1.0", here.path, dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize("name", ["sealed", "child", "champion"])
+# The plan and the seal that release 1.1.0 printed for each run.
+PUBLISHED = tomllib.loads((DATA / "release-1.1.0/published.toml").read_text())
+
+
+def published(name):
+    return "--plan", PUBLISHED[name]["plan"], "--seal", PUBLISHED[name]["seal"]
+
+
+@pytest.mark.parametrize("name", [name for name in PUBLISHED if "plugin" not in name])
 def test_a_stored_sealed_run_still_meets_its_plan_and_seal(here, season, name):
-    table = Run(here / name).standings
-    here("verify", name, "--rerun", "--plan", table["plan"], "--seal", table["seal"])
+    here("verify", name, "--rerun", *published(name))
+
+
+def test_a_stored_run_and_export_of_a_plugins_game_still_verify(here, season, scraps_site):
+    env, proof = {"PYTHONPATH": str(scraps_site)}, published("season/logs/plugin")
+    here("verify", "season/logs/plugin", "--rerun", *proof, env=env)
+    here("verify", "season/plugin.export.json", *proof, env=env)
+
+
+def test_a_stored_season_keeps_its_aliases_and_goes_on(here):
+    shutil.copytree(DATA / "release-1.1.0/season", here.path, dirs_exist_ok=True)
+    here("verify", "final.export.json", *published("season/logs/final"))
+    sheet = here("standings", "logs/week-2", "--aliases", "aliases.csv", "--csv").stdout
+    stored = (here / "aliased.csv").read_text().splitlines()
+    assert [line.split(",")[:10] for line in sheet.splitlines()] == [
+        line.split(",")[:10] for line in stored
+    ]
+    here("run", "--from", "logs/week-2", "--update", "--out", "logs/week-3")
+    assert Run(here / "logs/week-3").log == Run(here / "logs/week-2").log
+    here("verify", "logs/week-3")
 
 
 def test_a_stored_frozen_run_plays_to_the_same_games(here, season):

@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import types
-import zipfile
 
 import pytest
 from helpers import ROOT, Folder
@@ -30,17 +29,9 @@ class WithPlugin(Folder):
         return super().env({"PYTHONPATH": str(self.site)} | (extra or {}))
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
-    subprocess.run(build, cwd=PLUGIN, check=True, capture_output=True)
-    return next(folder.iterdir())
-
-
 @pytest.fixture
-def full(here, wheel, tmp_path):
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+def full(here, scraps_site, tmp_path):
+    shutil.copytree(scraps_site, tmp_path / "site")
     return WithPlugin(here.path, tmp_path / "site")
 
 
