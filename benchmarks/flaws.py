@@ -16,7 +16,7 @@ from msgspec.structs import replace
 import tourney
 from tourney.house.greedy import Greedy
 from tourney.runs.record import Record, line_of
-from tourney.workflows.review import review
+from tourney.workflows.author.review import review
 
 ROUNDS = 100
 

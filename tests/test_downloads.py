@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from downloads import bot, gradescope, link, moodle, tarred, zipped
 
-from tourney.entrants.intake.downloads import read_downloads
-from tourney.entrants.intake.drafts import draft_of
+from tourney.course.downloads import read_downloads
+from tourney.course.drafts import draft_of
 from tourney.entrants.paths import windows_can_hold
 from tourney.entrants.sources import read_files
 from tourney.errors import TourneyError
@@ -468,7 +468,7 @@ def test_a_tar_archive_may_list_its_folders(here):
 
 
 def test_a_gitignore_that_takes_too_long_refuses_the_entry(here, monkeypatch):
-    monkeypatch.setattr("tourney.entrants.intake.skipping._MAX_SECONDS", -1)
+    monkeypatch.setattr("tourney.course.skipping._MAX_SECONDS", -1)
     source = written(here, "a.zip", {"bot.py": BOT, ".gitignore": "x"})
     assert "takes too long" in by_sender(taken(source)[2])["a"]
 

@@ -7,9 +7,9 @@ import pytest
 from downloads import bot, zipped
 from helpers import Folder, bot_source
 
-from tourney.entrants.ledger import Account, Receipt
-from tourney.entrants.roster import attendance_of, match, read_roster
-from tourney.entrants.senders import Member, Sender
+from tourney.course.ledger import Account, Receipt
+from tourney.course.roster import attendance_of, match, read_roster
+from tourney.course.senders import Member, Sender
 from tourney.errors import TourneyError
 
 GRADEBOOK = (

@@ -8,7 +8,7 @@ import pytest
 from helpers import Folder, lines
 
 import tourney
-from tourney.workflows.review import review, short_reviews
+from tourney.workflows.author.review import review, short_reviews
 
 
 def with_flaw(phase, action):

@@ -8,12 +8,12 @@ import pytest
 from downloads import bot, gradescope, moodle, zipped
 from helpers import DATA
 
-from tourney.entrants.ledger import read_accounts
+from tourney.course.ledger import read_accounts
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.ratings.progress import no_bars
 from tourney.settings import configure
-from tourney.workflows.submit import Request, submit
+from tourney.workflows.organiser.submit import Request, submit
 
 BROKEN = "def oops(:\n"
 
@@ -275,7 +275,9 @@ def test_the_ledger_gets_one_line_for_twins_and_another_for_a_new_reason(here, s
 
 
 def test_a_bot_that_is_too_slow_to_compare_is_not_called_a_copy(send, monkeypatch):
-    monkeypatch.setattr("tourney.workflows.copies._STAGES", (12,))  # as if its time had run out
+    monkeypatch.setattr(
+        "tourney.workflows.organiser.similarity._STAGES", (12,)
+    )  # as if its time had run out
     first, _ = send({"al_1_2_bot.py": bot(1), "bo_3_4_bot.py": bot(1, top="# mine")})
     assert first.same_as == []
     assert "too slow to tell whether it plays as bo does" in first.reason

@@ -63,8 +63,8 @@ if TYPE_CHECKING:
     from tourney.replay.moves import decisions
     from tourney.runs.log import Log, open_log
     from tourney.runs.record import Record
+    from tourney.workflows.author.review import Review, review
     from tourney.workflows.library import compare, run
-    from tourney.workflows.review import Review, review
 else:
     # Loaded on first use, so that `--help` and a bot's process pay only for what they touch.
     _HOMES = {
@@ -86,7 +86,7 @@ else:
         "runs.record": ["Record"],
         "replay.moves": ["decisions"],
         "ratings.standings": ["Standings"],
-        "workflows.review": ["Review", "review"],
+        "workflows.author.review": ["Review", "review"],
         "workflows.library": ["compare", "run"],
     }
 

@@ -57,8 +57,8 @@ def check(
     from tourney.settings import configure
     from tourney.ui.terminal.check import show_checkup
     from tourney.ui.terminal.console import print_json, warn
-    from tourney.workflows.check import Examiner
-    from tourney.workflows.field import check_param_names, open_host
+    from tourney.workflows.author.check import Examiner
+    from tourney.workflows.tournament.field import check_param_names, open_host
 
     config, entrant = configure(o.flags_of(context)), resolve(bot)
     if warning := other_meaning(bot):

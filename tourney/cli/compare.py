@@ -58,8 +58,8 @@ def compare(
     from tourney.settings import configure
     from tourney.ui.terminal.compare import Narrowing, show_comparison
     from tourney.ui.terminal.console import print_json, print_status
-    from tourney.workflows import compare as comparing
-    from tourney.workflows.field import configured, greet, open_host
+    from tourney.workflows.tournament import compare as comparing
+    from tourney.workflows.tournament.field import configured, greet, open_host
 
     comparing.check_bounds(margin, max_rounds)
     config = configure(o.flags_of(context) | {"rounds": max_rounds})

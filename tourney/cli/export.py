@@ -30,7 +30,7 @@ def export(
     """
     from tourney.text import command
     from tourney.ui.terminal.console import print_result, warn
-    from tourney.workflows.export import export_of, write_export
+    from tourney.workflows.verify.export import export_of, write_export
 
     if id is None and not o.is_id(run):
         raise TourneyError(f"Say which game to export: {command('export', run, 'ID')}")

@@ -38,7 +38,7 @@ def feedback(
     from tourney.ui.html.pages import check_writable, write_page
     from tourney.ui.terminal.console import print_result
     from tourney.ui.terminal.progress import progress_bar
-    from tourney.workflows.feedback import add_reviews, feedback_on
+    from tourney.workflows.organiser.feedback import add_reviews, feedback_on
 
     if out.exists() and not out.is_dir():
         raise TourneyError(f"--out names a folder for the pages, but {out} is a file.")

@@ -45,7 +45,7 @@ def new(
     from tourney.settings import configure
     from tourney.text import command
     from tourney.ui.terminal.console import print_result
-    from tourney.workflows.scaffold import new_bot, template_named
+    from tourney.workflows.author.new import new_bot, template_named
 
     config, kind = configure(o.flags_of(context)), template_named(template)
     name = name.removesuffix(".py")

@@ -55,7 +55,7 @@ def review(
     from tourney.ui.terminal.console import print_json
     from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.review import show_review
-    from tourney.workflows.review import review_of
+    from tourney.workflows.author.review import review_of
 
     if bot is None and run and not os.path.exists(os.path.join(run, MANIFEST)):
         run, bot = None, run

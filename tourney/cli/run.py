@@ -167,9 +167,9 @@ def run(
     from tourney.cli import running
     from tourney.runs.log import open_log
     from tourney.settings import ALL_KEYS, check_range, configure
-    from tourney.workflows.deriving import configure_from
-    from tourney.workflows.entering import Changes
-    from tourney.workflows.resuming import beacon_text
+    from tourney.workflows.tournament.entering import Changes
+    from tourney.workflows.tournament.resume import beacon_text
+    from tourney.workflows.tournament.season import configure_from
     from tourney.workflows.trust import check_demands
 
     flags = o.flags_of(context) | ({"bots": bots} if bots else {})

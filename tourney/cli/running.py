@@ -13,10 +13,11 @@ from tourney.text import command
 from tourney.ui.terminal.console import print_json, print_result, print_status, warn
 from tourney.ui.terminal.run import Announcer, resume_command, show_forecast, warn_about
 from tourney.ui.terminal.standings import show_standings
-from tourney.workflows import tournament, trust
-from tourney.workflows.copying import unchanged_batches
-from tourney.workflows.entering import Changes
-from tourney.workflows.forecast import forecast
+from tourney.workflows import trust
+from tourney.workflows.tournament import run as tournament
+from tourney.workflows.tournament.entering import Changes
+from tourney.workflows.tournament.forecast import forecast
+from tourney.workflows.tournament.reuse import unchanged_batches
 
 
 def disqualifications(bots: list[str], reasons: list[str]) -> list[LeftOut]:

@@ -10,7 +10,7 @@ from tourney.cli import publishing
 from tourney.errors import TourneyError
 
 if TYPE_CHECKING:
-    from tourney.entrants.roster import Roster
+    from tourney.course.roster import Roster
     from tourney.ratings.standings import Standings
     from tourney.ratings.tally import Tally
     from tourney.runs.log import Log
@@ -46,7 +46,7 @@ def standings(
       tourney standings --csv --roster gradebook.csv > graded.csv
       tourney standings logs/final --without mallory --html final.html
     """
-    from tourney.entrants.roster import read_roster
+    from tourney.course.roster import read_roster
     from tourney.ratings.table import standings_of, tally_of
     from tourney.ui.terminal.console import print_bytes, print_json, print_status, warn
     from tourney.ui.terminal.progress import progress_bar
@@ -89,10 +89,15 @@ def standings(
 def _as_csv(
     log: "Log", table: "Standings", tally: "Tally", roster: "Roster | None", names: "Aliases"
 ) -> bytes:
-    from tourney.entrants.roster import attendance_of, match
+    from tourney.course.roster import attendance_of, match
     from tourney.ui import spreadsheet
     from tourney.ui.terminal.roster import warn_of_doubts
-    from tourney.workflows.grades import accounts_behind, grades_by_row, grades_of, senders_of
+    from tourney.workflows.organiser.grades import (
+        accounts_behind,
+        grades_by_row,
+        grades_of,
+        senders_of,
+    )
 
     grades = grades_of(table, names.hide(senders_of(log)))
     if roster is None:

@@ -72,15 +72,15 @@ def submit(
     """
     from msgspec.structs import asdict
 
-    from tourney.entrants.ledger import read_accounts
-    from tourney.entrants.roster import attendance_of, match, read_roster
+    from tourney.course.ledger import read_accounts
+    from tourney.course.roster import attendance_of, match, read_roster
     from tourney.settings import configure
     from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.roster import warn_of_doubts
     from tourney.ui.terminal.submit import show_intake
-    from tourney.workflows import submit as workflow
-    from tourney.workflows.field import open_host
+    from tourney.workflows.organiser import submit as workflow
+    from tourney.workflows.tournament.field import open_host
 
     def waiting() -> None:
         print_status("Waiting for another submit to finish.")

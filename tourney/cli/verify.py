@@ -63,8 +63,8 @@ def verify(
     from tourney.ui.terminal.verify import audit_document, show_audit
     from tourney.workflows import trust
     from tourney.workflows import verify as verifying
-    from tourney.workflows.field import open_host
-    from tourney.workflows.resuming import beacon_text
+    from tourney.workflows.tournament.field import open_host
+    from tourney.workflows.tournament.resume import beacon_text
     from tourney.workflows.verify import rerun as rerunning
     from tourney.workflows.verify.published import Published, published_hash
 

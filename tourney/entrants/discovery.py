@@ -14,9 +14,8 @@ from tourney.entrants.paths import from_disk, shown, to_disk
 from tourney.entrants.plugins import SLOW, installed_entrant, plugins
 from tourney.entrants.sources import entrant_at, is_litter
 from tourney.errors import TourneyError, unknown
+from tourney.settings.workspace import BOTS
 from tourney.text import listed
-
-BOTS = Path("bots")
 
 
 class FoundBot(NamedTuple):

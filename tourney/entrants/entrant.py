@@ -37,6 +37,10 @@ class Entrant(msgspec.Struct, frozen=True):
     params: dict[str, Any] = {}
 
     @property
+    def key(self) -> str:
+        return key_of(self.name)
+
+    @property
     def is_house(self) -> bool:
         return self.origin == HOUSE
 
@@ -46,6 +50,11 @@ class Entrant(msgspec.Struct, frozen=True):
     def command(self) -> list[str] | None:
         """What starts a bot that is not hosted by Python."""
         return command_in(self.files[RECIPE]) if self.entry == RECIPE else None
+
+
+def key_of(name: str) -> str:
+    """Names with one key are one name, as they are to the file systems of macOS and Windows."""
+    return name.casefold()
 
 
 def hash_of(files: Files) -> str:

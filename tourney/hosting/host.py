@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Protocol, Self, get_args
 
 from tourney.entrants.classes import ClassEntrant
-from tourney.entrants.discovery import BOTS
 from tourney.entrants.entrant import Entrant, write_files
 from tourney.entrants.plugins import plugin_paths
 from tourney.errors import RunnerFailure, TourneyError
@@ -26,9 +25,9 @@ from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.process import BotProcess
 from tourney.hosting.proof import Finding, Need, failed, try_unconfined
 from tourney.hosting.runtimes import program_named, runtime_settings
-from tourney.runs.log import LOGS
 from tourney.runs.manifest import Confinement
 from tourney.settings import Limits
+from tourney.settings.workspace import BOTS, LOGS
 
 CONFINEMENTS = get_args(Confinement)
 _NO_SANDBOX = (

@@ -20,8 +20,7 @@ from tourney.runs.reader import Reader
 from tourney.runs.record import Record
 from tourney.runs.seal import hashed, plan_of, seal_of
 from tourney.settings import Limits
-
-LOGS = Path("logs")
+from tourney.settings.workspace import LOGS
 
 
 class Log:

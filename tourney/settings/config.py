@@ -1,7 +1,6 @@
 """From flags, a log and `tourney.toml` to one command's settings."""
 
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -11,9 +10,8 @@ from tourney.games import DEFAULT_GAME, game_named
 from tourney.settings.parts import Contest, Limits, Machine
 from tourney.settings.toml import parse_toml
 from tourney.settings.values import check_no_nul, check_size
+from tourney.settings.workspace import SETTINGS
 from tourney.text import shortened
-
-FILE = Path("tourney.toml")
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
@@ -144,18 +142,18 @@ def _config_of(given: dict[str, Any]) -> Config:
 
 
 def _read_file() -> dict[str, Any]:
-    if not FILE.exists():
+    if not SETTINGS.exists():
         return {}
     values = {}
     try:
-        for key, value in parse_toml(FILE.read_bytes()).items():
+        for key, value in parse_toml(SETTINGS.read_bytes()).items():
             name = _FILE_KEYS.get(key.replace("_", "-"))
             if name is None:
                 raise unknown("key", key, sorted(_FILE_KEYS))
             values[name] = _filed_value(key, value, _TYPES[name])
         _config_of(values)
     except TourneyError as error:
-        raise TourneyError(f"{FILE}: {str(error).removeprefix('--')}") from None
+        raise TourneyError(f"{SETTINGS}: {str(error).removeprefix('--')}") from None
     return values
 
 

@@ -5,9 +5,9 @@ from itertools import count, product
 from pathlib import Path
 from random import SystemRandom
 
+from tourney.course.sheets import Sheet, read_sheet
 from tourney.entrants.entrant import HOUSE
 from tourney.entrants.plugins import plugins
-from tourney.entrants.sheets import Sheet, read_sheet
 from tourney.errors import TourneyError
 from tourney.runs.folder import write_whole
 from tourney.ui.spreadsheet import as_text, csv_bytes

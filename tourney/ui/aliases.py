@@ -11,7 +11,7 @@ import msgspec
 from tourney.ratings.tally import Tally
 from tourney.runs.log import Log
 from tourney.ui.alias_sheet import aliases_in
-from tourney.workflows.grades import senders_of
+from tourney.workflows.organiser.grades import senders_of
 
 T = TypeVar("T")
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
-from tourney.entrants.sheets import Sheet
+from tourney.course.sheets import Sheet
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
 from tourney.text import safe
-from tourney.workflows.grades import Grade
+from tourney.workflows.organiser.grades import Grade
 
 COLUMNS = (
     "rank", "bot", "mu", "sigma", "games", "wins", "faults", "score", "interval_low",

@@ -11,10 +11,10 @@ from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
 from tourney.runs.log import Log
 from tourney.settings import Config, configure
-from tourney.workflows import compare as comparing
-from tourney.workflows.compare import MARGIN, MAX_ROUNDS, Comparison
-from tourney.workflows.field import open_host
-from tourney.workflows.tournament import Lineup, Watcher, begin
+from tourney.workflows.tournament import compare as comparing
+from tourney.workflows.tournament.compare import MARGIN, MAX_ROUNDS, Comparison
+from tourney.workflows.tournament.field import open_host
+from tourney.workflows.tournament.run import Lineup, Watcher, begin
 
 AnyBot: TypeAlias = str | os.PathLike[str] | type[Bot]
 

@@ -15,7 +15,7 @@ from tourney.ui.aliases import Aliases
 from tourney.ui.html.pages import render
 from tourney.ui.html.replay import looks, replay_data
 from tourney.ui.terminal.standings import headline
-from tourney.workflows.feedback import Feedback, OwnGame
+from tourney.workflows.organiser.feedback import Feedback, OwnGame
 
 MAX_BYTES = 2_000_000
 _MAX_STEPS = 2000  # in all its replays, which take most of the time that a page needs

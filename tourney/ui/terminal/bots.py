@@ -7,7 +7,7 @@ from rich.text import Text
 from tourney.games import all_games
 from tourney.hosting.proof import Need
 from tourney.ui.terminal.console import Column, console, print_result, styled, table_of
-from tourney.workflows.bots import BotDescription, MachineReport, table_sizes
+from tourney.workflows.author.bots import BotDescription, MachineReport, table_sizes
 
 _CONFINEMENTS = {
     "sandbox": "bots run in the full sandbox",

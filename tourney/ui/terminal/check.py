@@ -6,7 +6,7 @@ from tourney.hosting.players.hosted import sleep_allowance
 from tourney.text import duration
 from tourney.ui.numbers import percent
 from tourney.ui.terminal.console import Column, console, print_result, quote, styled, table_of
-from tourney.workflows.check import Checkup, Trial
+from tourney.workflows.author.check import Checkup, Trial
 
 _TITLES = {
     "load": "It does not load",

@@ -3,7 +3,7 @@
 from tourney.text import counted
 from tourney.ui.numbers import percent, span
 from tourney.ui.terminal.console import glyph, print_result, print_status
-from tourney.workflows.compare import Comparison
+from tourney.workflows.tournament.compare import Comparison
 
 _SCALE = 31  # columns, for scores from 25% to 75%
 

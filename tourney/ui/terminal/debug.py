@@ -7,7 +7,7 @@ from tourney.ui.terminal.console import (
     print_result,
     quote,
 )
-from tourney.workflows.debug import Answer
+from tourney.workflows.author.debug import Answer
 
 _OUTSIDE_MOVES = {0: "At its start", None: "In finish()"}
 

@@ -9,7 +9,7 @@ from tourney.games import game_named
 from tourney.text import command, counted
 from tourney.ui.numbers import percent, span
 from tourney.ui.terminal.console import Column, abridged, console, print_result, styled, table_of
-from tourney.workflows.review.report import Habit, Mistake, Review
+from tourney.workflows.author.review.report import Habit, Mistake, Review
 
 _HABITS, _MISTAKES = 6, 5  # as many as fit on 24 lines
 _MISTAKE_COLUMNS = (

@@ -1,6 +1,6 @@
 """What a roster leaves open."""
 
-from tourney.entrants.roster import Attendance
+from tourney.course.roster import Attendance
 from tourney.text import listed
 from tourney.ui.terminal.console import warn
 

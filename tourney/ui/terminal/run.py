@@ -17,9 +17,9 @@ from tourney.text import command, counted, duration, listed
 from tourney.ui.numbers import disk
 from tourney.ui.terminal.console import print_result, print_status, warn, warn_if_weak
 from tourney.ui.terminal.progress import progress_bar
-from tourney.workflows.forecast import Forecast
-from tourney.workflows.preparing import PreparedRun
-from tourney.workflows.tournament import Watcher
+from tourney.workflows.tournament.forecast import Forecast
+from tourney.workflows.tournament.preparing import PreparedRun
+from tourney.workflows.tournament.run import Watcher
 from tourney.workflows.trust import excess
 
 _VERY_MANY_GAMES = 400_000

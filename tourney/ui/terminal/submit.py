@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from tourney.entrants.intake.downloads import SINGLE
-from tourney.entrants.ledger import Receipt
+from tourney.course.downloads import SINGLE
+from tourney.course.ledger import Receipt
+from tourney.course.roster import Attendance
 from tourney.entrants.paths import some_of
-from tourney.entrants.roster import Attendance
 from tourney.text import counted, listed
 from tourney.ui.terminal.console import print_result
-from tourney.workflows.submit import Intake, Taken
+from tourney.workflows.organiser.submit import Intake, Taken
 
 _INDENT = " " * 11
 

@@ -12,9 +12,9 @@ from tourney.runs.record import Record
 from tourney.runs.versions import check_known, rules_difference
 from tourney.text import counted
 from tourney.workflows.verify.audit import Audit
-from tourney.workflows.verify.export import check_export
 from tourney.workflows.verify.folder import FolderChecks
 from tourney.workflows.verify.parent import check_parent
+from tourney.workflows.verify.proof import check_export
 from tourney.workflows.verify.published import Published, check_folder, check_wanted
 from tourney.workflows.verify.replays import Replays
 

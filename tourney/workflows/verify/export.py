@@ -1,124 +1,70 @@
-"""Holding an export to itself, and through its proof to the seal of its run."""
+"""One game of a run as a file to send to someone."""
+
+from pathlib import Path
+
+import msgspec
 
 from tourney.errors import TourneyError
-from tourney.replay.moves import Discrepancy
 from tourney.runs import merkle
-from tourney.runs.evidence import Export
+from tourney.runs.evidence import Evidence, Export, SeatEvidence
 from tourney.runs.log import Log
-from tourney.runs.manifest import PERSON
-from tourney.runs.record import line_of
-from tourney.runs.seal import Proof, entrant_leaf, hashed
-from tourney.text import listed
-from tourney.workflows.verify.audit import Audit
-from tourney.workflows.verify.published import (
-    Published,
-    check_beforehand,
-    compare,
-    confinement_note,
-)
-
-_NEEDS_THE_FOLDER = (
-    "that the deal comes from the run's seed, or that no game is missing: verify the run's folder"
-)
+from tourney.runs.manifest import MANIFEST, Manifest
+from tourney.runs.record import FORMAT, Record, line_of
+from tourney.runs.seal import Proof, entrant_proofs, plan_of, seal_of
 
 
-def check_export(log: Log, published: Published, audit: Audit) -> None:
-    """For any log that is not a run's folder."""
-    export = log.export
-    if export and set(export.hashes) | {PERSON} != {*export.record.seats, PERSON}:
-        entrants = listed(export.hashes) or "of which it lists none"
-        raise Discrepancy(f"its seats are not the export's entrants, {entrants}", export.record.id)
-    if export is None or audit.games > 1:
-        _check_records(log, published, audit)
-        return
-    if published.digest and not published.seal:
+def export_of(log: Log, record: Record) -> Export:
+    manifest = log.manifest
+    if manifest is None:
         raise TourneyError(
-            "A digest covers a whole run, and an export is one game."
-            " Give the run's --seal too, or verify its folder."
+            f"{log.path} is not a run's folder with a {MANIFEST}. Send the file as it is."
         )
-    if (published.plan or published.beacon) and not published.seal:
-        raise TourneyError("Only the seal ties an export's game to its run. Give the --seal too.")
-    if export.proof:
-        _check_proof(export, export.proof)
-        plan, seal = export.proof.plan, export.proof.seal
-        audit.plan, audit.seal = hashed(plan), hashed(seal)
-        compare(
-            published, Published(plan.commitment, audit.plan, seal.beacon, seal.digest, audit.seal)
+    evidence = log.evidence(record)
+    if evidence:  # a traceback quotes code, and prints may give away a strategy
+        evidence = Evidence(
+            record.id, [SeatEvidence(seat.times, reason=seat.reason) for seat in evidence.seats]
         )
-        _tell(export.proof, published, audit)
-    elif published.seal:
-        audit.doubt(
-            "This export carries no proof, so it cannot be tied to what was published."
-            " Ask for the game to be exported again from the finished run, by this tourney."
-        )
-    else:
-        audit.not_proved.append("that this game was played in any run: the export has no proof")
-    audit.not_proved += [_NEEDS_THE_FOLDER, "the times and reasons, which no hash covers"]
-
-
-def _check_records(log: Log, published: Published, audit: Audit) -> None:
-    if published.seal or published.plan or published.beacon:
-        raise TourneyError(
-            "--plan, --beacon and --seal need a run's folder or a file with one export."
-            f" {log.path} is neither."
-        )
-    audit.proved += compare(published, Published(digest=log.digest))
-    audit.not_proved.append(
-        "that these bots sat in these seats, that the deals come from a run's seed,"
-        " or that no game is missing: verify the run's folder"
-    )
-    if not published.digest:
-        audit.not_proved.append(
-            "that this is the log that was published: give the published --digest"
-        )
-
-
-def _check_proof(export: Export, proof: Proof) -> None:
-    plan, seal, record = proof.plan, proof.seal, export.record
-    settings = plan.settings
-    leaf = merkle.leaf(line_of(record))
-    root = merkle.root_from(leaf, record.id - 1, plan.schedule.games, proof.path)
-    claims = {
-        "record": root == seal.root,
-        "plan": export.plan == seal.plan == hashed(plan),
-        "seal": export.seal == hashed(seal),
-        "game": (record.game, record.options) == (settings.game, settings.options),
-        "plugin": export.plugin == plan.plugin,
-        "limits": all(
-            getattr(export.limits, name) == getattr(settings, name)
-            for name in export.limits.__struct_fields__
-        ),
-        "commitment": export.commitment == plan.commitment,
-        "digest": export.digest == seal.digest,
-        "confinement": export.confinement == seal.confinement,
-        "beacon": (plan.beacon_source is None) == (seal.beacon is None),
+    hashes = {
+        entered.name: entered.hash for entered in manifest.entrants if entered.name in record.seats
     }
-    for name in record.seats:
-        if name != PERSON or name in export.hashes or plan.kind == "tournament":
-            claims[f"hash of {name}"] = _is_entered(name, export.hashes.get(name, ""), proof)
-    for what, holds in claims.items():
-        if not holds:
-            raise Discrepancy(f"The export was edited: its proof does not fit its {what}")
-
-
-def _is_entered(name: str, hash: str, proof: Proof) -> bool:
-    if (place := proof.entrants.get(name)) is None:
-        return False
-    leaf, plan = entrant_leaf(name, hash, place.private), proof.plan
-    return merkle.root_from(leaf, place.index, plan.entrant_count, place.path) == plan.entrant_root
-
-
-def _tell(proof: Proof, published: Published, audit: Audit) -> None:
-    if not published.seal:
-        audit.not_proved.append("that this game is in the published run: give the published --seal")
-        return
-    audit.proved.append(
-        "this game is in the run that the published seal fixed, and so are the export's limits,"
-        " entrants' hashes, confinement, commitment and digest"
+    limits, proof = manifest.settings.limits, _proof_of(log, manifest, record)
+    return Export(
+        FORMAT,
+        "export",
+        manifest.commitment,
+        manifest.digest,
+        hashes,
+        limits,
+        manifest.confinement,
+        evidence,
+        record,
+        manifest.plugin,
+        log.plan,
+        log.seal,
+        proof,
     )
-    if given := [name for name, value in published._asdict().items() if value and name != "seal"]:
-        audit.proved.append(f"that run has the published {listed(given)}")
-    if proof.plan.parent:
-        audit.notes.append(f"Its run was made from the run with the seal {proof.plan.parent}.")
-    audit.notes.append(confinement_note(proof.seal.confinement))
-    check_beforehand(published, proof.plan.beacon_source, bool(proof.plan.parent), audit)
+
+
+def _proof_of(log: Log, manifest: Manifest, record: Record) -> Proof | None:
+    if log.unfinished:
+        return None
+    leaves = [merkle.leaf(line_of(game)) for game in log]
+    assert log.digest
+    assert log.root
+    return Proof(
+        plan_of(manifest),
+        seal_of(manifest, log.digest, log.root),
+        merkle.path_of(leaves, leaves.index(merkle.leaf(line_of(record)))),
+        entrant_proofs(manifest, record.seats),
+    )
+
+
+def write_export(export: Export, path: Path) -> None:
+    """Raises TourneyError rather than overwrite a different file."""
+    fields = msgspec.structs.asdict(export).items()
+    lines = (b'  "%s": %s' % (name.encode(), msgspec.json.encode(value)) for name, value in fields)
+    data = b"{\n" + b",\n".join(lines) + b"\n}\n"
+    if path.exists() and not (path.is_file() and path.read_bytes() == data):
+        raise TourneyError(f"{path} exists, and tourney never overwrites. Choose another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)

@@ -15,8 +15,8 @@ from tourney.runs.merkle import leaf
 from tourney.runs.record import line_of
 from tourney.runs.seal import canonical
 from tourney.text import command, counted, listed
-from tourney.workflows.copying import unchanged_batches
-from tourney.workflows.finals import best_first, gatecrashers
+from tourney.workflows.tournament.finals import best_first, gatecrashers
+from tourney.workflows.tournament.reuse import unchanged_batches
 from tourney.workflows.verify.audit import Audit
 
 

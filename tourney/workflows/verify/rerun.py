@@ -20,7 +20,7 @@ from tourney.runs.record import line_of
 from tourney.runs.versions import pythons_of, this_python
 from tourney.settings import Config
 from tourney.text import counted, duration, listed
-from tourney.workflows.preparing import PreparedRun
+from tourney.workflows.tournament.preparing import PreparedRun
 from tourney.workflows.verify import NOT_RERUN
 from tourney.workflows.verify.audit import Audit, Unconfirmed
 

@@ -1,0 +1,12 @@
+"""Where everything lies in a contest's folder, which is the folder that tourney is started in."""
+
+from pathlib import Path
+
+SETTINGS = Path("tourney.toml")
+
+BOTS = Path("bots")
+LEDGER = BOTS / "submissions.jsonl"
+REPLACED = BOTS / ".replaced"  # the versions that no longer play
+
+LOGS = Path("logs")
+CHECKS = LOGS / "checks"  # the trial games in which a bot failed

@@ -1,0 +1,1 @@
+"""For the author of a bot: starting one, checking it, and finding out why it loses."""

@@ -1,0 +1,53 @@
+"""The bots that this folder and this installation have."""
+
+import msgspec
+
+from tourney.entrants.discovery import find_all
+from tourney.games import all_games
+from tourney.hosting.host import Host
+from tourney.hosting.proof import Finding
+from tourney.settings import Config
+from tourney.workflows.tournament.field import load_all
+
+
+class BotDescription(msgspec.Struct):
+    bot: str
+    origin: str
+    hash: str | None
+    games: list[str] = []
+    players: list[int] = []
+    description: str = ""
+    slow: bool = False
+    problem: str | None = None
+    bot_class: str = ""
+
+
+class MachineReport(msgspec.Struct):
+    """What this machine gives to bots, as tried at start-up."""
+
+    confinement: str
+    findings: list[Finding]
+
+
+def describe_machine(host: Host) -> MachineReport:
+    return MachineReport(host.confinement, host.findings)
+
+
+def describe_bots(host: Host, config: Config) -> list[BotDescription]:
+    found, described = find_all(), []
+    for bot, (entrant, greeting) in zip(found, load_all(host, found, config), strict=True):
+        row = BotDescription(
+            bot.name, bot.origin, entrant.hash if entrant else None, slow=bot.is_slow
+        )
+        if isinstance(greeting, str):
+            row.problem = greeting
+        else:
+            row.games = list(greeting.games) or [game.name for game in all_games()]
+            row.players = list(greeting.players) or table_sizes(row.games)
+            row.description, row.bot_class = greeting.description, greeting.bot_class
+        described.append(row)
+    return described
+
+
+def table_sizes(games: list[str]) -> list[int]:
+    return sorted({size for game in all_games() if game.name in games for size in game.seats})

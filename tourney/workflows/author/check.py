@@ -1,0 +1,237 @@
+"""Trial games for one bot under tournament limits, and what they show to be wrong with it."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from hashlib import sha256
+from typing import Literal
+
+import msgspec
+
+from tourney.arena.referee import open_table
+from tourney.arena.trials import sparring_partners, trial_games
+from tourney.entrants.entrant import Entrant
+from tourney.games import all_games, game_named
+from tourney.hosting.host import Host
+from tourney.hosting.identity import other_classes_notice, what_plays
+from tourney.hosting.protocol import Forfeit, Greeting
+from tourney.ratings.tally import half_points
+from tourney.runs.evidence import SeatEvidence
+from tourney.runs.record import FaultKind, Record, line_of
+from tourney.settings import Config, Contest, Limits
+from tourney.settings.workspace import CHECKS
+from tourney.text import command
+from tourney.workflows.author.repeats import find_change
+from tourney.workflows.tournament.field import configured, plays_only, typed_params
+
+SEED = "trial"
+_HARMLESS = ("finish", "unrepeatable", "state")  # they forfeit no game
+ROUNDS = 24  # games at each table,
+_LONG_ENOUGH = 1.0  # or as few as two, once the bot has taken this many seconds there
+
+
+class Problem(msgspec.Struct):
+    kind: Literal["load", "game", "finish", "unrepeatable", "state"] | FaultKind
+    reason: str
+    reproduce: str
+    traceback: str = ""
+    debug: str = ""
+    """The command that puts the failing game to the bot under a debugger."""
+
+
+class Trial(msgspec.Struct):
+    game: str
+    players: int
+    games: int = 0
+    score: float = 0.0  # against random players
+    slowest: float = 0.0  # seconds for one move
+    ok: bool = True
+    wall_time: float = 0.0  # the mean seconds that a game took in all, loading included
+
+
+class Checkup(msgspec.Struct):
+    bot: str
+    hash: str
+    limits: Limits
+    ok: bool = True
+    trials: list[Trial] = []
+    problems: list[Problem] = []
+    memory: int = 0  # the most that it held, in MB
+    output: str = ""  # what it printed in its first failing game, or else in the first where it did
+    plays: str = ""  # which file and class
+    asleep: float = 0.0  # the most seconds that it slept in one game
+    warnings: list[str] = []
+
+    def obstacle(self) -> Problem | None:
+        """What keeps it from taking part."""
+        return next((found for found in self.problems if found.kind not in _HARMLESS), None)
+
+
+def _alike(problem: Problem, other: Problem) -> bool:
+    """Two crashes are one mistake if they are on one line."""
+    here, there = (re.findall(r"\([^(]*, line \d+\)", each.reason) for each in (problem, other))
+    return (problem.kind, here) == (other.kind, there)
+
+
+def _score(record: Record, seat: int) -> float:
+    others = list(record.ranks)
+    mine = others.pop(seat)
+    return sum(half_points(mine, rank) for rank in others) / 2 / len(others)
+
+
+class Examiner:
+    """What the user's settings leave open is tried in full."""
+
+    def __init__(self, host: Host, entrant: Entrant, bot: str, config: Config) -> None:
+        self.host, self.config, self.stated = host, config, config.given
+        self.entrant, self.bot = configured(entrant, config), bot
+        self.seed = config.seed or SEED
+        self.rounds = config.given.get("rounds")
+        self._failed_game: Record | None = None
+        self._thinks_by_the_clock = False
+        # Seconds so far at one table: in all, and in which the bot thought or slept.
+        self._wall_time = self._time_taken = 0.0
+        self.checkup = Checkup(entrant.name, entrant.hash, config.limits)
+        self.checkup.plays = what_plays(entrant, Greeting())
+
+    def examine(self, keep: bool = False) -> Checkup:
+        """With `keep`, a game that ends in a fault is saved, for `debug` and `replay`."""
+        checkup, greeting = self.checkup, self._greeting()
+        for contest in self._tables(greeting) if greeting else ():
+            checkup.trials.append(trial := Trial(contest.game, contest.players))
+            problem = self._try(contest, trial)
+            trial.ok = problem is None
+            if problem and not any(_alike(problem, other) for other in checkup.problems):
+                checkup.problems.append(problem)
+                if keep and self._failed_game:
+                    problem.debug = self._keep(self._failed_game)
+            if problem and problem.kind in ("timeout", "memory"):
+                break  # finding the same at each table would be slow
+        checkup.ok = not checkup.problems
+        return checkup
+
+    def _keep(self, record: Record) -> str:
+        line = line_of(record)
+        path = CHECKS / f"{self.entrant.name}-{sha256(line).hexdigest()[:8]}.jsonl"
+        try:
+            CHECKS.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(line)
+        except OSError:  # the check stands without it
+            return ""
+        crashed = any(fault.kind == "crash" for fault in record.faults)
+        pdb = ["--pdb"] if crashed and not self.entrant.command() else []
+        return command("debug", path, record.id, self.bot, *self._flags(), *pdb)
+
+    def _greeting(self) -> Greeting | None:
+        with self.host.table([self.entrant], self.config.limits) as (player,):
+            try:
+                greeting = player.greet()
+            except Forfeit as fault:
+                self.checkup.problems.append(
+                    Problem("load", fault.reason, self._command(), fault.traceback)
+                )
+                self.checkup.output = player.take_evidence().printed()
+                return None
+        self.entrant = typed_params(self.entrant, greeting, self.config)
+        self.checkup.plays = what_plays(self.entrant, greeting)
+        if notice := other_classes_notice(self.entrant, greeting):
+            self.checkup.warnings.append(notice)
+        if not any(self._tables(greeting)):
+            reason = (
+                f"It {plays_only(greeting)},"
+                f" not {self.config.contest.game} with {self.config.contest.players} players."
+            )
+            self.checkup.problems.append(
+                Problem("game", reason, self._command(self.config.contest))
+            )
+        return greeting
+
+    def _tables(self, greeting: Greeting) -> Iterator[Contest]:
+        base = self.config.contest
+        one_game = "game" in self.stated or self.stated.get("options")
+        for game in [game_named(base.game)] if one_game else all_games():
+            options = base.options if game.name == base.game else game.settle_options({})
+            for players in game.seats:
+                if greeting.plays(game.name, players) and self.stated.get("players") in (
+                    None,
+                    players,
+                ):
+                    yield Contest(game=game.name, players=players, options=options)
+
+    def _try(self, contest: Contest, trial: Trial) -> Problem | None:
+        records, self._failed_game = [], None
+        for record, seat_evidence in self._play(contest, range(1, (self.rounds or ROUNDS) + 1)):
+            records.append(record)
+            seat = record.seats.index(self.entrant.name)
+            trial.games += 1
+            trial.slowest = max(trial.slowest, max(seat_evidence.times, default=0) / 1e6)
+            trial.score += (_score(record, seat) - trial.score) / trial.games
+            trial.wall_time = self._wall_time / trial.games
+            if not self.checkup.output or (
+                seat_evidence.reason and seat_evidence.output and not self.checkup.problems
+            ):
+                self.checkup.output = seat_evidence.printed()
+            if seat_evidence.reason:
+                fault = record.fault_of(seat)
+                again = self._command(contest, "--rounds", trial.games)
+                self._failed_game = record
+                return Problem(
+                    fault.kind if fault else "finish",
+                    seat_evidence.reason,
+                    again,
+                    seat_evidence.traceback,
+                )
+            if not self.rounds and self._time_taken > _LONG_ENOUGH and trial.games % 2 == 0:
+                break
+        return self._repeat(contest, records)
+
+    def _repeat(self, contest: Contest, records: list[Record]) -> Problem | None:
+        if self._thinks_by_the_clock:  # and so would at any table
+            return None
+        change = find_change(self.entrant, records, partial(self._play, contest))
+        if change is None:
+            return None
+        if change.cause == "clock":
+            self._thinks_by_the_clock = True
+            self.checkup.warnings.append(change.reason)
+            return None
+        again = self._command(contest, "--rounds", len(records))
+        return Problem(change.cause, change.reason, again)
+
+    def _play(
+        self, contest: Contest, numbers: Sequence[int]
+    ) -> Iterator[tuple[Record, SeatEvidence]]:
+        """In one fresh process, taking each seat in turn."""
+        name, partners = self.entrant.name, sparring_partners(contest.players - 1)
+        with open_table(
+            self.host, contest, self.config.limits, [self.entrant], partners
+        ) as referee:
+            player = referee.players[name]
+            self._time_taken, began = 0.0, time.perf_counter()
+            for record, evidence in trial_games(referee, self.seed, numbers):
+                seat_evidence = evidence.seats[record.seats.index(name)]
+                self._wall_time = time.perf_counter() - began
+                self._time_taken += sum(seat_evidence.times) / 1e6 + player.slept
+                self.checkup.memory = max(self.checkup.memory, player.peak_memory >> 20)
+                self.checkup.asleep = max(self.checkup.asleep, round(player.slept, 2))
+                yield record, seat_evidence
+
+    def _command(self, table: Contest | None = None, *more: object) -> str:
+        words: list[object] = ["check", self.bot]
+        if table:
+            words += ["--game", table.game, "--players", table.players, "--seed", self.seed, *more]
+            if table.game == self.config.contest.game:
+                for key, value in self.stated.get("options", {}).items():
+                    words += ["--rule", f"{key}={value}"]
+        return command(*words, *self._flags())
+
+    def _flags(self) -> list[object]:
+        """Those that make another command treat the bot as this check does."""
+        words: list[object] = []
+        for key, value in self.entrant.params.items():
+            words += ["--param", f"{self.entrant.name}.{key}={msgspec.json.encode(value).decode()}"]
+        for name in (*Limits.__struct_fields__, "isolation"):
+            if name in self.stated:
+                words += [f"--{name.replace('_', '-')}", self.stated[name]]
+        return words

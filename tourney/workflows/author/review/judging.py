@@ -1,0 +1,101 @@
+"""The judge: a bot that is shown the same views, and says what it would have done."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+from tourney.arena.referee import start_for
+from tourney.entrants.discovery import resolve
+from tourney.entrants.entrant import Entrant
+from tourney.entrants.plugins import house_bot
+from tourney.errors import TourneyError
+from tourney.hosting.host import Host
+from tourney.hosting.players.base import Player
+from tourney.hosting.players.house import HousePlayer
+from tourney.hosting.protocol import Forfeit
+from tourney.house.policies import policy
+from tourney.replay.moves import Move, Replay
+from tourney.runs.archive import archived, as_played
+from tourney.runs.log import Log
+from tourney.runs.record import Record
+from tourney.settings import Config
+from tourney.workflows.tournament.field import admit, check_param_names
+
+
+class Judge(NamedTuple):
+    name: str
+    player: Player
+    decisions: int
+    move_time: float = math.inf
+
+
+class Opinion(NamedTuple):
+    """One decision of the bot, and what the judge would have chosen."""
+
+    record: Record
+    move: int
+    view: Any
+    chose: str
+    better: str
+
+
+def default_judge(game: str) -> str:
+    """The name of the house bot that judges this game, unless another is chosen."""
+    return "greedy" if policy(game, "greedy") else "search"
+
+
+def _decisions(house_name: str, game: str) -> int:
+    """How many a judge is asked about. It goes by its name, since a clock would not repeat."""
+    if house_name == "search":  # which plays each game to its end, unless it can estimate a lead
+        return 400 if policy(game, "lead") else 80
+    return 20_000 if house_name == "greedy" else 4000
+
+
+def house_judge(game: str) -> Judge:
+    """The default judge. It is tourney's own code, so it needs no process of its own."""
+    name = default_judge(game)
+    return Judge(name, HousePlayer(type(house_bot(name)), {}), _decisions(name, game))
+
+
+@contextmanager
+def hosted_judge(host: Host, entrant: Entrant, config: Config) -> Iterator[Judge]:
+    """A judge that the user named, confined like any bot."""
+    check_param_names(config, [entrant.name])
+    entrant = admit(host, entrant, config)
+    house_name = entrant.entry.rpartition(":")[2].lower() if entrant.is_house else ""
+    decisions = _decisions(house_name, config.contest.game)
+    with closing(host.player(entrant, config.limits)) as player:
+        yield Judge(entrant.name, player, decisions, config.limits.move_time)
+
+
+def judge_named(bot: str, log: Log) -> Entrant:
+    """The bot as it is now, or else the run's copy of an entrant with that name."""
+    try:
+        return resolve(bot)
+    except TourneyError:
+        if log.manifest is None:
+            raise
+        for entered in log.manifest.entrants:
+            if entered.name == bot:
+                return as_played(archived(log.path, entered), log.manifest)
+        raise
+
+
+def opinions(judge: Judge, bot: str, records: Iterable[Record]) -> Iterator[Opinion]:
+    """The judge sees all of the seat's views in order, and has the bot's own source of chance.
+
+    So a bot that remembers, or that plays at random, still agrees with itself.
+    """
+    for record in records:
+        seat, replay = record.seats.index(bot), Replay(record)
+        try:
+            judge.player.start(start_for(replay.game, seat, judge.move_time))
+            for move in replay:
+                if isinstance(move, Move) and move.seat == seat and not move.by_stand_in:
+                    view = replay.game.view(seat)
+                    yield Opinion(record, move.number, view, move.action, judge.player.act(view))
+        except Forfeit as fault:
+            raise TourneyError(
+                f"The judge, {judge.name}, failed in game {record.id}. {fault.reason}"
+            ) from None

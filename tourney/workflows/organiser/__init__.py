@@ -1,0 +1,1 @@
+"""For the organiser of a contest: taking entries in, and giving feedback and grades back."""

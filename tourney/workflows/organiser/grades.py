@@ -1,0 +1,57 @@
+"""What each sender's entry came to in a run."""
+
+from typing import Any, NamedTuple
+
+from tourney.course.ledger import Account, account_by_hand, read_accounts
+from tourney.course.roster import Matching, Roster
+from tourney.ratings.standings import Standings
+from tourney.runs.log import Log
+from tourney.runs.manifest import LEDGER_FILE
+from tourney.settings.workspace import LEDGER
+from tourney.text import listed
+
+
+class Grade(NamedTuple):
+    bot: str
+    status: str
+    reason: str = ""
+    account: Account | None = None
+    row: dict[str, Any] = {}
+    """Its line of the standings, if it played."""
+
+
+def senders_of(log: Log) -> list[Account]:
+    """By the run's own copy of the ledger, or else by the working folder's."""
+    copy = log.path / LEDGER_FILE
+    return read_accounts(copy if copy.is_file() else LEDGER) if log.names else []
+
+
+def grades_of(table: Standings, accounts: list[Account]) -> list[Grade]:
+    """One for each bot of the run, and then one for each sender who has none in it."""
+    rated = "partial" if table.partial else "rated"
+    grades = [Grade(row["bot"], rated, row=row) for row in table.rows()]
+    grades += [Grade(entry.bot, "left out", entry.reason) for entry in table.left_out]
+    grades += [Grade(entry.bot, "disqualified", entry.reason) for entry in table.disqualified]
+    grades += [Grade(name, "disqualified") for name in table.without]
+    owners = {account.name: account for account in accounts}
+    for index, grade in enumerate(grades):
+        if owner := owners.pop(grade.bot, None):
+            grades[index] = grade._replace(account=owner, reason=grade.reason or owner.reason)
+    for _, owner in sorted(owners.items()):
+        status = "not entered" if owner.filed else "refused"
+        grades.append(Grade(owner.name, status, owner.reason, owner))
+    return grades
+
+
+def accounts_behind(grades: list[Grade]) -> list[Account]:
+    """A bot that did not come through `submit` is known only by its name."""
+    return [grade.account or account_by_hand(grade.bot) for grade in grades]
+
+
+def grades_by_row(roster: Roster, matching: Matching, grades: list[Grade]) -> dict[int, Grade]:
+    named = {grade.bot: grade for grade in grades}
+    result = {person.row: Grade("", "sent nothing") for person in roster.people}
+    for row, accounts in matching.doubts.items():
+        names = listed((account.name for account in accounts), "or")
+        result[row] = Grade("", "unclear", f"This may be the sender of {names}.")
+    return result | {row: named[account.name] for row, account in matching.accounts.items()}

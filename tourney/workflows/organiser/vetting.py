@@ -1,0 +1,99 @@
+"""Whether an entry may take part. A fault costs a game, so only a bot that mostly fails may not."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tourney.arena.referee import open_table
+from tourney.arena.trials import sparring_partners, trial_games
+from tourney.entrants.entrant import Entrant
+from tourney.errors import RunnerFailure, TourneyError
+from tourney.games import all_games, game_named
+from tourney.hosting.host import Host
+from tourney.hosting.protocol import Forfeit, Greeting
+from tourney.settings import Config, Contest
+from tourney.workflows.author.check import Examiner
+from tourney.workflows.tournament.field import configured, greet, typed_params
+
+GAMES = 24
+_SEED = "entry"
+_FEWEST, _SECONDS = 6, 30  # a slow bot plays only the first few
+
+
+class Verdict(NamedTuple):
+    refusal: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+def vet(host: Host, read: Callable[[], Entrant], config: Config) -> Verdict:
+    try:
+        entrant = configured(read(), config)
+        with host.visit(entrant):
+            return _vet(host, entrant, config)
+    except RunnerFailure:
+        raise
+    except TourneyError as error:
+        return Verdict(str(error))
+
+
+def _vet(host: Host, entrant: Entrant, config: Config) -> Verdict:
+    greeting = greet(host, entrant, config.limits)
+    if isinstance(greeting, Forfeit):
+        return Verdict(greeting.reason)
+    entrant = typed_params(entrant, greeting, config)
+    checkup = Examiner(host, entrant, entrant.origin, config).examine()
+    obstacle = checkup.obstacle()
+    if obstacle and obstacle.kind in ("load", "game"):
+        return Verdict(obstacle.reason)
+    warning = " ".join(problem.reason for problem in checkup.problems[:1])
+    if obstacle:
+        tables = (table_of(config, game, greeting) for game in games_of(config))
+        contest = next(table for table in tables if table)
+        forfeits, games = _forfeits(host, entrant, contest, config)
+        count = (
+            f"It forfeited {len(forfeits) or 'none'} of {games} trial games of {contest.game}"
+            f" with {contest.players} players"
+        )
+        warning = (
+            f"{count}. {forfeits[0]}"
+            if forfeits
+            else f"{count}, but failed in another game. {obstacle.reason}"
+        )
+        if 2 * len(forfeits) > games:
+            return Verdict(warning)
+    return Verdict("", tuple(filter(None, [warning, *checkup.warnings])))
+
+
+def games_of(config: Config) -> list[str]:
+    """The contest's game and then, if nobody has chosen it, the others."""
+    is_chosen = "game" in config.given or config.given.get("options")
+    others = [] if is_chosen else [game.name for game in all_games()]
+    return list(dict.fromkeys([config.contest.game, *others]))
+
+
+def table_of(config: Config, name: str, greeting: Greeting) -> Contest | None:
+    """The table that is most like the contest's, of those at which a bot plays that game."""
+    own, game = config.contest, game_named(name)
+    sizes = [
+        size
+        for size in (own.players, *game.seats)
+        if size in game.seats and greeting.plays(name, size)
+    ]
+    options = own.options if name == own.game else game.settle_options({})
+    return Contest(game=name, players=sizes[0], options=options) if sizes else None
+
+
+def _forfeits(
+    host: Host, entrant: Entrant, contest: Contest, config: Config
+) -> tuple[list[str], int]:
+    """The reason for each, and the number of games that it played."""
+    reasons, deadline = [], time.monotonic() + _SECONDS
+    partners = sparring_partners(contest.players - 1)
+    with open_table(host, contest, config.limits, [entrant], partners) as referee:
+        for record, evidence in trial_games(referee, _SEED, range(1, GAMES + 1)):
+            seat = record.seats.index(entrant.name)
+            if record.fault_of(seat):
+                reasons.append(evidence.seats[seat].reason)
+            if record.id >= _FEWEST and time.monotonic() > deadline:
+                break
+    return reasons, record.id

@@ -1,0 +1,1 @@
+"""Playing a run: who takes part, and how it begins, goes on and follows from another."""

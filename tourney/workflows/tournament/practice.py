@@ -1,0 +1,52 @@
+"""A person against bots: one game, logged as practice."""
+
+import msgspec
+
+from tourney.arena.referee import open_table
+from tourney.arena.schedule import Fixture
+from tourney.entrants.discovery import told_apart
+from tourney.entrants.entrant import Entrant
+from tourney.errors import TourneyError
+from tourney.games.chance import round_deal
+from tourney.hosting.host import Host
+from tourney.hosting.players.base import Player
+from tourney.runs.log import Log
+from tourney.runs.manifest import PERSON, ScheduleSize
+from tourney.runs.record import Played, line_of
+from tourney.settings import Config
+from tourney.text import counted
+from tourney.workflows.tournament.field import admit, check_param_names, house_bots
+from tourney.workflows.tournament.preparing import PreparedRun, create, manifest_for, random_seed
+from tourney.workflows.tournament.run import conclude
+
+
+def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]:
+    """Those named, and house bots for the seats that are left."""
+    if len(named) >= config.contest.players:
+        raise TourneyError(
+            f"{counted(len(named), 'bot')} and you do not fit {config.contest.players} seats."
+        )
+    person = Entrant(PERSON, "", "", "")
+    bots = [admit(host, entrant, config) for entrant in told_apart([person, *named])[1:]]
+    spare = config.contest.players - 1 - len(bots)
+    bots += house_bots(host, config, bots, spare)[:spare]
+    check_param_names(config, [bot.name for bot in bots])
+    return bots
+
+
+def seating(bots: list[Entrant], seat: int) -> tuple[str, ...]:
+    names = [bot.name for bot in bots]
+    return (*names[:seat], PERSON, *names[seat:])
+
+
+def practise(host: Host, config: Config, bots: list[Entrant], person: Player, seat: int) -> Log:
+    contest = msgspec.structs.replace(config.contest, rounds=1)
+    config = msgspec.structs.replace(config, contest=contest)
+    seed = config.seed or random_seed()
+    run = PreparedRun(manifest_for(host, config, seed, ScheduleSize(1, 1, 1), bots), bots, [])
+    run.change(kind="practice")
+    with open_table(host, contest, config.limits, bots, {PERSON: person}) as referee:
+        record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat))
+    with create(run, config.out) as folder:
+        folder.append([Played(1, line_of(record), line_of(evidence))])
+        return conclude(folder).log

@@ -1,0 +1,156 @@
+"""A tournament, from its settings to its finished folder. The command and the library share it."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from tourney.arena.batch import unwatched
+from tourney.arena.runner import open_pool, play_stretches
+from tourney.arena.schedule import Schedule
+from tourney.entrants.discovery import resolve_all
+from tourney.entrants.entrant import Entrant
+from tourney.hosting.host import Host
+from tourney.ratings.progress import Bars, no_bars
+from tourney.ratings.standings import Standings
+from tourney.ratings.table import standings_of, tally_of
+from tourney.ratings.tally import Tally
+from tourney.runs.folder import RunFolder, check_free, writing
+from tourney.runs.log import Log
+from tourney.settings import Config
+from tourney.workflows.tournament.entering import Changes
+from tourney.workflows.tournament.field import assemble, open_host
+from tourney.workflows.tournament.preparing import PreparedRun, create, prepare, random_seed
+from tourney.workflows.tournament.resume import resumed
+from tourney.workflows.tournament.reuse import unchanged_batches
+from tourney.workflows.tournament.season import derive
+
+
+class Outcome(NamedTuple):
+    log: Log
+    tally: Tally
+    standings: Standings
+
+
+class Lineup(NamedTuple):
+    """The bots that were asked for by name."""
+
+    named: list[Entrant]
+    against: list[Entrant]
+
+
+class Watcher:
+    """Is told how a run goes. This one says nothing."""
+
+    bars: Bars = staticmethod(no_bars)
+
+    def opened(self, host: Host) -> None:
+        """The place where the bots will play is ready."""
+
+    def prepared(self, host: Host, run: PreparedRun) -> None:
+        """It is settled who plays what."""
+
+    def copied(self, games: int, run: PreparedRun) -> None:
+        """That many games came from the parent."""
+
+    def playing(self, folder: RunFolder) -> AbstractContextManager[None]:
+        """Holds all that an interruption would leave to be resumed."""
+        return nullcontext()
+
+
+@contextmanager
+def preparing(
+    config: Config,
+    watcher: Watcher,
+    changes: Changes | None = None,
+    beacon_source: str | None = None,
+    lineup: Lineup | None = None,
+) -> Iterator[tuple[Host, PreparedRun]]:
+    """A new run of which nothing is written yet."""
+    named = lineup.named if lineup else resolve_all(config.bots)
+    with open_host(config, *named) as host:
+        watcher.opened(host)
+        if config.out:
+            check_free(Path(config.out))
+        if changes:
+            run = derive(host, config, named, changes, beacon_source)
+        else:
+            against = lineup.against if lineup else resolve_all(config.contest.against)
+            field = assemble(host, config, named, against)
+            run = prepare(host, config, field, config.seed or random_seed())
+            run.change(beacon_source=beacon_source)
+        yield host, run
+
+
+def freeze(
+    config: Config, watcher: Watcher, changes: Changes | None, beacon_source: str | None
+) -> Log:
+    """Make the folder and fix its plan, but play nothing."""
+    with preparing(config, watcher, changes, beacon_source) as (host, run):
+        watcher.prepared(host, run)
+        with create(run, config.out) as folder:
+            _copy(run, folder, watcher)
+            return Log(folder.path)
+
+
+def begin(
+    config: Config, watcher: Watcher, changes: Changes | None = None, lineup: Lineup | None = None
+) -> Outcome:
+    with preparing(config, watcher, changes, lineup=lineup) as (host, run):
+        watcher.prepared(host, run)
+        if cluster := config.machine.cluster:  # a wrong address must leave no empty run behind
+            with open_pool(host, run.setup(host, config), None, cluster, unwatched):
+                pass
+        with create(run, config.out) as folder:
+            return _play(host, config, run, folder, watcher)
+
+
+def resume(
+    path: Path, config: Config, watcher: Watcher, beacon: str | None, may_weaken: bool
+) -> Outcome:
+    with writing(path) as folder, open_host(config) as host:
+        watcher.opened(host)
+        run = resumed(host, folder, beacon, may_weaken)
+        watcher.prepared(host, run)
+        return _play(host, config, run, folder, watcher)
+
+
+def _copy(run: PreparedRun, folder: RunFolder, watcher: Watcher) -> None:
+    """Into the spool, so that the run needs its parent no more."""
+    if run.parent:
+        copied = 0
+        with watcher.bars(None, "Copying", "games") as progress:
+            for games in unchanged_batches(run.parent, run.manifest, str(folder.path)):
+                folder[games[0].id] = games
+                copied += len(games)
+                progress(len(games))
+        watcher.copied(copied, run)
+
+
+def _play(
+    host: Host, config: Config, run: PreparedRun, folder: RunFolder, watcher: Watcher
+) -> Outcome:
+    """Play whatever the folder lacks."""
+    machine, schedule = config.machine, Schedule.of(run.manifest)
+    with watcher.playing(folder):
+        _copy(run, folder, watcher)
+        done, setup = folder.mend(), run.setup(host, config, folder.path)
+        with watcher.bars(schedule.size.games, "Playing", "games") as progress:
+            progress(done)
+            with open_pool(host, setup, machine.jobs, machine.cluster, progress) as pool:
+                for games in play_stretches(pool, schedule.stretches(done), folder, progress):
+                    folder.append(games)
+        return conclude(folder, watcher.bars)
+
+
+def conclude(folder: RunFolder, bars: Bars = no_bars) -> Outcome:
+    """Rate and seal a run that has all its games."""
+    log = Log(folder.path)
+    tally = tally_of(log, bars=bars)
+    log.manifest = msgspec.structs.replace(folder.manifest, digest=log.digest)
+    table = standings_of(log, tally, bars=bars)
+    folder.finish(table, log.digest)
+    log.manifest = folder.manifest
+    return Outcome(log, tally, table)
