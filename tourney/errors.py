@@ -24,3 +24,12 @@ def unknown(what: str, given: str, known: Iterable[str]) -> TourneyError:
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     choices = f"Choose from: {', '.join(names)}." if names else "There are none."
     return TourneyError(f"Unknown {what}: {given[:80]!r}.{hint} {choices}")
+
+
+def missing_extra(feature: str, extra: str) -> TourneyError:
+    """The error for a feature whose libraries are not installed."""
+    return TourneyError(
+        f"{feature} needs tourney's `{extra}` extra, which is not installed."
+        f' In a clone of tourney, type: pip install ".[{extra}]"\n'
+        f'Or, with its git URL: pip install "trash-tourney[{extra}] @ git+URL"'
+    )
