@@ -28,8 +28,9 @@ def unknown(what: str, given: str, known: Iterable[str]) -> TourneyError:
 
 def missing_extra(feature: str, extra: str) -> TourneyError:
     """The error for a feature whose libraries are not installed."""
-    return TourneyError(
-        f"{feature} needs tourney's `{extra}` extra, which is not installed."
-        f' In a clone of tourney, type: pip install ".[{extra}]"\n'
-        f'Or, with its git URL: pip install "trash-tourney[{extra}] @ git+URL"'
+    error = TourneyError(f"{feature} needs tourney's `{extra}` extra, which is not installed.")
+    error.add_note(
+        f'In a clone of tourney, type: pip install ".[{extra}]"  Or, with the URL that you'
+        f' installed it from: pip install "trash-tourney[{extra}] @ git+URL"'
     )
+    return error

@@ -1,27 +1,14 @@
 """Text as people save it, and small pieces of English."""
 
-import codecs
+import json
 import os
 import shlex
 from collections.abc import Iterable
 
 
-def encoding_of(head: bytes) -> str:
-    """The encoding of a text that starts with these bytes, and with an ASCII character."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if head[:1] != b"\0" and head[1:2] == b"\0":
-        return "utf-16-le"
-    if head[:1] == b"\0" and head[1:2] != b"\0":
-        return "utf-16-be"
-    return "utf-8-sig"
-
-
 def decode(data: bytes) -> str:
     """Raises UnicodeDecodeError if `data` is not UTF-8, UTF-16 or UTF-32."""
-    return data.decode(encoding_of(data[:4]))
+    return data.decode(json.detect_encoding(data))
 
 
 def safe(text: str) -> str:

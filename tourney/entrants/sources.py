@@ -1,6 +1,7 @@
 """Reading a bot's files, and telling which of them is the bot."""
 
 import heapq
+import json
 import os
 import re
 from collections import Counter
@@ -13,7 +14,7 @@ from tourney.entrants.paths import from_disk, is_plain_text, shown
 from tourney.entrants.spill import spilled
 from tourney.errors import TourneyError
 from tourney.settings.toml import parse_toml
-from tourney.text import decode, encoding_of, listed, shortened
+from tourney.text import decode, listed, shortened
 
 MAX_BYTES = 50 << 20
 MAX_FILES = 2000
@@ -175,7 +176,7 @@ def _is_shared(folder: Path) -> bool:
 
 def _as_utf8(source: bytes) -> bytes:
     """Python cannot read the UTF-16 that some Windows tools write."""
-    if encoding_of(source[:4]) == "utf-8-sig":
+    if json.detect_encoding(source).startswith("utf-8"):
         return source
     try:
         return decode(source).encode()

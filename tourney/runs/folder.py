@@ -13,6 +13,7 @@ import msgspec
 
 from tourney.entrants.entrant import Entrant, write_files
 from tourney.errors import TourneyError
+from tourney.files import write_whole
 from tourney.runs.archive import archive_folder
 from tourney.runs.checks import read_manifest
 from tourney.runs.log import Log
@@ -30,16 +31,6 @@ from tourney.text import command
 
 _LOCK = ".lock"
 _SPOOL = "batches"
-
-
-def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """Afterwards the file is either as it was or complete."""
-    draft = path.with_name(f".{path.name}.new")
-    with draft.open("wb") as file:
-        file.writelines(chunks)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def check_free(path: Path) -> None:
@@ -63,7 +54,7 @@ def create_run(
         if ledger and ledger.is_file():
             shutil.copyfile(ledger, folder / LEDGER_FILE)
         (folder / GAMES_FILE).touch()
-        write_whole(folder / MANIFEST, [indented(manifest)])
+        write_whole(folder / MANIFEST, indented(manifest))
 
     if path.is_dir() and not numbered:  # it may be the working folder or a mount, so it stays
         with _locked(path):
@@ -130,7 +121,7 @@ class RunFolder:
 
     def update(self, **changes: object) -> None:
         self.manifest = msgspec.structs.replace(self.manifest, **changes)
-        write_whole(self.path / MANIFEST, [indented(self.manifest)])
+        write_whole(self.path / MANIFEST, indented(self.manifest))
 
     @property
     def is_blank(self) -> bool:
@@ -183,7 +174,7 @@ class RunFolder:
     def finish(self, standings: object, digest: str | None) -> None:
         """Hashes that may have been published are never replaced."""
         if self.manifest.digest is None:
-            write_whole(self.path / STANDINGS_FILE, [indented(standings)])
+            write_whole(self.path / STANDINGS_FILE, indented(standings))
             self.update(plan=hashed(plan_of(self.manifest)), digest=digest)
         shutil.rmtree(self.path / _SPOOL, ignore_errors=True)
         with suppress(OSError):

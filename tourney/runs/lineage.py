@@ -3,6 +3,7 @@
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from tourney.runs.manifest import EntrantInfo, Manifest, Parent
 from tourney.text import counted, listed, shortened
@@ -42,7 +43,7 @@ def identity(entrant: EntrantInfo) -> bytes:
 
 
 def _settings(manifest: Manifest) -> dict[str, Any]:
-    settings: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(manifest.settings))
+    settings: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(asdict(manifest.settings)))
     return settings | {"batch_rounds": manifest.schedule.batch_rounds}
 
 

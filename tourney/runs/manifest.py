@@ -1,4 +1,8 @@
-"""`run.json`, and the names of a run's other files."""
+"""`run.json`, and the names of a run's other files.
+
+Published hashes cover the structs that have `omit_defaults`. A field that is added to one of them
+needs a default, which is then never written, so that no earlier hash changes.
+"""
 
 from hashlib import sha256
 from typing import Any, Literal
@@ -22,7 +26,7 @@ PERSON = "human"  # the seat of a practice game that is no entrant's
 Confinement = Literal["none", "process", "partial", "sandbox"]  # weakest first
 
 
-class Settings(msgspec.Struct, frozen=True, kw_only=True):
+class Settings(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The contest, the limits and the isolation that was asked for, as a run stores them."""
 
     move_time: float
@@ -53,7 +57,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         Settings.of(self.contest, self.limits, Machine(isolation=self.isolation))
 
 
-class EntrantInfo(msgspec.Struct, frozen=True):
+class EntrantInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     """An entrant as the log knows it. Its files are under `entrants/NAME/`."""
 
     name: Name
@@ -63,14 +67,14 @@ class EntrantInfo(msgspec.Struct, frozen=True):
     params: dict[str, Any]
 
 
-class LeftOut(msgspec.Struct, frozen=True):
+class LeftOut(msgspec.Struct, frozen=True, omit_defaults=True):
     """An entry that does not play, and why."""
 
     bot: str
     reason: str
 
 
-class ScheduleSize(msgspec.Struct, frozen=True):
+class ScheduleSize(msgspec.Struct, frozen=True, omit_defaults=True):
     games: Count
     games_per_round: Number
     batch_rounds: Number
@@ -84,7 +88,7 @@ class ScheduleSize(msgspec.Struct, frozen=True):
         return (round - 1) // self.batch_rounds
 
 
-class Parent(msgspec.Struct, frozen=True, kw_only=True):
+class Parent(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The run that this one was made from with `--from`, and what changed since."""
 
     run: str

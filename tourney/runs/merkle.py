@@ -56,7 +56,7 @@ def root_from(hash: bytes, index: int, size: int, path: Sequence[str]) -> str | 
         half = _split(size)
         on_the_left.append(index < half)
         index, size = (index, half) if index < half else (index - half, size - half)
-    if index != 0 or len(path) != len(on_the_left):
+    if (index, size) != (0, 1) or len(path) != len(on_the_left):
         return None
     for left, other in zip(reversed(on_the_left), map(bytes.fromhex, path), strict=True):
         hash = _node(hash, other) if left else _node(other, hash)

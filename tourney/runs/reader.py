@@ -18,7 +18,7 @@ from tourney.errors import TourneyError
 from tourney.runs.evidence import Evidence
 from tourney.runs.parsing import MAX_CHARACTERS, scan, too_large
 from tourney.runs.record import Record, line_of
-from tourney.text import encoding_of, shortened
+from tourney.text import shortened
 
 T = TypeVar("T", Record, Evidence)
 
@@ -126,7 +126,7 @@ class _Window:
         with open(path, "rb", opener=_without_waiting) as raw:
             file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             try:
-                decoder = codecs.getincrementaldecoder(encoding_of(file.peek(4)[:4]))()
+                decoder = codecs.getincrementaldecoder(json.detect_encoding(file.peek(4)[:4]))()
                 while data := file.read1(_CHUNK):
                     yield decoder.decode(data).replace("\r\n", "\n")
                 self.broken = bool(decoder.getstate()[0])

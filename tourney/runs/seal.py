@@ -1,7 +1,7 @@
 """The two hashes to publish: the plan before play, and the seal after it.
 
 Each is the SHA-256 of a small document that gives no secret away, so an export can carry both.
-A change to these documents, or to a struct inside them, would change every published hash.
+A new field in either must have a default, or it would change every published hash.
 """
 
 from hashlib import sha256
@@ -18,7 +18,7 @@ from tourney.runs.versions import version_of
 Hash = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 
 
-class Plan(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Plan(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """All that is fixed before play."""
 
     kind: str
@@ -35,7 +35,7 @@ class Plan(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Covers who was left out or disqualified and why, and what changed since the parent."""
 
 
-class Seal(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Seal(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """All that was played."""
 
     plan: str

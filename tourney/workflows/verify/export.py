@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from tourney.errors import TourneyError
+from tourney.files import write_whole
 from tourney.runs import merkle
 from tourney.runs.evidence import Evidence, Export, SeatEvidence
 from tourney.runs.log import Log
@@ -67,4 +68,4 @@ def write_export(export: Export, path: Path) -> None:
     if path.exists() and not (path.is_file() and path.read_bytes() == data):
         raise TourneyError(f"{path} exists, and tourney never overwrites. Choose another --out.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+    write_whole(path, data)
