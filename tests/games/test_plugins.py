@@ -174,6 +174,16 @@ def test_the_example_keeps_the_contract_and_can_be_pickled(monkeypatch):
     assert pickle.loads(pickle.dumps(game)).view(1) == game.view(1)
 
 
+@pytest.mark.parametrize("repeats_view_type", [False, True])
+def test_games_that_share_a_class_of_view_each_sample_their_own(monkeypatch, repeats_view_type):
+    plain = scraps(monkeypatch)
+    own = {"view_type": plain.view_type} if repeats_view_type else {}
+    misere = type(plain)("Misere", (plain,), {"name": "misere", **own})
+    for kind in (plain, misere):
+        view = kind.imagined(2, random.Random(1)).start().view(0)
+        assert type(view.sample(random.Random(2))) is kind
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

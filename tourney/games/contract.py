@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.resources import files
@@ -41,13 +42,11 @@ class View(msgspec.Struct, frozen=True, gc=False):
     result: Result | None
     """The scores and ranks, once the game is over."""
 
-    _rules: ClassVar[type["Game"]]  # set by the game that names this as its `view_type`
-
     def sample(self, rng: Random) -> "Game":
         """A full game that agrees with this view, with all that is unseen drawn from `rng`."""
         if not hasattr(rng, "getrandbits"):
             raise TypeError(f"sample takes a random.Random, such as self.rng, not {rng!r:.80}.")
-        return self._rules.sample(self, rng).remember(self)
+        return _game_of(self).sample(self, rng).remember(self)
 
     def _repr_html_(self) -> str:
         return _drawn_for_jupyter("view_html", self)
@@ -97,8 +96,9 @@ class Game(ABC):
     """Told of each event as it happens. A copy has no observer."""
 
     def __init_subclass__(cls) -> None:
-        if isinstance(view_type := vars(cls).get("view_type"), type):
-            view_type._rules = cls  # type: ignore[attr-defined]
+        with suppress(AttributeError, TypeError):  # a base class, or a mistake that is named later
+            if "name" in vars(cls):
+                _DEFINED[cls.name, cls.view_type] = cls
 
     # Playing
 
@@ -246,6 +246,19 @@ class Game(ABC):
 
     def __repr__(self) -> str:
         return f"<{self.title} for {self.players}, {self.phase}, actor {self.actor}>"
+
+
+# Also the games that are not installed, such as one that `check_game` is given.
+_DEFINED: dict[tuple[str, type[View]], type[Game]] = {}
+
+
+def _game_of(view: View) -> type[Game]:
+    """It goes by the game's name, as several games may share one class of view."""
+    if game := _DEFINED.get((view.game, type(view))):
+        return game
+    from tourney.games.registry import game_named
+
+    return game_named(view.game)
 
 
 def _drawn_for_jupyter(function: str, thing: object) -> str:
