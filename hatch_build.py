@@ -17,9 +17,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # Under tourney/games/. A module that defines a Struct or a public class must stay out: compiled, a
 # Struct is no longer frozen, and docstrings are lost.
 COMPILED = """
-    chance common_events engine piles
-    pandas/actions pandas/cards pandas/events pandas/features pandas/game pandas/known
-    pandas/sampling pandas/table pandas/turn
+    chance engine piles
+    pandas/actions pandas/cards pandas/events pandas/features pandas/game
+    pandas/table pandas/turn
     grid/core grid/events grid/features grid/trash grid/trash_can grid/trashed
 """
 _SETUP = """

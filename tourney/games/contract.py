@@ -1,5 +1,6 @@
 """The contract that every game keeps. It is never compiled, so it keeps its docstrings."""
 
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,6 @@ from typing import Any, ClassVar, NamedTuple, Self
 import msgspec
 
 from tourney.errors import TourneyError, unknown
-from tourney.games import rulebook
 from tourney.games.events import Event, EventType, Note
 from tourney.text import listed
 
@@ -223,12 +223,19 @@ class Game(ABC):
     @classmethod
     def rules_text(cls) -> str:
         """Its own rules, and then those of all games, as Markdown."""
-        return rulebook.assemble(cls.resource("RULES.md") or "", cls.sections)
+        own = cls.resource("RULES.md") or ""
+        parts = [_sections(own)[heading] for heading in cls.sections]
+        parts = parts or [re.sub(r"\A# .*\n", "", own)]
+        parts.append(_sections(Game.resource("RULES.md") or "")["All games"])
+        return "\n".join(part.strip() + "\n" for part in parts if part.strip())
 
     @classmethod
     def rule_text(cls, number: str) -> str:
         """One numbered rule, as a plain paragraph. Empty if there is no such rule."""
-        return rulebook.find_rule(cls.rules_text(), number)
+        rule = rf"^- \*\*{re.escape(number)}\b(.*?)(?=^- |^$)"  # as in `- **P1 Cards.** ...`
+        found = re.search(rule, cls.rules_text(), re.MULTILINE | re.DOTALL) if number else None
+        plain = re.sub(r"\*\*|`|^\s+- ", "", found[1], flags=re.MULTILINE) if found else ""
+        return " ".join(plain.split())
 
     @classmethod
     def story_for(cls, event: Event) -> str:
@@ -259,6 +266,11 @@ def _game_of(view: View) -> type[Game]:
     from tourney.games.registry import game_named
 
     return game_named(view.game)
+
+
+def _sections(rulebook: str) -> dict[str, str]:
+    sections = re.split(r"^(?=## )", rulebook, flags=re.MULTILINE)[1:]
+    return {section[3:].partition("\n")[0].partition(" (")[0]: section for section in sections}
 
 
 def _drawn_for_jupyter(function: str, thing: object) -> str:

@@ -4,18 +4,45 @@
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import index
 from typing import Any, Self
 
 from mypy_extensions import mypyc_attr
 
 from tourney.errors import IllegalAction
-from tourney.games.common_events import CommonEvent
 from tourney.games.contract import Game, Result, View
-from tourney.games.events import Event, EventType, Note
+from tourney.games.events import MAX_SEATS, Event, EventType, Note
 
 Actions = tuple[str, ...]
+
+
+class CommonEvent:
+    """A type of event that is about a seat and at most two other things.
+
+    The built-in games make these most often. Few differ, so each is made once and then shared.
+    """
+
+    def __init__(
+        self, rule: str, kind: str, story: str, seen: Any = "open", card: str | None = None
+    ) -> None:
+        self.type = EventType(rule, kind, story, seen, card)
+        self.made: list[dict[object, dict[object, Note]]] = [{} for _ in range(MAX_SEATS)]
+
+    def make(self, seat: int, first: object, second: object) -> Note:
+        given = ("seat", "card") if self.type.card else ("seat",)
+        names = [name for name in self.type.fields if name not in given]
+        values = [value for value in (first, second) if value is not None]
+        fields = dict(zip(names, values, strict=True))
+        note = self.type.note(seat=seat if "seat" in self.type.fields else None, **fields)
+        self.made[seat].setdefault(first, {})[second] = note
+        return note
+
+
+def types_of(items: Iterable[object]) -> tuple[EventType, ...]:
+    """The types of event among `items`, for a game's `event_types`."""
+    kinds = [item.type if isinstance(item, CommonEvent) else item for item in items]
+    return tuple([kind for kind in kinds if isinstance(kind, EventType)])
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

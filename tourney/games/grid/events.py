@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from tourney.games.common_events import CommonEvent, types_of
+from tourney.games.engine import CommonEvent, types_of
 from tourney.games.events import EventType
 
 HAND: Final = CommonEvent("G1", "hand", "Hand {count} is dealt.")

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Final
 
-from tourney.games.common_events import CommonEvent
 from tourney.games.contract import View
-from tourney.games.engine import Actions
+from tourney.games.engine import Actions, CommonEvent
 from tourney.games.events import EventType
 from tourney.games.grid import events
 from tourney.games.grid.core import DRAW, GridGame, in_card_order

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from tourney.errors import TourneyError
-from tourney.games.common_events import CommonEvent
 from tourney.games.contract import Option, View
-from tourney.games.engine import Actions
+from tourney.games.engine import Actions, CommonEvent
 from tourney.games.events import EventType
 from tourney.games.grid import events
 from tourney.games.grid.core import MOST_SLOTS, NUMBERS

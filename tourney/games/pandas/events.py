@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from tourney.games.common_events import CommonEvent, types_of
+from tourney.games.engine import CommonEvent, types_of
 from tourney.games.events import EventType
 
 DEAL: Final = EventType("P1", "deal", "{seat} is dealt {cards}.", "secret")

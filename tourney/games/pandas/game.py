@@ -29,8 +29,7 @@ from tourney.games.pandas.actions import (
     swaps,
 )
 from tourney.games.pandas.cards import TOKENS, Card, Token
-from tourney.games.pandas.sampling import lay_out, unseen_cards
-from tourney.games.pandas.turn import Turn
+from tourney.games.pandas.turn import Turn, lay_out, unseen_cards
 from tourney.games.pandas.view import PHASE_RULES, Phase, Resolution, Theft, TrashPandasView
 from tourney.games.piles import without
 

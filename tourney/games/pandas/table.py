@@ -4,12 +4,12 @@ from typing import Any, Final
 
 from tourney.games.chance import Stream
 from tourney.games.engine import Engine
-from tourney.games.pandas import events, known
+from tourney.games.pandas import events
 from tourney.games.pandas.cards import CARDS, PACK, SCORING, Card, Cards, points
-from tourney.games.pandas.known import NOTHING
 from tourney.games.pandas.view import Known
 from tourney.games.piles import without
 
+NOTHING: Final = Known()
 _CARD_ORDER: Final = {card: place for place, card in enumerate(CARDS)}.__getitem__
 
 
@@ -58,7 +58,7 @@ class Table(Engine):
         """Let everyone see that `card` has entered a hand."""
         for watcher, holders in enumerate(self.known):
             if watcher != seat:
-                holders[seat] = known.gained(holders[seat], card)
+                holders[seat] = _gained(holders[seat], card)
 
     def play(self, seat: int, card: Card) -> None:
         self.ready[seat] = without(self.ready[seat], card)
@@ -75,7 +75,7 @@ class Table(Engine):
     def stash_face_down(self, seat: int, card: Card) -> None:
         for holders in self.known:
             if holders[seat].hand:
-                holders[seat] = known.stashed_unseen(holders[seat], self.hand_sizes[seat])
+                holders[seat] = _stashed_unseen(holders[seat], self.hand_sizes[seat])
         self._lose(seat, card, card in self.fresh[seat])
         self.face_down[seat] += (card,)
         self.stash_sizes[seat] += 1
@@ -135,18 +135,18 @@ class Table(Engine):
     def _seen_leaving(self, seat: int, card: Card) -> None:
         for holders in self.known:
             if holders[seat] is not NOTHING:
-                holders[seat] = known.left_hand(holders[seat], card)
+                holders[seat] = _left_hand(holders[seat], card)
 
     def _hand_over(self, thief: int, victim: int, card: Card, source: str) -> None:
         self.gain(thief, (card,))
         for watcher, holders in enumerate(self.known):
             if watcher == victim:
-                holders[thief] = known.gained(holders[thief], card)
+                holders[thief] = _gained(holders[thief], card)
             elif watcher == thief:
-                left = known.left_hand if source == "hand" else known.left_stash
+                left = _left_hand if source == "hand" else _left_stash
                 holders[victim] = left(holders[victim], card)
             else:
-                holders[victim] = known.robbed_unseen(holders[victim], source)
+                holders[victim] = _robbed_unseen(holders[victim], source)
 
     def stashes(self) -> list[Cards]:
         return [down + up for down, up in zip(self.face_down, self.face_up, strict=True)]
@@ -180,3 +180,45 @@ class Table(Engine):
         self.fresh_counts = table.fresh_counts.copy()
         self.known = [holders.copy() for holders in table.known]
         self.thefts = table.thefts.copy()
+
+
+# What a seat that forgets nothing knows for certain of another seat's hidden cards
+
+
+def _gained(known: Known, card: Card) -> Known:
+    return Known((*known.hand, card), known.stash, known.either)
+
+
+def _left_hand(known: Known, card: Card) -> Known:
+    if card in known.hand:
+        return Known(without(known.hand, card), known.stash, known.either)
+    if card in known.either:
+        return Known(known.hand, known.stash, without(known.either, card))
+    return known
+
+
+def _left_stash(known: Known, card: Card) -> Known:
+    if card in known.stash:
+        return Known(known.hand, without(known.stash, card), known.either)
+    return Known(known.hand, known.stash, without(known.either, card))
+
+
+def _stashed_unseen(known: Known, hand_size: int) -> Known:
+    """Any kind in the hand may be the one that went, unless the hand held nothing else."""
+    hand = known.hand
+    if not hand:
+        return known
+    kinds = tuple(dict.fromkeys(hand))
+    for card in kinds:
+        hand = without(hand, card)
+    if len(kinds) == 1 and len(known.hand) == hand_size:
+        return Known(hand, known.stash + kinds, known.either)
+    return Known(hand, known.stash, known.either + kinds)
+
+
+def _robbed_unseen(known: Known, source: str) -> Known:
+    """Any kind may be the one that was taken, so one of each is no longer certain."""
+    certain, left = (known.hand, _left_hand) if source == "hand" else (known.stash, _left_stash)
+    for card in dict.fromkeys(certain + known.either):
+        known = left(known, card)
+    return known
