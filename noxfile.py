@@ -7,14 +7,14 @@ nox.options.sessions = []
 
 @nox.session
 def speed(session: nox.Session) -> None:
-    """Measure tourney and its peers, for docs/performance.md."""
+    """Measure tourney and its peers, for docs/figures.md."""
     session.install(".[cluster]", "open-spiel", "rlcard", "setuptools")
     session.run("python", "benchmarks/speed.py", *session.posargs)
 
 
 @nox.session
 def honesty(session: nox.Session) -> None:
-    """Simulate how often the table is wrong, for docs/ratings.md."""
+    """Simulate how often the table is wrong, for docs/figures.md."""
     session.install(".", "numpy")
     session.run("python", "benchmarks/honesty.py", *session.posargs)
 
@@ -28,7 +28,7 @@ def flaws(session: nox.Session) -> None:
 
 @nox.session
 def stepping(session: nox.Session) -> None:
-    """Measure ManyGames against OpenSpiel and RLCard, for docs/learning.md."""
+    """Measure ManyGames against OpenSpiel and RLCard, for docs/figures.md."""
     session.install(".[learning]", "open-spiel", "rlcard", "setuptools")
     session.run("python", "benchmarks/stepping.py", *session.posargs)
 
