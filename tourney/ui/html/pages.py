@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from tourney import __version__
 from tourney.errors import TourneyError
+from tourney.files import write_whole
 from tourney.text import counted, duration, listed, safe, safe_lines, shortened
 from tourney.ui.numbers import percent, span
 
@@ -53,4 +54,4 @@ def write_page(path: Path, page: str) -> None:
     """Raises TourneyError rather than replace a file that tourney did not write."""
     check_writable(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, "utf-8", newline="\n")
+    write_whole(path, page.encode())
