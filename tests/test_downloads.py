@@ -37,7 +37,7 @@ def taken(*sources, layout=None):
 
 
 def by_sender(lines):
-    return {f"{draft.wish} {draft.receipt.sender.id}".strip(): found for draft, found in lines}
+    return {f"{draft.bot_name} {draft.receipt.sender.id}".strip(): found for draft, found in lines}
 
 
 def assert_fits(found, expected):
@@ -468,7 +468,7 @@ def test_a_tar_archive_may_list_its_folders(here):
 
 
 def test_a_gitignore_that_takes_too_long_refuses_the_entry(here, monkeypatch):
-    monkeypatch.setattr("tourney.course.skipping._MAX_SECONDS", -1)
+    monkeypatch.setattr("tourney.course.clutter._MAX_SECONDS", -1)
     source = written(here, "a.zip", {"bot.py": BOT, ".gitignore": "x"})
     assert "takes too long" in by_sender(taken(source)[2])["a"]
 
@@ -548,7 +548,7 @@ def test_each_sender_has_one_line_that_does_not_depend_on_the_others(here, seed)
         owned = [item for draft, _ in lines for item in draft.receipt.files]
         tops = {path.removeprefix("export/").partition("/")[0] for path in files}
         assert sorted(owned + ignored) == sorted(tops)
-        return [(d.receipt.sender, d.wish, d.receipt.hash, found) for d, found in lines]
+        return [(d.receipt.sender, d.bot_name, d.receipt.hash, found) for d, found in lines]
 
     together = lines_of("all.zip", senders, {"index.html": "", ".DS_Store": ""})
     alone = [line for id in senders for line in lines_of(f"{id}.zip", {id: senders[id]}, {})]
@@ -557,7 +557,8 @@ def test_each_sender_has_one_line_that_does_not_depend_on_the_others(here, seed)
         (id, name) for id, (name, _) in senders.items()
     ]
     assert all(
-        wish == sender.name.replace(" ", "-").replace("'", "-") for sender, wish, *_ in alone
+        bot_name == sender.name.replace(" ", "-").replace("'", "-")
+        for sender, bot_name, *_ in alone
     )
 
 

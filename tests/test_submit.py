@@ -19,7 +19,7 @@ def filed(here):
         for path in (here / "bots").rglob("*")
         if path.is_file()
     )
-    return sorted(path for path in paths if path != "submissions.jsonl")
+    return sorted(path for path in paths if path not in ("submissions.jsonl", ".lock"))
 
 
 def test_a_file_is_filed_with_its_hash_and_is_unchanged_the_second_time(here):
@@ -146,7 +146,7 @@ def test_a_hostile_or_oversized_archive_is_refused_and_leaves_nothing(here, make
     (receipt,) = submit(here, "in/entry.zip", status=1)
     assert reason in receipt["reason"]
     left = {path.name for path in here.path.parent.rglob("*") if path.is_file()}
-    assert left == {"entry.zip", "submissions.jsonl"}
+    assert left == {"entry.zip", "submissions.jsonl", ".lock"}
 
 
 def test_an_entry_must_play_the_contests_game_but_need_not_repeat(here):

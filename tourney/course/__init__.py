@@ -1,6 +1,6 @@
-"""Entries as they really arrive. Two separate steps lead from a download to bots.
+"""Entries as they really arrive, whose they are, and the sheets of a course.
 
 `downloads` splits what the organiser gives into one entry for each sender, with the readers in
-`layouts`. `finding` then finds the bot among one sender's files, whatever wraps them. Both work on
-the `listing` of a folder or archive, and read a file only when they need it.
+`sites`. `entries` finds the bot among one sender's files, and `drafts` copies it aside to be tried.
+`naming` settles whose bot it is, `filing` puts it into `bots/`, and `ledger` records that.
 """

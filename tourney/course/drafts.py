@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
+from tourney.course.archives import inside, is_archive, stem_of
 from tourney.course.downloads import SINGLE, Download, path_within
-from tourney.course.finding import Finding, find_bot, uses
-from tourney.course.layouts import Entry
+from tourney.course.entries import Finding, find_bot, uses
 from tourney.course.ledger import Receipt
-from tourney.course.listing import inside, is_archive, stem_of
 from tourney.course.senders import Sender
+from tourney.course.sites.uploads import Entry
 from tourney.entrants.entrant import MAX_NAME, Entrant, as_word, write_files
 from tourney.entrants.paths import as_unicode, some_of, to_disk
 from tourney.entrants.sources import entrant_at, entrant_of, read_files
@@ -31,7 +31,7 @@ class Draft:
     """An entry on its way into `bots/`."""
 
     receipt: Receipt
-    wish: str
+    bot_name: str
     """The name that its bot should have, if that is free."""
     folder: Path | None = None
     """Where its bot lies, if it has one."""
@@ -87,12 +87,12 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
     if download.layout == SINGLE:
         draft.warnings += _strays(finding.entrant)
     if draft.is_in_place:
-        draft.wish = finding.entrant.name
-        receipt.sender = Sender(draft.wish)
+        draft.bot_name = finding.entrant.name
+        receipt.sender = Sender(draft.bot_name)
     elif not sender.site:
         titles = [sender.name, *(as_word(stem_of(part)) for part in finding.path.split("/"))]
         if (title := _first_that_tells(titles)) != sender.name:
-            draft.wish, receipt.sender = _fitted(title), Sender(title)
+            draft.bot_name, receipt.sender = _fitted(title), Sender(title)
     return draft
 
 

@@ -1,13 +1,13 @@
 """Putting a bot into `bots/`, with no version lost and no two submits in each other's way."""
 
-import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from tourney.entrants.entrant import write_files
 from tourney.entrants.paths import to_disk
@@ -19,30 +19,14 @@ from tourney.settings.workspace import BOTS, REPLACED
 def locked(waiting: Callable[[], None]) -> Iterator[None]:
     """Hold `bots/` alone. `waiting` is called if another submit must finish first."""
     BOTS.mkdir(exist_ok=True)
-    if sys.platform == "win32":
-        import filelock
-
-        lock = filelock.FileLock(BOTS / ".lock")
-        try:
-            held = lock.acquire(timeout=0)
-        except filelock.Timeout:
-            waiting()
-            held = lock.acquire()
-        with held:
-            yield
-    else:  # where the folder itself can be locked, so that no file is left behind
-        import fcntl
-
-        folder = os.open(BOTS, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                waiting()
-                fcntl.flock(folder, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(folder)
+    lock = FileLock(BOTS / ".lock")
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        waiting()
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def place_for(name: str, draft: Path) -> Path:

@@ -9,7 +9,7 @@ from tourney.course.drafts import Draft
 from tourney.course.ledger import Account, Receipt, account_by_hand, read_accounts
 from tourney.course.senders import Sender
 from tourney.entrants.discovery import check_fileable, find_all, local_name, local_paths
-from tourney.entrants.entrant import MAX_NAME, as_word
+from tourney.entrants.entrant import MAX_NAME, as_word, key_of
 from tourney.entrants.paths import can_be_written, shown
 from tourney.entrants.sources import entrant_at
 from tourney.errors import TourneyError
@@ -18,7 +18,7 @@ from tourney.text import listed
 
 def filed_paths(name: str) -> list[Path]:
     """What has this name in `bots/`. More than one is a clash."""
-    return [path for path in local_paths().get(name.casefold(), []) if path.suffix != ".zip"]
+    return [path for path in local_paths().get(key_of(name), []) if path.suffix != ".zip"]
 
 
 def hash_at(path: Path) -> str | None:
@@ -32,10 +32,10 @@ class Names:
 
     def __init__(self, drafts: Sequence[Draft]) -> None:
         self._drafts = drafts
-        self._accounts = {account.name.casefold(): account for account in read_accounts()}
+        self._accounts = {key_of(account.name): account for account in read_accounts()}
         self._installed = {}
         for bot in find_all():
-            key = bot.name.casefold()
+            key = key_of(bot.name)
             if not bot.origin.startswith("bots/"):
                 self._installed[key] = bot.origin
             elif not bot.origin.endswith(".zip") and not self._holder(bot.name):
@@ -44,7 +44,7 @@ class Names:
 
     def earlier(self, draft: Draft) -> Account | None:
         """The account that it was given, as it stood before."""
-        return self._accounts.get(draft.receipt.account.casefold())
+        return self._accounts.get(key_of(draft.receipt.account))
 
     def settle(self, chosen: str | None) -> None:
         """`chosen` is the name that the organiser gave to the only entry."""
@@ -64,13 +64,13 @@ class Names:
             except TourneyError as question:
                 draft.refuse(str(question))
                 receipt.account = self._unclaimed_name(draft)
-            self._given.add(receipt.account.casefold())
+            self._given.add(key_of(receipt.account))
             settled.append(receipt)
         self._refuse_clashes()
 
     def _holder(self, name: str) -> Account | None:
         """The account that a name is kept for. A refused file with no known sender keeps none."""
-        account = self._accounts.get(name.casefold())
+        account = self._accounts.get(key_of(name))
         return account if account and (account.filed or account.sender.site) else None
 
     def _own(self, sender: Sender) -> Account | None:
@@ -93,7 +93,7 @@ class Names:
         if len(alike) == 1 and self._is_surely(draft, alike[0]):
             return alike[0].name
         if bots := [account.name for account in alike if self._has_a_bot(account)]:
-            only = draft.receipt.sender.id or draft.wish
+            only = draft.receipt.sender.id or draft.bot_name
             raise TourneyError(
                 f"It may be from the sender of {listed(bots, 'or')}, or from somebody else."
                 f" Submit again with --only {only}, and either"
@@ -124,7 +124,7 @@ class Names:
 
     def _for_plain(self, draft: Draft) -> str:
         own = self._own(draft.receipt.sender)
-        name = own.name if own and own.filed and not draft.is_in_place else draft.wish
+        name = own.name if own and own.filed and not draft.is_in_place else draft.bot_name
         holder = self._holder(name)
         if holder and holder.sender.site:
             if not (draft.is_in_place or self._is_unchanged(draft, holder)):
@@ -166,7 +166,7 @@ class Names:
         ):
             other = shown(paths[0]) if paths else holder and holder.name
             raise TourneyError(f"Its name clashes with {other}. Choose a name for it with --name.")
-        if not paths and (origin := self._installed.get(name.casefold())):
+        if not paths and (origin := self._installed.get(key_of(name))):
             raise TourneyError(
                 f"That is the name of an installed bot ({origin}). Give another --name."
             )
@@ -175,31 +175,31 @@ class Names:
         return name
 
     def _unclaimed_name(self, draft: Draft) -> str:
-        """Its own wish, or with the sender's id after it if somebody else has or wants that."""
+        """Its bot's name, with the sender's id after it if somebody else has or wants that."""
         sender = draft.receipt.sender
         own = self._own(sender)
         if own and not own.filed:
             return own.name
-        wish = (
-            draft.wish.replace("test_", "test-", 1)
-            if draft.wish.startswith("test_")
-            else draft.wish
+        bot_name = (
+            draft.bot_name.replace("test_", "test-", 1)
+            if draft.bot_name.startswith("test_")
+            else draft.bot_name
         )
-        wanted = {d.wish.casefold() for d in self._drafts if not d.receipt.sender.is_same(sender)}
+        wanted = {key_of(d.bot_name) for d in self._drafts if not d.receipt.sender.is_same(sender)}
         taken = {*self._accounts, *self._installed, *self._given, *wanted}
         id = as_word(sender.id)[-12:]
         ends = chain(["", f"-{id}"] if id else [""], (f"-{number}" for number in count(2)))
-        names = (wish[: MAX_NAME - len(end)] + end for end in ends)
-        return next(name for name in names if name.casefold() not in taken and can_be_written(name))
+        names = (bot_name[: MAX_NAME - len(end)] + end for end in ends)
+        return next(name for name in names if key_of(name) not in taken and can_be_written(name))
 
     def _refuse_clashes(self) -> None:
         hashes: dict[str, set[object]] = {}
         for draft in self._drafts:
             if not draft.is_refused:
                 name = draft.receipt.account
-                hashes.setdefault(name.casefold(), set()).add((name, draft.receipt.hash))
+                hashes.setdefault(key_of(name), set()).add((name, draft.receipt.hash))
         for draft in self._drafts:
-            if len(hashes.get(draft.receipt.account.casefold(), ())) > 1:
+            if len(hashes.get(key_of(draft.receipt.account), ())) > 1:
                 draft.refuse(
                     "Another of these entries has the same name, or the same sender. Submit each"
                     " by itself, with a --name of its own if they are different people's."
@@ -210,7 +210,7 @@ def _may_be(draft: Draft, account: Account) -> bool:
     """Whether an account could be this sender's, although no id says so."""
     mine, theirs = draft.receipt.sender, account.sender
     if mine.site != theirs.site:
-        return bool(mine.site) and draft.wish.casefold() == account.name.casefold()
+        return bool(mine.site) and key_of(draft.bot_name) == key_of(account.name)
     if mine.has_lasting_id and theirs.has_lasting_id:
         return mine.shares_a_member(theirs)
     return mine.name == theirs.name

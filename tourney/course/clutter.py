@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pathspec import GitIgnoreSpec
 
-from tourney.course.listing import Listing
+from tourney.course.archives import Listing
 from tourney.entrants.sources import MAX_DEPTH, is_litter
 from tourney.errors import TourneyError
 from tourney.text import decode

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tourney.course.listing import OUTSIDE, Listing, Unpacker, inside, is_archive
-from tourney.course.skipping import folders_of, spare_paths, without_clutter
+from tourney.course.archives import OUTSIDE, Listing, Unpacker, inside, is_archive
+from tourney.course.clutter import folders_of, spare_paths, without_clutter
 from tourney.entrants.entrant import PROJECT, RECIPE, Entrant, Files, command_in
 from tourney.entrants.paths import can_be_written, is_plain_text, some_of
 from tourney.entrants.sources import (

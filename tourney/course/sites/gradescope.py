@@ -1,0 +1,54 @@
+"""Gradescope."""
+
+import re
+from typing import Any
+
+import yaml
+
+from tourney.course.archives import File, Listing, by_top, inside
+from tourney.course.senders import Member, Sender
+from tourney.course.sites.uploads import (
+    Entry,
+)
+from tourney.entrants.paths import as_unicode
+from tourney.errors import TourneyError
+from tourney.text import listed
+
+METADATA = "submission_metadata.yml"
+
+
+def entries(files: Listing) -> list[Entry]:
+    """A submission's number changes each time, so a sender is known by the students' own ids."""
+    if METADATA not in files:
+        return []
+    entries, tops = [], by_top(files)
+    teams = _teams_in(files[METADATA])
+    folders = [top[:-1] for top in tops if re.fullmatch(r"submission_\d+/", top)]
+    for folder in dict.fromkeys([*folders, *teams]):
+        members = teams.get(folder, ())
+        id = "+".join(sorted(member.id or member.email or member.name for member in members))
+        name = listed(member.name or member.email or member.id for member in members)
+        sender = Sender(name or folder, id or folder, "gradescope", members)
+        own = inside(tops.get(f"{folder}/", {}), f"{folder}/")
+        warning = f"{METADATA} does not say who sent it." * (not members)
+        entries.append(Entry(sender, own, [f"{folder}/"], warning=warning))
+    return entries
+
+
+def _teams_in(metadata: File) -> dict[str, tuple[Member, ...]]:
+    def member(fields: dict[str, Any]) -> Member:
+        texts = (fields.get(key) for key in (":name", ":sid", ":email"))
+        return Member(
+            *(as_unicode(text.strip()) if isinstance(text, str) else "" for text in texts)
+        )
+
+    try:
+        # This loader leaves every value as text, so an id keeps its leading zeros.
+        submissions = yaml.load(metadata.read(METADATA), yaml.BaseLoader)
+        return {
+            folder: tuple(map(member, details[":submitters"]))
+            for folder, details in submissions.items()
+            if isinstance(details, dict) and isinstance(details.get(":submitters"), list)
+        }
+    except (yaml.YAMLError, TourneyError, AttributeError, RecursionError):
+        return {}
