@@ -1,4 +1,4 @@
-"""The house bot that learnt. docs/learning.md has its figures; these guard them."""
+"""The house bot that learnt. docs/figures.md has its figures; these guard them."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""The bots that ship. docs/games.md has the whole ladder; these guard its order."""
+"""The bots that ship. docs/figures.md has the whole ladder; these guard its order."""
 
 import pytest
 from helpers import GAMES

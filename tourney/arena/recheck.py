@@ -13,7 +13,7 @@ import msgspec
 
 from tourney.arena.batch import BatchSetup, Progress
 from tourney.arena.benching import STRIKES, Strikes
-from tourney.arena.referee import Referee
+from tourney.arena.referee import Referee, by_side
 from tourney.arena.schedule import Fixture, Seating
 from tourney.games import set_table
 from tourney.hosting.host import Host
@@ -76,8 +76,8 @@ def recheck_batch(host: Host, setup: BatchSetup, batch: Recheck, progress: Progr
             _Witness(player, setup, host, limited=batch.limited and not house_player(entrant))
             for entrant, player in zip(entrants, players, strict=True)
         ]
-        by_name = dict(zip(batch.seats, witnesses, strict=True))
-        referee = Referee(setup.contest, setup.limits.move_time, by_name)
+        first, partners = by_side(batch.seats, witnesses)
+        referee = Referee(setup.contest, setup.limits.move_time, first, partners=partners)
         try:
             for line in batch.lines:
                 _play_again(referee, witnesses, msgspec.json.decode(line, type=Record))
@@ -252,4 +252,5 @@ def _may_be_a_decision(fault: Fault, record: Record) -> bool:
     players = len(record.seats)
     opening = [other for other in record.faults if other.move == 0]
     game = set_table(record.game, players, record.deal, record.options).start()
-    return fault == opening[-1] and len(opening) < players and fault.seat == game.actor
+    sides = len(record.scoring().sides)
+    return fault == opening[-1] and len(opening) < sides and fault.seat == game.actor

@@ -1,5 +1,6 @@
 """One game: ask each seat in its turn, and write down what happens."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -25,7 +26,11 @@ def start_for(game: Any, seat: int, move_time: float) -> Start:
 
 
 class Referee:
-    """Plays one game after another between the same players, who are known by name."""
+    """Plays one game after another between the same players, who are known by name.
+
+    In a game of teams, `partners` has the players for a name's second and later seats. A name that
+    has none, such as a person's, plays all its seats itself.
+    """
 
     def __init__(
         self,
@@ -33,13 +38,24 @@ class Referee:
         move_time: float,
         players: Mapping[str, Player],
         startup_time: float | None = None,
+        partners: Mapping[str, Sequence[Player]] | None = None,
     ) -> None:
         self.contest, self.move_time, self.players = contest, move_time, players
-        self._strikes = {name: Strikes(startup_time) for name in players}
+        self._partners = partners or {}
+        self._strikes = defaultdict[Player, Strikes](lambda: Strikes(startup_time))
+
+    def seated(self, seats: Seating) -> list[Player]:
+        """The player in each seat."""
+        players = [self.players[name] for name in seats]
+        for name, partners in self._partners.items():
+            later_seats = [seat for seat, other in enumerate(seats) if other == name][1:]
+            for seat, partner in zip(later_seats, partners, strict=False):
+                players[seat] = partner
+        return players
 
     def play(self, fixture: Fixture, seats: Seating) -> tuple[Record, Evidence]:
         game = set_table(self.contest.game, len(seats), fixture.deal, self.contest.options).start()
-        players = [self.players[name] for name in seats]
+        players = self.seated(seats)
         forfeits = Forfeits(game)
         moves: list[tuple[int, str]] = []
         faults: list[Fault] = []
@@ -51,8 +67,10 @@ class Referee:
 
         loads: dict[int, float] = {}
         for place, player in enumerate(players):
+            if place in forfeits.stand_ins:  # its partner could not start
+                continue
             try:
-                loads[place] = self._load(seats[place])
+                loads[place] = self._load(player)
                 player.start(start_for(game, place, self.move_time))
             except Forfeit as fault:
                 forfeit(place, fault)
@@ -88,19 +106,20 @@ class Referee:
             result.ranks,
             tuple(faults),
         )
-        for place, name in enumerate(seats):
+        for place, player in enumerate(players):
             suffered = record.fault_of(place)
-            self._strikes[name].after_game(
-                suffered.kind if suffered else None, place not in loads, loads.get(place, 0.0)
-            )
+            if suffered or place not in forfeits.stand_ins:  # a partner's fault says nothing of it
+                self._strikes[player].after_game(
+                    suffered.kind if suffered else None, place not in loads, loads.get(place, 0.0)
+                )
         return record, Evidence(fixture.id, [player.take_evidence() for player in players])
 
-    def _load(self, name: str) -> float:
+    def _load(self, player: Player) -> float:
         """The seconds that it took, which is none for a bot that is still loaded."""
-        if reason := self._strikes[name].reason:
+        if reason := self._strikes[player].reason:
             raise Forfeit("benched", reason)
-        self.players[name].greet()
-        return self.players[name].used
+        player.greet()
+        return player.used
 
 
 def _show_the_end(players: Sequence[Player], forfeits: Forfeits, result: Result) -> None:
@@ -122,7 +141,20 @@ def open_table(
     benching: int = METHODS["benching"],
 ) -> Iterator[Referee]:
     """A referee for one batch. `others` are players that need no hosting, such as a person."""
-    with host.table(entrants, limits) as players:
-        hosted = {entrant.name: player for entrant, player in zip(entrants, players, strict=True)}
+    by_name = {entrant.name: entrant for entrant in entrants}
+    names = list(by_name) * max(map(len, contest.scoring.sides))  # a process for each seat (A10)
+    with host.table([by_name[name] for name in names], limits) as players:
+        first, partners = by_side(names, players)
         startup_time = limits.startup_time if benching > 1 else None
-        yield Referee(contest, limits.move_time, {**hosted, **(others or {})}, startup_time)
+        yield Referee(contest, limits.move_time, first | dict(others or {}), startup_time, partners)
+
+
+def by_side(
+    names: Sequence[str], players: Sequence[Player]
+) -> tuple[dict[str, Player], dict[str, list[Player]]]:
+    """Each name's first player, and the further players of each name that comes again."""
+    first, partners = dict[str, Player](), dict[str, list[Player]]()
+    for name, player in zip(names, players, strict=True):
+        if first.setdefault(name, player) is not player:
+            partners.setdefault(name, []).append(player)
+    return first, partners

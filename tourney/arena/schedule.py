@@ -52,21 +52,21 @@ class Schedule:
         self.contest, self.seed = contest, seed
         self.against = sorted(contest.against)
         self.entries = sorted(set(names) - set(self.against))
-        players = contest.players
+        sides = contest.sides
         self._check()
         if self.against:
-            per_entry = comb(len(self.against), players - 1)
+            per_entry = comb(len(self.against), sides - 1)
             self.tables = len(self.entries) * per_entry
             # An entry's batches, and so its games, must not depend on how many others there are.
-            crowd = per_entry * players
+            crowd = per_entry * sides
         else:
-            everyone = comb(len(self.entries), players)
+            everyone = comb(len(self.entries), sides)
             self.tables = min(contest.tables or everyone, everyone)
             self._sampled = self.tables < everyone
-            crowd = self.tables * players
+            crowd = self.tables * sides
         # A seating recurs less often at a big table.
-        longest = max(BATCH_ROUNDS, 20 * factorial(players - 1))
-        per_round = self.tables * players
+        longest = max(BATCH_ROUNDS, 20 * factorial(sides - 1))
+        per_round = self.tables * sides
         batch_rounds = batch_rounds or max(1, min(longest, _STRETCH_GAMES // crowd))
         self.size = ScheduleSize(per_round * contest.rounds, per_round, batch_rounds)
 
@@ -83,15 +83,16 @@ class Schedule:
         return schedule
 
     def _check(self) -> None:
-        players = self.contest.players
+        players, sides = self.contest.players, self.contest.sides
         if not self.against:
-            if len(self.entries) < players:
+            if len(self.entries) < sides:
                 raise TourneyError(
-                    f"{counted(len(self.entries), 'bot')} cannot fill {players} seats."
+                    f"{counted(len(self.entries), 'bot')} cannot fill"
+                    f" {counted(sides, 'seat' if sides == players else 'side')}."
                     " Name more bots, or add --house."
                 )
             tables = self.contest.tables
-            if tables and tables * players * self.contest.rounds < len(self.entries):
+            if tables and tables * sides * self.contest.rounds < len(self.entries):
                 raise TourneyError("Some bots would never play. Raise --tables or --rounds.")
         elif self.contest.tables:
             raise TourneyError("--tables and --against are two different schedules. Choose one.")
@@ -99,23 +100,24 @@ class Schedule:
             raise TourneyError(
                 "There is no entry to meet the --against bots. Name one, or put it in bots/."
             )
-        elif len(self.against) < players - 1:
+        elif len(self.against) < sides - 1:
             first = self.against[0]
             raise TourneyError(
-                f"A table of {players} needs {players - 1} --against bots."
+                f"A table of {players} needs {sides - 1} --against bots."
                 f" One can sit twice under two names: --against {first} --against {first}2={first}"
             )
 
     def games(self) -> Iterator[tuple[Fixture, Seating]]:
         """Every game, by id."""
         check_playable(self.size)
-        id = 0
+        id, scoring = 0, self.contest.scoring
+        has_teams = len(scoring.sides) < self.contest.players
         for number, tables in enumerate(self._tables_by_round(), 1):
             deal = round_deal(self.seed, number)
             for table in tables:
-                for seating in _rotations(table, number):
+                for order in _rotations(table, number):
                     id += 1
-                    yield Fixture(id, number, deal), seating
+                    yield Fixture(id, number, deal), scoring.seating(order) if has_teams else order
 
     def stretches(self, done: int = 0) -> Iterator[list[Batch]]:
         """The batches of each stretch of rounds, after the first `done` games."""
@@ -129,15 +131,16 @@ class Schedule:
             yield [Batch(*batch) for batch in fixtures.items()]
 
     def _tables_by_round(self) -> Iterator[Iterable[Seating]]:
-        players, sampler = self.contest.players, _Sampler(self.entries, self.contest.players)
+        sides = self.contest.sides
+        sampler = _Sampler(self.entries, sides)
         for number in range(1, self.contest.rounds + 1):
             if self.against:
-                hosts = list(combinations(self.against, players - 1))
+                hosts = list(combinations(self.against, sides - 1))
                 yield ((entry, *others) for entry in self.entries for others in hosts)
             elif self._sampled:
                 yield sampler.tables(self.tables, Stream(round_deal(self.seed, number), "tables"))
             else:
-                yield combinations(self.entries, players)
+                yield combinations(self.entries, sides)
 
 
 def check_playable(size: ScheduleSize) -> None:
@@ -146,7 +149,7 @@ def check_playable(size: ScheduleSize) -> None:
 
 
 def _rotations(table: Seating, number: int) -> list[Seating]:
-    """Who follows whom changes with the round, and each then takes every seat."""
+    """Who follows whom changes with the round, and each then takes every side."""
     orders = list(permutations(table[1:]))
     order = (table[0], *orders[(number - 1) % len(orders)])
     return [order[first:] + order[:first] for first in range(len(order))]
@@ -155,8 +158,8 @@ def _rotations(table: Seating, number: int) -> list[Seating]:
 class _Sampler:
     """Fills each seat with the bot that has played least, and then has met the others least."""
 
-    def __init__(self, names: list[str], players: int) -> None:
-        self.names, self.players = names, players
+    def __init__(self, names: list[str], sides: int) -> None:
+        self.names, self.sides = names, sides
         self.played = dict.fromkeys(names, 0)
         self.met = {name: Counter[str]() for name in names}
 
@@ -172,7 +175,7 @@ class _Sampler:
         return sorted(taken)
 
     def _best_first(self, seated: Seating, names: list[str]) -> Iterator[Seating]:
-        if len(seated) == self.players:
+        if len(seated) == self.sides:
             yield tuple(sorted(seated))
             return
         meetings = dict.fromkeys(self.names, 0)

@@ -29,9 +29,9 @@ def sparring_partners(count: int) -> dict[str, Player]:
 def trial_games(
     referee: Referee, seed: str, numbers: Iterable[int]
 ) -> Iterator[tuple[Record, Evidence]]:
-    """Each number is a deal of its own. From one number to the next, all move up a seat."""
+    """Each number is a deal of its own. From one number to the next, all move up a side."""
     names = tuple(referee.players)
     for number in numbers:
         first = (1 - number) % len(names)
         fixture = Fixture(number, number, round_deal(seed, number))
-        yield referee.play(fixture, names[first:] + names[:first])
+        yield referee.play(fixture, referee.contest.scoring.seating(names[first:] + names[:first]))

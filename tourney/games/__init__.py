@@ -37,7 +37,7 @@ def set_table(name: str, players: int, deal: str, options: Mapping[str, Any]) ->
     return game(players, deal, settled)
 
 
-def new_game(name: str, players: int = 2, deal: str | None = None, **options: int) -> Game:
+def new_game(name: str, players: int = 2, deal: str | None = None, **options: Any) -> Game:
     """A game at its first decision. With no `deal` (32 hex digits), a random one is taken.
 
     Raises TourneyError for a wrong name, number of players, deal or option.

@@ -34,11 +34,16 @@ class Pile(NamedTuple):
     label: str
     cards: Sequence[Card] = ()
     """From the bottom to the top."""
-    layout: Literal["fan", "spread", "stack"] = "fan"
+    layout: Literal["fan", "spread", "stack", "grid"] = "fan"
     """A `fan` overlaps as a hand does, a `spread` lies side by side, and a `stack` shows its top
-    card and its size."""
+    card and its size. The function `grid` makes a grid."""
     text: str = ""
-    """Shown in place of cards, for a plain fact such as a bid."""
+    """Shown in place of cards, for a plain fact such as a bid. Text of several lines is shown as
+    it is, in letters of one width."""
+    columns: Sequence[str] = ()
+    """A grid's heading for each column."""
+    rows: Sequence[str] = ()
+    """A grid's heading for each row."""
 
 
 class Row(NamedTuple):
@@ -66,6 +71,25 @@ class Board(NamedTuple):
 def hidden(count: int) -> tuple[Card, ...]:
     """So many cards that are not known."""
     return (Card(),) * count
+
+
+def grid(
+    cells: Sequence[Sequence[str | Card]],
+    columns: Sequence[str] = (),
+    rows: Sequence[str] = (),
+    label: str = "",
+) -> Pile:
+    """A board of squares. `cells` has a list for each row, from the top.
+
+    A cell is a `Card`, or just its name, and an empty one is `""`. One that is named `black`,
+    `white`, `red`, `yellow`, `green` or `blue` is drawn as a disc of that colour. `columns` and
+    `rows` are headings, if it has any.
+    """
+    columns, rows = tuple(columns) or ("",) * len(cells[0]), tuple(rows) or ("",) * len(cells)
+    if len(rows) != len(cells) or any(len(row) != len(columns) for row in cells):
+        raise ValueError("a grid needs rows of one length, and a heading for each or for none")
+    cards = tuple(cell if isinstance(cell, Card) else Card(cell) for row in cells for cell in row)
+    return Pile(label, cards, "grid", columns=columns, rows=rows)
 
 
 def board_of(view: View, players: int) -> Board:

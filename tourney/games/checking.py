@@ -18,7 +18,7 @@ _CLOSE_LOOKS = 8  # about so many positions of a game are copied, sampled and pl
 _UNREPEATABLE = "The same deal and moves gave two different games. Take all chance from `stream`."
 
 
-def check_game(game: str | type[Game], games: int = 10, **options: int) -> None:
+def check_game(game: str | type[Game], games: int = 10, **options: Any) -> None:
     """Play `games` random games at each table size, and hold the game to its contract.
 
     `game` is a game's class, or the name of one that is installed. Raises TourneyError at the
@@ -70,7 +70,8 @@ def _check_one_game(game: Engine, twin: Engine, moves: list[str], rng: Random) -
             _require(_views(game) == _views(twin), game, _UNREPEATABLE)
             if action is None or rng.random() < _CLOSE_LOOKS / len(moves):
                 _check_copies(game)
-                _check_samples(game, rng)
+                if game.can_sample(game.options):
+                    _check_samples(game, rng)
         for each in (game, twin) if action else ():
             _require(action in each.choices, game, _UNREPEATABLE)
             each.take_one_step(str(action))

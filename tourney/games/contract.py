@@ -22,8 +22,8 @@ from tourney.text import listed
 class Result(msgspec.Struct, frozen=True, gc=False):
     """How a game ended."""
 
-    scores: tuple[int, ...]
-    """Each seat's score."""
+    scores: tuple[int | float, ...]
+    """Each seat's score. Only a payoff can be a fraction."""
     ranks: tuple[int, ...]
     """Each seat's rank; 1 is best."""
 
@@ -53,12 +53,37 @@ class View(msgspec.Struct, frozen=True, gc=False):
 
 
 class Option(NamedTuple):
-    """A whole-number setting of a game, which `--rule NAME=VALUE` changes."""
+    """A setting of a game, which `--rule NAME=VALUE` changes.
+
+    It takes values of the same kind as its default: a whole number, a fraction, true or false, or
+    text. A number lies from `least` to `most`, and text has at most `most` characters.
+    """
 
     name: str
-    default: int
-    least: int
-    most: int
+    default: Any
+    least: float = 0
+    most: float = 1000
+
+    def takes(self) -> str:
+        """Its values, in words."""
+        if isinstance(self.default, bool):
+            return "true or false"
+        if isinstance(self.default, str):
+            return f"text of up to {self.most} characters"
+        kind = "number" if isinstance(self.default, float) else "whole number"
+        return f"a {kind} from {self.least} to {self.most}"
+
+    def settle(self, value: Any) -> Any:
+        """The value as a log holds it. Raises TourneyError for a wrong one."""
+        kind = type(self.default)
+        if kind is str and type(value) in (str, int, float) and len(str(value)) <= self.most:
+            return str(value)  # `--rule` reads digits as a number
+        if kind is bool and type(value) is bool:
+            return value
+        is_number = kind in (int, float) and type(value) in (int, kind)
+        if is_number and self.least <= value <= self.most:
+            return kind(value)
+        raise TourneyError(f"The option {self.name} takes {self.takes()}, not {value!r:.80}.")
 
 
 class Game(ABC):
@@ -89,7 +114,7 @@ class Game(ABC):
     actor: int | None = None
     """The seat that decides now, which is not always whose turn it is. `None` when over."""
     deal: str
-    options: dict[str, int]
+    options: dict[str, Any]
     phase: Any
     choices: tuple[str, ...]
     observer: Callable[[EventType, Note], object] | None
@@ -122,12 +147,16 @@ class Game(ABC):
         """An independent game with the same past and the same chance to come."""
 
     @abstractmethod
-    def scores(self) -> tuple[int, ...]:
+    def scores(self) -> tuple[float, ...]:
         """Each seat's score as the game stands."""
 
     @abstractmethod
     def ranks(self) -> tuple[int, ...]:
-        """Each seat's rank as the game stands: 1 plus the number of seats ahead of it (A6)."""
+        """Each seat's rank as the game stands: 1 plus the number of sides ahead of it (A6)."""
+
+    @abstractmethod
+    def result(self) -> Result:
+        """The scores and the ranks together."""
 
     @abstractmethod
     def start(self) -> Self:
@@ -148,13 +177,31 @@ class Game(ABC):
         """Carry out one legal action, be it forced or chosen. Then `ask` for the next, or `end`."""
 
     @abstractmethod
-    def merits(self) -> list[tuple[int, ...]]:
+    def merits(self) -> list[tuple[Any, ...]]:
         """For each seat its score and then its tie-breaks. The greater tuple is ahead."""
 
     @classmethod
     @abstractmethod
     def sample(cls, view: Any, rng: Random) -> "Game":
         """A game that would give this view, with all that is unseen drawn from `rng`."""
+
+    @classmethod
+    def can_sample(cls, options: Mapping[str, Any]) -> bool:
+        """Whether `view.sample` works. `search` needs it, and so does the list of mistakes."""
+        return True
+
+    @classmethod
+    def payoff_bounds(cls, players: int, options: Mapping[str, Any]) -> Sequence[float] | None:
+        """The least and the most that a seat can score, if the score itself is the aim (A9).
+
+        `None` says that the aim is to finish ahead, by however little.
+        """
+        return None
+
+    @classmethod
+    def seats_by_side(cls, players: int, options: Mapping[str, Any]) -> Sequence[Sequence[int]]:
+        """The seats of each team, as in `[(0, 2), (1, 3)]` (A10). Empty if each plays alone."""
+        return ()
 
     def points_by_source(self) -> dict[str, list[int]]:
         """Where the points came from: for each heading, each seat's points."""
@@ -167,12 +214,12 @@ class Game(ABC):
         }
 
     @classmethod
-    def all_actions(cls, players: int, options: Mapping[str, int]) -> tuple[str, ...]:
+    def all_actions(cls, players: int, options: Mapping[str, Any]) -> tuple[str, ...]:
         """Every action that can ever be legal, in a fixed order. Empty if the game does not say."""
         return ()
 
     @classmethod
-    def offered_options(cls, chosen: Mapping[str, int]) -> Sequence[Option]:
+    def offered_options(cls, chosen: Mapping[str, Any]) -> Sequence[Option]:
         """The game's options. The range of one may depend on what is `chosen` for an earlier."""
         return ()
 
@@ -186,20 +233,17 @@ class Game(ABC):
         return [option.name for option in cls.offered_options({})]
 
     @classmethod
-    def settle_options(cls, chosen: Mapping[str, Any]) -> dict[str, int]:
+    def settle_options(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
         """Every option's value, sorted by name. Raises TourneyError for a wrong one."""
-        names = cls.option_names()
+        kinds = {option.name: type(option.default) for option in cls.offered_options({})}
         for name in chosen:
-            if name not in names:
-                raise unknown(f"option for {cls.name}", name, names)
-        whole = {name: value for name, value in chosen.items() if type(value) is int}
-        settled = {}
-        for name, default, least, most in cls.offered_options(whole):
-            value = settled[name] = chosen.get(name, default)
-            if type(value) is not int or not least <= value <= most:
-                raise TourneyError(
-                    f"The option {name} takes a whole number from {least} to {most}, not {value!r}."
-                )
+            if name not in kinds:
+                raise unknown(f"option for {cls.name}", name, kinds)
+        fitting = {name: value for name, value in chosen.items() if type(value) is kinds[name]}
+        settled = {
+            option.name: option.settle(chosen.get(option.name, option.default))
+            for option in cls.offered_options(fitting)
+        }
         return dict(sorted(settled.items()))
 
     # The optional parts, which are files beside the rules

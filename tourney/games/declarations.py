@@ -4,6 +4,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -58,5 +59,23 @@ def _problems(game: Any, name: str) -> Iterator[str]:
         yield "`view_type` must be a subclass of tourney.View."
     if "phase" not in game.view_type.__struct_fields__:
         yield f"{game.view_type.__name__} needs the field `phase: str`, which says what is decided."
-    game.settle_options({})
+    options = game.settle_options({})
+    for players in seats:
+        yield from _scoring_problems(game, players, options)
     game.part("house")  # every house bot reads it, so it must at least import
+
+
+def _scoring_problems(game: type[Engine], players: int, options: dict[str, Any]) -> Iterator[str]:
+    for method in ("payoff_bounds", "seats_by_side"):
+        if not inspect.ismethod(getattr(game, method)):
+            yield f"`{method}` must be a class method, which is given `players` and `options`."
+    bounds = game.payoff_bounds(players, options)
+    if bounds is not None and not (len(bounds) == 2 and -inf < bounds[0] < bounds[1] < inf):
+        yield f"`payoff_bounds` must give the least and the most, as in (-2, 2), not {bounds!r}."
+    sides = game.seats_by_side(players, options)
+    seated = sorted(seat for side in sides for seat in side) if sides else None
+    if sides and (len(sides) < 2 or not all(sides) or seated != list(range(players))):
+        yield (
+            f"`seats_by_side` must share out all {players} seats among two sides or more,"
+            f" as in [(0, 2), (1, 3)], not {sides!r}."
+        )

@@ -53,10 +53,10 @@ class Engine(Game):
         "players",
     )  # fmt: skip
 
-    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+    def __init__(self, players: int, deal: str, options: dict[str, Any]) -> None:
         self.players: int = players
         self.deal: str = deal
-        self.options: dict[str, int] = options
+        self.options: dict[str, Any] = options
         self.actor: int | None = None
         self.asked: int = 0  # the latest actor, which unlike `actor` is always a seat
         self.phase: Any = "over"

@@ -2,9 +2,9 @@
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from numbers import Real
 from random import Random
 from typing import Any, Self
 
@@ -12,21 +12,38 @@ import msgspec
 
 from tourney.errors import TourneyError
 from tourney.games.chance import Stream, random_deal
+from tourney.games.contract import Result, View
 from tourney.games.declarations import blamed, mistake
 from tourney.games.engine import Engine
 from tourney.games.events import Event, EventType
+from tourney.games.scoring import as_payoff, scoring_of
+
+# What each seat chose in a simultaneous move. It is told only once all have chosen.
+CHOSE = EventType("A11", "choose", "{seat} chose {token}.")
+CHOSE_IN_SECRET = EventType("A11", "choose", "{seat} chose {token}.", "private")
+OPENING = EventType("A12", "opening", "The deal makes the first {count} moves.")
 
 _WANTED = {"card": "a string", "cards": "a list of strings", "token": "a string"}
+
+
+class _JointMove(msgspec.Struct):
+    """A simultaneous move, of which the seats are asked one after another."""
+
+    waiting: list[tuple[int, tuple[str, ...]]]  # the actor first
+    reveal: bool
+    chosen: dict[int, str] = {}
 
 
 class Rules(Engine):
     """Subclass this to add a game.
 
     Set `name`, `title`, `seats`, `view_type` and `event_types`, and write `begin`, `step`,
-    `merits`, `view` and `sample`. Keep the game's state in attributes of your own.
+    `merits` and `view`. Keep the game's state in attributes of your own.
     """
 
-    def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
+    _joint_move: _JointMove | None = None
+
+    def __init__(self, players: int, deal: str, options: dict[str, Any]) -> None:
         if inspect.isabstract(type(self)):  # a compiled base class does not check this itself
             raise TypeError(f"{type(self).__name__} does not define all the methods of a game.")
         super().__init__(players, deal, options)
@@ -38,11 +55,14 @@ class Rules(Engine):
         """Deal, and `ask` for the first action."""
 
     @abstractmethod
-    def step(self, action: str) -> None:
-        """Carry out one action for `self.actor`, and then `ask` for the next or `end`."""
+    def step(self, action: Any) -> None:
+        """Carry out one action for `self.actor`, and then `ask` for the next or `end`.
+
+        After `ask_together`, `action` is a dict of what each seat chose.
+        """
 
     @abstractmethod
-    def merits(self) -> list[tuple[int, ...]]:
+    def merits(self) -> list[tuple[Any, ...]]:
         """For each seat, its score and then its tie-breaks. The greater tuple is ahead."""
 
     @abstractmethod
@@ -50,12 +70,19 @@ class Rules(Engine):
         """What that seat may know, from `make_view`."""
 
     @classmethod
-    @abstractmethod
     def sample(cls, view: Any, rng: Random) -> Self:
-        """A game that would give this view, with all that is hidden drawn from `rng`."""
+        """A game that would give this view, with all that is hidden drawn from `rng`.
+
+        A game may leave this out. It then has no `search`, and `review` lists no mistakes.
+        """
+        raise TourneyError(f"The game {cls.name} has no `sample`, so no bot can look ahead in it.")
 
     @classmethod
-    def imagined(cls, players: int, rng: Random, **options: int) -> Self:
+    def can_sample(cls, options: Mapping[str, Any]) -> bool:
+        return inspect.getattr_static(cls, "sample") is not vars(Rules)["sample"]
+
+    @classmethod
+    def imagined(cls, players: int, rng: Random, **options: Any) -> Self:
         """For `sample` to fill in: a game with no cards yet, whose future chance is from `rng`."""
         return cls(players, random_deal(rng), cls.settle_options(options))
 
@@ -68,6 +95,47 @@ class Rules(Engine):
 
     def ask(self, seat: int, phase: str, actions: Sequence[str]) -> None:
         """Give `seat` the next decision. If there is only one action, it is taken unasked."""
+        self._joint_move = None
+        super().ask(seat, phase, self.__offer(seat, phase, actions))
+
+    def ask_together(
+        self, phase: str, actions: Mapping[int, Sequence[str]], reveal: bool = False
+    ) -> None:
+        """Give several seats a decision at once. `actions` has each seat's legal actions.
+
+        Nobody sees a choice until all have chosen. `step` then gets them as a dict, by seat. With
+        `reveal`, every seat is first told what the others chose.
+        """
+        if not isinstance(actions, Mapping) or not actions:
+            raise mistake(self.name, "`ask_together` needs a dict of each seat's actions.")
+        waiting = [(seat, self.__offer(seat, phase, actions[seat])) for seat in sorted(actions)]
+        waiting.sort(key=lambda offer: len(offer[1]) == 1)  # so that the actor has a choice
+        self._joint_move = _JointMove(waiting, reveal)
+        super().ask(waiting[0][0], phase, waiting[0][1])
+
+    def random_opening(self, moves: int) -> None:
+        """Let the deal make so many moves. Call it at the end of `begin`, in a game with no chance.
+
+        Both rotations of a round then start from the same position, and each round from a new one.
+        """
+        chance = self.stream("opening")
+        if moves:
+            super().note(OPENING, count=moves)
+        for _ in range(moves):
+            actions = chance.shuffled(sorted(self.choices))
+            action = next(filter(self.__leaves_a_decision, actions), None)
+            if action is None:
+                break
+            self.__take(action)
+
+    # Two underscores keep these names clear of a plugin's own.
+
+    def __leaves_a_decision(self, action: str) -> bool:
+        trial = self.copy()
+        trial.apply(action)
+        return trial.actor is not None
+
+    def __offer(self, seat: int, phase: str, actions: Sequence[str]) -> tuple[str, ...]:
         if isinstance(actions, str):
             raise mistake(self.name, f"`ask` needs a list of actions, such as [{actions!r}].")
         actions = (*actions,)  # always a new tuple, by which a step is seen to have asked
@@ -81,10 +149,11 @@ class Rules(Engine):
                 f"In the phase {phase}, `ask` needs one or more strings as actions,"
                 f" not {actions!r}.",
             )
-        super().ask(seat, phase, actions)
+        return actions
 
     def end(self) -> None:
         """End the game."""
+        self._joint_move = None
         super().end()
 
     def note(self, kind: EventType, **fields: Any) -> None:
@@ -107,8 +176,7 @@ class Rules(Engine):
                 raise mistake(self.name, problem) from None
         super().note(kind, **fields)
         if self.observer is not None:  # a replay will draw the game as it is now
-            with self._blaming():
-                self.view(0)
+            self._blaming(self.view, 0)
 
     def make_view(self, seat: int, **fields: Any) -> Any:
         """A `view_type` for `seat`, with these fields and those that every view has."""
@@ -118,13 +186,38 @@ class Rules(Engine):
         shared = self.name, seat, legal, self.events(seat), result
         return self.view_type(*shared, **{"phase": self.phase} | fields)
 
+    def result(self) -> Result:
+        scoring, merits = scoring_of(self), self.merits()
+        if scoring.bounds:
+            merits = [(as_payoff(score), *tie_breaks) for score, *tie_breaks in merits]
+        return Result(tuple(merit[0] for merit in merits), scoring.ranks(merits))
+
+    def scores(self) -> tuple[Any, ...]:
+        return self.result().scores
+
+    def ranks(self) -> tuple[int, ...]:
+        return self.result().ranks
+
+    def remember(self, view: View) -> Self:
+        if joint := self._joint_move:
+            # A sample holds nobody's pending choice. So its own seat is asked first, if at all.
+            joint.waiting.sort(key=lambda offer: (offer[0] == view.seat) != bool(view.legal))
+            super().ask(joint.waiting[0][0], self.phase, joint.waiting[0][1])
+        super().remember(view)
+        return self
+
+    @classmethod
+    def story_for(cls, event: Event) -> str:
+        return next(
+            kind.story for kind in (*cls.event_types, CHOSE, OPENING) if kind.matches(event)
+        )
+
     def copy_state(self, original: Any) -> None:
         for name, value in deepcopy(getattr(original, "__dict__", {})).items():
             setattr(self, name, value)
 
     def take_first_step(self) -> None:
-        with self._blaming():
-            self.begin()
+        self._blaming(self.begin)
         if not self.choices:
             raise mistake(self.name, "`begin` must call `ask`.")
         self._check_merits()
@@ -136,30 +229,54 @@ class Rules(Engine):
         self.take_forced_steps()
 
     def take_one_step(self, action: str) -> None:
+        if len(self.choices) > 1:
+            self.last_asked[self.asked] = len(self.notes)
+        self.__take(action)
+
+    def __take(self, action: Any) -> None:
+        if joint := self._joint_move:
+            joint.chosen[joint.waiting.pop(0)[0]] = action
+            if joint.waiting:
+                super().ask(joint.waiting[0][0], self.phase, joint.waiting[0][1])
+                return
+            self._joint_move, action = None, dict(sorted(joint.chosen.items()))
+            for seat, chosen in action.items():
+                super().note(CHOSE if joint.reveal else CHOSE_IN_SECRET, seat=seat, token=chosen)
         offered = self.choices
-        with self._blaming():
-            super().take_one_step(action)
+        self._blaming(self.step, action)
         if self.choices is offered:
             raise mistake(self.name, f"`step({action!r})` must `ask` or `end`.")
         if self.actor is None:
             self._check_merits()
 
     def _check_merits(self) -> None:
-        with self._blaming():
-            merits = list(self.merits())
+        scoring, merits = scoring_of(self), list(self._blaming(self.merits))
         if len(merits) != self.players or not all(
-            type(merit) is tuple and merit and type(merit[0]) is int for merit in merits
+            type(merit) is tuple
+            and merit
+            and (isinstance(merit[0], Real) if scoring.bounds else type(merit[0]) is int)
+            for merit in merits
         ):
             raise mistake(
                 self.name,
                 "`merits` must give a tuple for each seat, which starts with its score as a whole"
-                f" number, as in [(7,), (3,)]. It gave {merits!r:.80}.",
+                f" number, as in [(7,), (3,)]. It gave {merits!r:.80}."
+                " A score can be a fraction only in a game that has `payoff_bounds`.",
             )
+        if self.actor is not None:
+            return
+        if any(merits[seat] != merits[side[0]] for side in scoring.sides for seat in side):
+            raise mistake(self.name, f"Partners must have equal `merits`, not {merits!r:.80}.")
+        if scoring.bounds:
+            least, most = scoring.bounds
+            for score, *_ in merits:
+                if not least <= as_payoff(score) <= most:
+                    problem = f"The payoff {score} is outside `payoff_bounds`, {least} to {most}."
+                    raise mistake(self.name, problem)
 
-    @contextmanager
-    def _blaming(self) -> Iterator[None]:
+    def _blaming(self, call: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            yield
+            return call(*arguments)
         except TourneyError:
             raise
         except Exception as error:

@@ -6,22 +6,21 @@ from operator import add
 from typing import Any
 
 from tourney import Game
+from tourney.games.scoring import scoring_of, share_of
 
 from .policies import policy
 
 
 def chances(game: Game, seat: int) -> float:
-    """The share of its opponents that a seat can expect to finish ahead of.
+    """What a seat can expect the game to be worth to it, from 0 to 1.
 
-    Before the end, this needs a `lead` in the game's `house.py`, or goes by the ranks so far.
+    Before the end, this needs a `lead` in the game's `house.py`, or goes by the game as it stands.
     """
     lead = policy(game.name, "lead")
     if game.actor is None or lead is None:
-        ranks = list(game.ranks())
-        mine = ranks.pop(seat)
-        return sum((mine < rank) + (mine <= rank) for rank in ranks) / 2 / len(ranks)
-    views = [game.view(other) for other in range(game.players)]
-    me = views.pop(seat)
+        return share_of(game, seat)
+    me = game.view(seat)
+    views = [game.view(side[0]) for side in scoring_of(game).sides if seat not in side]
     # Not `sum`, which rounds floats in another way from Python 3.12.
     return float(reduce(add, [1 / (1 + exp(-lead(me, rival))) for rival in views]) / len(views))
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from tourney.errors import TourneyError
 from tourney.games import Game, set_table
 from tourney.games.forfeits import Forfeits
+from tourney.games.scoring import scoring_of
 from tourney.runs.record import Fault, Record
-from tourney.text import counted, shortened
+from tourney.text import counted, listed, shortened
 
 
 class Discrepancy(TourneyError):
@@ -39,6 +40,10 @@ class Replay:
             raise Discrepancy(str(error).rstrip("."), record.id) from None
         if self.game.options != record.options:
             raise Discrepancy(f"its options should be all of {self.game.options}", record.id)
+        for side in scoring_of(self.game).sides:
+            if len({record.seats[seat] for seat in side}) > 1:
+                problem = f"seats {listed(side)} are one side, but hold different bots"
+                raise Discrepancy(problem, record.id, rule="A10")
         self.forfeits = Forfeits(self.game)
 
     def __iter__(self) -> Iterator[Move | Fault]:

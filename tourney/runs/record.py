@@ -1,9 +1,12 @@
 """One game in the log."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import msgspec
+
+from tourney.games import game_named
+from tourney.games.scoring import Scoring, scoring_for
 
 FORMAT = 1
 
@@ -11,6 +14,10 @@ FaultKind = Literal["crash", "illegal", "timeout", "memory", "benched"]
 Number = Annotated[int, msgspec.Meta(ge=1, le=1 << 53)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 53)]
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+if TYPE_CHECKING:
+    Score = Any
+else:
+    Score = int | float
 
 
 class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
@@ -29,20 +36,37 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     round: Number
     game: str
     rules: int
-    options: Mapping[str, int]
+    options: Mapping[str, bool | int | float | str]
     deal: str
     seats: tuple[Name, ...]
     moves: tuple[tuple[int, str], ...]
-    scores: tuple[int, ...]
+    scores: tuple[Score, ...]
     ranks: tuple[int, ...]
     faults: tuple[Fault, ...]
 
     def fault_of(self, seat: int) -> Fault | None:
         return next((fault for fault in self.faults if fault.seat == seat), None)
 
+    def fault_by(self, bot: str) -> Fault | None:
+        """In whichever of its seats it came."""
+        return next((fault for fault in self.faults if self.seats[fault.seat] == bot), None)
+
     def winner(self) -> str | None:
         """The bot that came first alone, if one did."""
-        return self.seats[self.ranks.index(1)] if self.ranks.count(1) == 1 else None
+        first = {bot for bot, rank in zip(self.seats, self.ranks, strict=True) if rank == 1}
+        return first.pop() if len(first) == 1 else None
+
+    def scoring(self) -> Scoring:
+        """Its game's sides, and the bounds of its payoffs if it has any."""
+        return scoring_for(game_named(self.game), len(self.seats), self.options)
+
+    def share(self, bot: str) -> float:
+        """What the game was worth to a bot, from 0 to 1. Its score in a table is the mean."""
+        return self.scoring().share(self, self.seats.index(bot))
+
+    def duel(self, bot: str, other: str) -> float:
+        """How a bot did against one other, from 0 to 1. A half means that they did equally."""
+        return self.scoring().duel(self, self.seats.index(bot), self.seats.index(other))
 
 
 class Played(NamedTuple):

@@ -8,6 +8,7 @@ import msgspec
 from tourney.bot import MOVE_TIME
 from tourney.errors import TourneyError, unknown
 from tourney.games import DEFAULT_GAME, Game, all_games, game_named
+from tourney.games.scoring import Scoring, scoring_for
 from tourney.text import listed
 
 ISOLATIONS = ("auto", "sandbox", "process", "none")
@@ -32,6 +33,21 @@ class Contest(msgspec.Struct, frozen=True, kw_only=True):
         if self.tables is not None:
             check_range("--tables", self.tables, 1, 100_000)
         _check_options(game, self.options)
+
+    @property
+    def scoring(self) -> Scoring:
+        game = game_named(self.game)
+        return scoring_for(game, self.players, game.settle_options(self.options))
+
+    @property
+    def sides(self) -> int:
+        """How many entrants a table takes. In a game of teams, that is fewer than `players`."""
+        return len(self.scoring.sides)
+
+    @property
+    def can_sample(self) -> bool:
+        game = game_named(self.game)
+        return game.can_sample(game.settle_options(self.options))
 
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):

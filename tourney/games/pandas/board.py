@@ -52,7 +52,7 @@ def board(view: TrashPandasView) -> Board:
 def whole_board(game: Game) -> Board:
     views = [game.view(seat) for seat in range(game.players)]
     seats = [
-        _seat(view, view.seat, counted(score, "point"))
+        _seat(view, view.seat, counted(int(score), "point"))
         for view, score in zip(views, game.scores(), strict=True)
     ]
     return Board([*seats, _middle(views[0])], _SCORING, _LEGEND)

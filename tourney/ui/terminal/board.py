@@ -9,10 +9,19 @@ from tourney.games.board import Board, Card, Pile, Row, board_of, whole_board_of
 from tourney.games.drawing import ASCII, Scene, spaced
 from tourney.replay.frames import Frame
 from tourney.replay.narration import Narrator
-from tourney.text import safe
+from tourney.text import safe, safe_lines
 from tourney.ui.terminal.console import is_plain_ascii
 
 _MARKS = "?: unseen card  (card): face down"
+# Two players' discs differ in shape too, for a terminal without colours.
+_DISCS = {
+    "black": ("●", "bold"),
+    "white": ("○", "bold"),
+    "red": ("●", "bright_red"),
+    "yellow": ("○", "bold bright_yellow"),
+    "green": ("●", "bright_green"),
+    "blue": ("○", "bold bright_blue"),
+}
 
 
 def scene_at(frame: Frame, narrator: Narrator) -> Scene:
@@ -57,6 +66,9 @@ def _row(scene: Scene, row: Row, packed: bool) -> list[Text]:
     """A line for each pile, or if `packed` as many piles on a line as fit."""
     lines: list[Text] = []
     for pile in row.piles:
+        if picture := _picture(pile):
+            lines += picture
+            continue
         starts = True
         for word in _words(pile):
             gap = "  " if starts else " "
@@ -68,6 +80,42 @@ def _row(scene: Scene, row: Row, packed: bool) -> list[Text]:
     if row.seat is not None:
         return [scene.nameplate(row.seat, row.active, safe(row.note)), *lines]
     return [Text(f"  {safe(row.note)}", "bold"), *lines] if row.note else lines
+
+
+def _picture(pile: Pile) -> list[Text]:
+    """The lines of a pile whose shape matters: a grid, or text of several lines."""
+    if pile.layout == "grid":
+        lines = _grid(pile)
+    elif "\n" in pile.text:
+        lines = [Text(f"  {line}") for line in safe_lines(pile.text)]
+    else:
+        return []
+    return [Text(f"  {safe(pile.label)}", "dim"), *lines] if pile.label else lines
+
+
+def _grid(pile: Pile) -> list[Text]:
+    size, cells = len(pile.columns), list(map(_cell, pile.cards))
+    table = [
+        [Text(safe(heading), "dim"), *cells[number * size : (number + 1) * size]]
+        for number, heading in enumerate(pile.rows)
+    ]
+    if any(pile.columns):
+        table.append([Text(safe(heading), "dim") for heading in ("", *pile.columns)])
+    widths = [max(row[0].cell_len for row in table)]
+    widths += [max(cell.cell_len for row in table for cell in row[1:])] * size
+    for row in table:
+        for cell, width in zip(row, widths, strict=True):
+            cell.align("right", width)
+    return [Text("  ") + Text(" ").join(row) for row in table]
+
+
+def _cell(card: Card) -> Text:
+    if card.name == "":
+        return Text("·", "dim")
+    if card.name in _DISCS:
+        sign, style = _DISCS[card.name]
+        return Text(sign, f"{style} underline" if card.mark else style)
+    return Text(_card(card._replace(mark="")), "bold underline" if card.mark else "bold")
 
 
 def _words(pile: Pile) -> list[Text]:

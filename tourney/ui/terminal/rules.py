@@ -1,11 +1,12 @@
 """What `rules` prints."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from tourney.games import Game, all_games
 from tourney.games.reference import describe
 from tourney.games.registry import broken_games
-from tourney.text import listed, safe_lines
+from tourney.text import listed, safe_lines, shortened
 from tourney.ui.terminal.console import Column, console, print_result, table_of, warn
 
 _SEEN = {
@@ -41,8 +42,8 @@ def show_rules(game: type[Game]) -> None:
 
     about = describe(game)
     options = [
-        (f"`{name}`", default, f"{least} to {most}")
-        for name, default, least, most in game.offered_options({})
+        (f"`{option.name}`", _as_typed(option.default), option.takes())
+        for option in game.offered_options({})
     ]
     events = [
         (
@@ -60,7 +61,7 @@ def show_rules(game: type[Game]) -> None:
         f"# {game.title}, for {listed(game.seats, 'or')} players",
         about["rules"].rstrip(),
         "## Options",
-        f"Set one with `--rule KEY=VALUE`.\n\n{_table(('Option', 'Default', 'Range'), options)}"
+        f"Set one with `--rule KEY=VALUE`.\n\n{_table(('Option', 'Default', 'Takes'), options)}"
         if options
         else "None.",
         "## Events",
@@ -77,6 +78,10 @@ def show_rules(game: type[Game]) -> None:
         console().print(Markdown(page), width=min(console().width, 110))
     else:
         print(page)
+
+
+def _as_typed(value: object) -> str:
+    return shortened(json.dumps(value), 40)
 
 
 def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

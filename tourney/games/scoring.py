@@ -1,0 +1,98 @@
+"""What a finished game is worth to each entrant. Tables, searches and rewards all start here."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from tourney.games.contract import Game
+
+T = TypeVar("T")
+
+
+class Ending(Protocol):
+    """A game's `Result`, or its `Record`."""
+
+    @property
+    def scores(self) -> Sequence[float]: ...
+    @property
+    def ranks(self) -> Sequence[int]: ...
+
+
+class Scoring(NamedTuple):
+    """Who plays together at a table, and what they play for."""
+
+    sides: tuple[tuple[int, ...], ...]
+    """The seats that each entrant fills. Without teams, each side is one seat."""
+    bounds: tuple[float, float] | None = None
+    """The least and the most payoff. `None` if the aim is only to finish ahead."""
+
+    def share(self, ending: Ending, seat: int) -> float:
+        """What the game was worth to that seat's entrant, from 0 to 1.
+
+        That is where its payoff lies between the bounds. In a game without payoffs it is the share
+        of the other sides that it finished ahead of, a tie counting half.
+        """
+        if self.bounds:
+            least, most = self.bounds
+            return min(1.0, max(0.0, (ending.scores[seat] - least) / (most - least)))
+        ranks = ending.ranks
+        rivals = [ranks[side[0]] for side in self.sides if seat not in side]
+        return sum(half_points(ranks[seat], rank) for rank in rivals) / 2 / len(rivals)
+
+    def duel(self, ending: Ending, seat: int, other: int) -> float:
+        """How a seat did against one other, from 0 to 1. A half means that they did equally."""
+        if self.bounds:
+            return (1 + self.share(ending, seat) - self.share(ending, other)) / 2
+        return half_points(ending.ranks[seat], ending.ranks[other]) / 2
+
+    def payoff(self, share: float) -> float:
+        """A share, or a mean of shares, back in the game's own units."""
+        least, most = self.bounds or (0, 1)
+        return least + share * (most - least)
+
+    def side_of(self, seat: int) -> tuple[int, ...]:
+        return next(side for side in self.sides if seat in side)
+
+    def seating(self, by_side: Sequence[T]) -> tuple[T, ...]:
+        """Who is in each seat, given who fills each side."""
+        seats = {seat: who for side, who in zip(self.sides, by_side, strict=True) for seat in side}
+        return tuple(seats[seat] for seat in range(len(seats)))
+
+    def ranks(self, merits: Sequence[Any]) -> tuple[int, ...]:
+        """For each seat, 1 plus the number of sides with a greater merit (A6)."""
+        return tuple(1 + sum(merits[side[0]] > merit for side in self.sides) for merit in merits)
+
+
+def half_points(rank: int, other_rank: int) -> int:
+    """2 for finishing ahead of an opponent, and 1 for a tie."""
+    return (rank < other_rank) + (rank <= other_rank)
+
+
+def scoring_for(game: type[Game], players: int, options: Mapping[str, Any]) -> Scoring:
+    """`options` are the settled ones."""
+    return _declared(game, players, tuple(options.items()))
+
+
+def scoring_of(game: Game) -> Scoring:
+    return scoring_for(type(game), game.players, game.options)
+
+
+def share_of(game: Game, seat: int) -> float:
+    """`Scoring.share`, for a game as it stands."""
+    return scoring_of(game).share(game.result(), seat)
+
+
+@lru_cache(maxsize=256)
+def _declared(game: type[Game], players: int, options: tuple[tuple[str, Any], ...]) -> Scoring:
+    sides = game.seats_by_side(players, dict(options)) or [[seat] for seat in range(players)]
+    bounds = game.payoff_bounds(players, dict(options))
+    return Scoring(
+        tuple(sorted(tuple(sorted(side)) for side in sides)),
+        (as_payoff(bounds[0]), as_payoff(bounds[1])) if bounds else None,
+    )
+
+
+def as_payoff(number: float) -> float:
+    """As a log holds it (A9): rounded, as sums of floats differ in their last bit among Pythons."""
+    rounded = round(float(number), 9)
+    return int(rounded) if rounded.is_integer() else rounded

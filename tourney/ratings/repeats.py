@@ -1,0 +1,65 @@
+"""Finding the tables whose rounds merely repeat, as neither the game nor the bots use chance."""
+
+from collections import Counter
+from functools import cache
+from random import Random
+from typing import Any
+
+from tourney.games import set_table
+from tourney.games.chance import random_deal
+from tourney.runs.record import Record
+
+_OF_THE_MACHINE = ("timeout", "memory", "benched")  # such a fault makes a game differ by accident
+_TRIAL_GAMES, _TRIAL_MOVES = 3, 500
+
+Table = frozenset[str]
+
+
+class Repeats:
+    """Give it the records of one game and table size."""
+
+    def __init__(self) -> None:
+        self._has_chance: bool | None = None
+        self._first_moves: dict[tuple[str, ...], int] = {}  # hashed, for each seating
+        self._games = Counter[tuple[str, ...]]()
+        self._varied: set[Table] = set()
+
+    def add(self, record: Record) -> None:
+        if self._has_chance is None:
+            options = tuple(record.options.items())
+            self._has_chance = _deal_matters(record.game, len(record.seats), options)
+        if self._has_chance or any(fault.kind in _OF_THE_MACHINE for fault in record.faults):
+            return
+        self._games[record.seats] += 1
+        moves = hash(record.moves)
+        if self._first_moves.setdefault(record.seats, moves) != moves:
+            self._varied.add(frozenset(record.seats))
+
+    def tables(self) -> set[Table]:
+        """Those at which a seating played again, and every seating always played the same game."""
+        return {
+            frozenset(seats) for seats, games in self._games.items() if games > 1
+        } - self._varied
+
+    def everywhere(self) -> bool:
+        """Whether more rounds can show nothing new."""
+        return not self._varied and bool(self.tables())
+
+
+@cache
+def _deal_matters(game: str, players: int, options: tuple[tuple[str, Any], ...]) -> bool:
+    """Whether the same moves, on two deals, ever show a seat different things."""
+    rng = Random(game)
+    for _ in range(_TRIAL_GAMES):
+        one, other = (
+            set_table(game, players, random_deal(rng), dict(options)).start() for _ in range(2)
+        )
+        for _ in range(_TRIAL_MOVES):
+            if any(one.view(seat) != other.view(seat) for seat in range(players)):
+                return True
+            if one.actor is None:
+                break
+            action = rng.choice(one.legal())
+            one.apply(action)
+            other.apply(action)
+    return False
