@@ -26,6 +26,9 @@ class Bot(ABC):
     players: ClassVar[Sequence[int]] = ()
     """The table sizes that it plays at. Leave it out to play at them all."""
 
+    needs_sample: ClassVar[bool] = False
+    """Set this if it cannot do without `view.sample`. It then plays only the games that have it."""
+
     params: Mapping[str, Any] = {}
     """Its settings from `--param`, laid over any defaults that the class gives here."""
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from tourney.errors import TourneyError, unknown
+from tourney.games.contract import View
 from tourney.games.declarations import blamed, check_declarations
 from tourney.games.engine import Engine
 
@@ -78,6 +79,10 @@ def game_named(name: str) -> type[Engine]:
         if _letters(registered) == _letters(name):
             return _load(registered)
     raise unknown("game", name, registrations())
+
+
+def view_type_of(name: str) -> type[View]:
+    return game_named(name).view_type
 
 
 def _letters(name: str) -> str:

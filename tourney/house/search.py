@@ -17,6 +17,7 @@ MOST_MOVES = 8000  # in all the rollouts of one decision, where they run to the 
 class Search(Bot):
     """Looks ahead in sampled worlds, and overrules greedy when it finds better."""
 
+    needs_sample = True
     params = {"worlds": 120}  # a count, not a time, so that its games can be played again
     _moves_left = MOST_MOVES
 
