@@ -16,13 +16,12 @@ from tourney.entrants.plugins import plugin_paths
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import scratch
 from tourney.hosting.interpreter import own_packages
-from tourney.hosting.orders import Order
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.classes import ClassPlayer
 from tourney.hosting.players.hosted import HostedPlayer
 from tourney.hosting.players.house import house_player
 from tourney.hosting.players.inprocess import LocalPlayer
-from tourney.hosting.process import BotProcess
+from tourney.hosting.process import BotProcess, Order
 from tourney.hosting.proof import Finding, Need, failed, try_unconfined
 from tourney.hosting.runtimes import program_named, runtime_settings
 from tourney.runs.manifest import Confinement

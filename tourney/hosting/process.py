@@ -1,17 +1,21 @@
 """A bot's process as the referee sees it: one line in, one line out, within the limits."""
 
 import math
+import os
 import signal
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from tourney.errors import RunnerFailure
 from tourney.hosting import scratch
 from tourney.hosting.protocol import MAX_OUTPUT, MAX_REPLY, Forfeit, Malformed
 from tourney.hosting.runtimes import JAVA_ECHO, OUT_OF_MEMORY
-from tourney.hosting.sleep import SleepWatch
 
 TICK = 0.01  # seconds between looks at a bot that has not answered
 MAX_THREADS = 64
@@ -25,6 +29,16 @@ class Silent(Forfeit):
 
     def __init__(self, reason: str) -> None:
         super().__init__("timeout", reason)
+
+
+class Order(msgspec.Struct):
+    """What a new process is to be."""
+
+    directory: str
+    home: str
+    entry: str
+    command: list[str] | None
+    environment: dict[str, str] = {}
 
 
 class Usage(NamedTuple):
@@ -184,3 +198,30 @@ def _cause_of_death(code: int) -> str:
     if code == -getattr(signal, "SIGKILL", 0):
         return "Its process was killed, or closed its end of the protocol."
     return f"Its process died of signal {-code} ({signal.strsignal(-code)})."
+
+
+class SleepWatch:
+    """Tells a bot that sleeps from one that a busy machine keeps waiting. Ask it at each tick."""
+
+    def __init__(self) -> None:
+        self._idle = float("inf")
+
+    def is_held_up(self, pids: Sequence[int]) -> bool:
+        """Whether the bot may be working, or waiting for a core or for the disk."""
+        if sys.platform == "linux" and pids:
+            return any(map(_wants_to_run, pids))
+        import psutil
+
+        # Other systems do not tell a thread's state. But while a core is idle, none waits for one.
+        before, self._idle = self._idle, psutil.cpu_times().idle
+        return self._idle <= before
+
+
+def _wants_to_run(pid: int) -> bool:
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with open(f"/proc/{pid}/task/{thread}/stat", "rb", buffering=0) as file:
+                if file.read(256).rpartition(b") ")[2][:1] not in (b"S", b"T", b"Z"):
+                    return True
+        return False
+    return True  # what cannot be seen is not held against it

@@ -31,6 +31,13 @@ class Finding(msgspec.Struct):
     """What does not hold, and what to do about it."""
 
 
+class Ready(msgspec.Struct):
+    """The zygote's first word."""
+
+    root: str  # a temporary folder, which goes when the zygote does
+    findings: list[Finding]
+
+
 def failed(need: Need, problem: str) -> Finding:
     return Finding(need, False, problem)
 

@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from typing import Any, NamedTuple
 
-from tourney.hosting.child.imports import after_import
+from tourney.hosting.child.shims import after_import
 
 
 class _Library(NamedTuple):

@@ -13,8 +13,8 @@ import msgspec
 from tourney.bot import Bot
 from tourney.games import all_games
 from tourney.hosting.child.generators import PROCESS_OWN, Generators
-from tourney.hosting.child.habits import names_for_pickles
 from tourney.hosting.child.loading import explained, greeting_of, load, plain
+from tourney.hosting.child.shims import names_for_pickles
 from tourney.hosting.protocol import MAX_OUTPUT, Act, Finish, Greeting, Hello, Reply, Start, illegal
 
 _encode = msgspec.json.Encoder().encode

@@ -19,8 +19,8 @@ from tourney.errors import RunnerFailure
 from tourney.hosting import interpreter, scratch
 from tourney.hosting.linux.cores import Cores
 from tourney.hosting.linux.meters import clock_of, usage_of
-from tourney.hosting.orders import Order, Ready
-from tourney.hosting.process import TICK, BotProcess, Usage
+from tourney.hosting.process import TICK, BotProcess, Order, Usage
+from tourney.hosting.proof import Ready
 from tourney.hosting.protocol import MAX_REPLY
 
 _ORPHANED = "The process that starts bots has ended. Was it killed, or short of memory?"

@@ -1,15 +1,22 @@
 """The Landlock rules, which decide the files that a bot may touch."""
 
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import py_landlock
 from py_landlock import AccessFs
 from py_landlock.abi import get_supported_fs, get_supported_net, get_supported_scope
 
-from tourney.hosting.linux.readable import runtime_paths, shared_paths, sparing
+from tourney.hosting.interpreter import library_paths, own_packages
 
+_SYSTEM = """
+    /bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share
+    /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/share /nix/store
+    /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/mime.types
+    /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
+"""
 _TRUNCATE_ABI = 3  # before it, Landlock lets any file be emptied
 
 # Plain numbers and strings: a forked process pays for each page of objects that it touches.
@@ -37,19 +44,19 @@ class FileRules:
         self._handled.handled_access_fs = self._rights
         self._handled.handled_access_net = get_supported_net(abi)
         self._handled.scoped = get_supported_scope(abi)
-        self.shared = self._reading(shared_paths())
+        self.shared = self._reading(_shared_paths())
         """The rights that every bot has, by path."""
 
     def _reading(self, roots: Iterable[Path]) -> dict[str, int]:
         return {
             str(path): _READ * whole | _LIST * path.is_dir()
-            for path, whole in sparing(roots, self._private)
+            for path, whole in _without_private(roots, self._private)
         }
 
     def enforce(self, directory: str, home: str, program: str | None) -> None:
         grants = self.shared | dict.fromkeys((directory, f"/proc/{os.getpid()}"), _READ | _LIST)
         if program:
-            grants = self._reading(runtime_paths(Path(program))) | grants
+            grants = self._reading(_runtime_paths(Path(program))) | grants
             grants = {
                 path: rights | _EXECUTE * bool(rights & _READ) for path, rights in grants.items()
             }
@@ -66,3 +73,39 @@ class FileRules:
             os.close(rule.parent_fd)
         py_landlock.restrict_self(ruleset, None)
         os.close(ruleset)
+
+
+def _shared_paths() -> list[Path]:
+    """The system's programs and libraries, Python's, tourney itself and the games."""
+    python = [
+        *own_packages().values(),
+        Path(sys.executable),
+        Path(sys.prefix, "pyvenv.cfg"),
+        Path(sys.base_prefix, "lib"),
+    ]
+    paths = [*map(Path, _SYSTEM.split() + library_paths()), *Path("/etc").glob("java*"), *python]
+    return list(dict.fromkeys(path.resolve() for path in paths if path.exists()))
+
+
+def _runtime_paths(program: Path) -> list[Path]:
+    """A language's program and its libraries, wherever they were installed."""
+    program = program.resolve()
+    home = program.parent.parent
+    beside = [home / "lib", home / "conf", home / "release"] if program.parent.name == "bin" else []
+    return [program, *(path.resolve() for path in beside if path.exists())]
+
+
+def _without_private(roots: Iterable[Path], private: list[Path]) -> Iterator[tuple[Path, bool]]:
+    """Each root, cut up so as to leave out the private paths inside it.
+
+    Landlock only grants, and a grant covers all beneath it. So a folder on the way to a private
+    path is yielded with False, to be listed but not read, and its other children one by one.
+    """
+    for root in roots:
+        inside = [path for path in private if path.is_relative_to(root)]
+        if root in inside:
+            continue
+        yield root, not inside
+        if inside:
+            children = (child for child in root.iterdir() if not child.is_symlink())
+            yield from _without_private(children, inside)

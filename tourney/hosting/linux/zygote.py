@@ -23,12 +23,12 @@ import msgspec
 
 from tourney.hosting import scratch
 from tourney.hosting.child import guest
-from tourney.hosting.child.habits import suit_the_sandbox
+from tourney.hosting.child.shims import suit_the_sandbox
 from tourney.hosting.interpreter import home_at
 from tourney.hosting.linux.confinement import Confinement
 from tourney.hosting.linux.trial import try_confinement
-from tourney.hosting.orders import Order, Ready
-from tourney.hosting.proof import failed
+from tourney.hosting.process import Order
+from tourney.hosting.proof import Ready, failed
 from tourney.hosting.protocol import Reply, not_started
 
 _read_order = msgspec.json.Decoder(Order).decode

@@ -15,8 +15,8 @@ from tourney.entrants.entrant import Entrant
 from tourney.hosting import scratch
 from tourney.hosting.child.generators import PROCESS_OWN, Generators
 from tourney.hosting.child.guest import Guest, as_legal
-from tourney.hosting.child.habits import modules_in, names_for_pickles
 from tourney.hosting.child.loading import explained
+from tourney.hosting.child.shims import modules_in, names_for_pickles
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
 from tourney.runs.evidence import SeatEvidence

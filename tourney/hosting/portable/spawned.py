@@ -11,10 +11,9 @@ from typing import IO, cast
 
 from tourney.errors import RunnerFailure
 from tourney.hosting import interpreter
-from tourney.hosting.orders import Order
 from tourney.hosting.portable.family import Family
 from tourney.hosting.portable.keeper import kill_family
-from tourney.hosting.process import TICK, BotProcess, Usage
+from tourney.hosting.process import TICK, BotProcess, Order, Usage
 from tourney.hosting.protocol import MAX_REPLY, not_started
 
 _NOT_A_PROGRAM = (11, 193, 206, 216)  # Windows's codes: bad format, too long, other processor
