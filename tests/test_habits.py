@@ -122,8 +122,15 @@ CAUSES = {
     "outside": ("open('../notes.txt', 'w')", "To write a file, give a plain name"),
     "clash": ("from heapq import pick", "Your heapq.py has the same name as a module"),
     "clash-2": ("import heapq\nheapq.pick", "Rename it"),
-    "tree": ("from bots.tree.node import X", "`from node import ...`"),
+    "tree": ("from bots.tree.node import X", "`from node import X`"),
     "tree-2": ("from bots.tree import node", "`import node`"),
+    "tree-3": ("from bots.heapq.node import X as Y  # why", "`from node import X as Y`."),
+    "tree-4": ("from node.node import X", "`from node import X`"),
+    "tree-5": ("import bots.tree.node", "`import node`, and node wherever it says bots.tree.node"),
+    "colab": ("from google.colab import drive", "works only in a notebook, so delete it"),
+    "shell": ("!ls", "works only in a notebook"),
+    "magic": ("%matplotlib inline", "`%matplotlib inline` works only in a notebook"),
+    "exported": ("get_ipython().system('ls')", "works only in a notebook"),
     "library": ("import pytorch", "pip install"),
     "library-2": ("from pytorch import node", "If pytorch is a library"),
     "pickle": ("import pickle\npickle.loads(b'c__main__\\nNet\\n.')", "Define or import Net"),
@@ -192,11 +199,12 @@ def test_a_bot_that_thinks_by_the_clock_passes_with_a_warning(here):
     ("act", "kind"),
     [
         ("random.seed(time.time() - 1)\nreturn random.choice(view.legal)", "unrepeatable"),
+        ("return view.legal[os.urandom(1)[0] % 2] if True else time.time() - 1", "unrepeatable"),
         ("SEEN.append(self.time_left())\nreturn view.legal[len(SEEN) // 7 % 2]", "state"),
     ],
 )
 def test_a_look_at_the_clock_excuses_no_other_mistake(here, act, kind):
-    here.bot("ada.py", act, top="import random, time\nSEEN = []")
+    here.bot("ada.py", act, top="import os, random, time\nSEEN = []")
     checkup = here.json("check", "ada.py", *QUICK, "--rounds", 4, status=1)
     assert ([found["kind"] for found in checkup["problems"]], checkup["warnings"]) == ([kind], [])
 

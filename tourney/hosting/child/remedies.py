@@ -9,12 +9,17 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from tourney.games import View
+from tourney.text import shortened
 
+_OF_NOTEBOOKS = re.compile(r"^[!%]|\bget_ipython\(|^display\(|\bgoogle(\.| import )colab\b")
 _OF_PROCESSES = re.compile(r"\b(multiprocessing|subprocess|os\.(fork|spawn|posix_spawn|exec))")
 
 
 def remedy_for(error: BaseException, home: Path) -> str:
     """A sentence or two, or nothing. `home` is the folder that the bot was imported from."""
+    line = _failing_line(error, home)
+    if isinstance(error, SyntaxError | ImportError | NameError) and _OF_NOTEBOOKS.search(line):
+        return f"The line `{shortened(line, 80)}` works only in a notebook, so delete it."
     if isinstance(error, ImportError):
         return _name_clash(error, home) or _for_an_import(error, home)
     if isinstance(error, AttributeError):
@@ -54,29 +59,49 @@ def _name_clash(error: BaseException, home: Path) -> str:
     return ""
 
 
+def _failing_line(error: BaseException, home: Path) -> str:
+    if isinstance(error, SyntaxError):
+        return (error.text or "").strip()
+    frames = traceback.extract_tb(error.__traceback__)
+    return next((f.line for f in reversed(frames) if f.filename.startswith(str(home))), "") or ""
+
+
 def _for_an_import(error: ImportError, home: Path) -> str:
     if not isinstance(error, ModuleNotFoundError) or not error.name:
         return ""
-    frames = traceback.extract_tb(error.__traceback__)
-    line = next((f.line for f in reversed(frames) if f.filename.startswith(str(home))), "") or ""
     top, own = error.name.partition(".")[0], _own_modules(home)
+    better = _without_outer_folders(_failing_line(error, home), top, home)
+    alone = (
+        f"A bot's folder is played on its own, without the folders around it, so write {better}."
+    )
+    if better and (top == "bots" or (top in own and not (home / top).is_dir())):
+        return alone
     if top in own or top in sys.modules:  # it is there, and only lacks that part
         return ""
-    # The `node` of `from bots.ada.node import X`, or of `from bots.ada import node`.
-    name = next((word for word in re.findall(r"\w+", line.partition(top)[2]) if word in own), "")
-    alone = (
-        "A bot's folder is played on its own, without the folders around it, so write"
-        f" `import {name}` or `from {name} import ...`."
-    )
-    if name and top == "bots":
-        return alone
     library = (
         f"If {top} is a library, pip install it where tourney is installed; the organiser needs it"
         " too."
     )
-    if name:
+    if better:
         return f"{library} If it is your bot's own folder, leave its name out. {alone}"
     return f"{library} If it is your own file, make the bot a folder, with {top}.py beside bot.py."
+
+
+def _without_outer_folders(line: str, top: str, home: Path) -> str:
+    """`from bots.ada.node import X` as it must be written inside `bots/ada`, if that has `node`."""
+    statement = re.match(rf"(from|import) +({re.escape(top)}\b[\w.]*)([^#;]*)", line)
+    if not statement:
+        return ""
+    verb, parts, rest = statement[1], statement[2].split("."), statement[3].rstrip()
+    names = re.findall(r"(?:import|,) +(\w+)", rest) if verb == "from" else []
+    if names and set(names) <= _own_modules(home) and not (home / parts[-1]).is_dir():
+        return f"`{rest.strip()}`"
+    for start in range(1, len(parts)):
+        path, inner = home.joinpath(*parts[start:]), ".".join(parts[start:])
+        if path.is_dir() or path.with_suffix(".py").is_file():
+            uses = f", and {inner} wherever it says {statement[2]}" if not rest else ""
+            return f"`{verb} {inner}{rest}`{uses}"
+    return ""
 
 
 def _for_an_attribute(error: AttributeError) -> str:

@@ -17,6 +17,7 @@ _CLOCK += rb"|currentTimeMillis|cpuUsage)\(\)"
 _TIMING = re.compile(rb"time_left\(|%s[^#]{0,80}[<>-]|[<>][^#]{0,80}%s" % (_CLOCK, _CLOCK))
 _NOT_TIMING = re.compile(rb"^\s*(#|//)|seed|\b(print|log)")
 _LONGEST_LINE = 300
+_THOUGHT = 500  # microseconds, which one move in ten takes if a bot waits for its clock
 
 
 class Change(NamedTuple):
@@ -27,14 +28,18 @@ class Change(NamedTuple):
 def find_change(entrant: Entrant, records: Sequence[Record], play: Play) -> Change | None:
     """Play the same games backwards. If one differs, playing them forwards again tells why."""
     numbers = range(1, len(records) + 1)
-    backwards = _first_difference(records, play(numbers[::-1]))
+    times: list[int] = []
+
+    def differs(order: Sequence[int]) -> str | None:
+        return _first_difference(records, play(order), times)
+
+    backwards = differs(numbers[::-1])
     if backwards is None:
         return None
-    forwards = _first_difference(records, play(numbers))
+    forwards = differs(numbers)
+    takes_time = 10 * sum(time >= _THOUGHT for time in times) > len(times)
     # Such a bot can play alike once by luck. It will not also differ twice in the same way.
-    if _thinks_by_the_clock(entrant) and (
-        forwards or _first_difference(records, play(numbers[::-1])) != backwards
-    ):
+    if takes_time and _reads_a_clock(entrant) and (forwards or differs(numbers[::-1]) != backwards):
         return Change(
             "clock",
             "It seems to think until its clock runs down, so its games will not repeat:"
@@ -56,9 +61,11 @@ def find_change(entrant: Entrant, records: Sequence[Record], play: Play) -> Chan
 
 
 def _first_difference(
-    records: Sequence[Record], again: Iterable[tuple[Record, SeatEvidence]]
+    records: Sequence[Record], again: Iterable[tuple[Record, SeatEvidence]], times: list[int]
 ) -> str | None:
+    """The times of the moves that it plays are added to `times`."""
     for record, evidence in again:
+        times += evidence.times
         first = records[record.id - 1]
         for index, (then, now) in enumerate(zip(first.moves, record.moves, strict=False), 1):
             if then != now:
@@ -70,7 +77,7 @@ def _first_difference(
     return None
 
 
-def _thinks_by_the_clock(entrant: Entrant) -> bool:
+def _reads_a_clock(entrant: Entrant) -> bool:
     """By the look of its source, which is as much as can be known of a bot in any language."""
     sources = (data for data in entrant.files.values() if b"\0" not in data[:1000])
     lines = (line[:_LONGEST_LINE] for data in sources for line in data.splitlines() if b"(" in line)
