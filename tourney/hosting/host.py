@@ -202,7 +202,7 @@ class Host:
         home = self._copy(entrant, "scratch")
         order = Order(str(directory), str(home), entrant.entry, command, environment)
         process = self._launcher.launch(order, limits.memory)
-        process.shipped = scratch.Contents.of(entrant.files)
+        process.room = scratch.room_for(entrant.files)
         return process
 
 

@@ -58,7 +58,7 @@ class BotProcess(ABC):
         self.grace = 0.0  # wall seconds that it may spend without using any
         self.sleep_allowance = math.inf  # seconds that `slept` may reach
         self.slept = 0.0
-        self.shipped = scratch.Contents(0, 0)  # what its scratch folder came with
+        self.room = scratch.room_for({})  # in its scratch folder
         self.cpu = 0.0  # its clock at its last reply
         self.used = 0.0  # for that reply
         self.peak_memory = 0  # not yet taken
@@ -93,6 +93,10 @@ class BotProcess(ABC):
     def whereabouts(self) -> str:
         """The file and line that it is running, if that can be known."""
         return ""
+
+    def blame_the_machine(self, name: str, complaint: str) -> None:
+        """Raises RunnerFailure if what a bot has failed of is the machine's doing."""
+        scratch.check_room(self.home.parent, complaint)
 
     def close(self) -> None:
         self.stop(Forfeit("crash", "Its process was closed."))
@@ -184,7 +188,7 @@ class BotProcess(ABC):
             )
         elif usage.threads > MAX_THREADS:
             kind, reason = "memory", f"It ran {usage.threads} threads; the limit is {MAX_THREADS}."
-        elif scratch.overflows(self.home, usage.open_files, self.shipped):
+        elif scratch.overflows(self.home, usage.open_files, self.room):
             limit = f"{scratch.MAX_BYTES >> 20} MB and {scratch.MAX_FILES:,} files"
             kind, reason = "memory", f"Its scratch folder passed the limit of {limit}."
         else:

@@ -36,6 +36,7 @@ class Ready(msgspec.Struct):
 
     root: str  # a temporary folder, which goes when the zygote does
     findings: list[Finding]
+    moves_files: bool
 
 
 def failed(need: Need, problem: str) -> Finding:

@@ -13,7 +13,7 @@ JAVA_ECHO = b"Picked up JAVA_TOOL_OPTIONS: "  # the JVM prints this line, and th
 _BESIDE_THE_HEAP = 100  # MB that a runtime needs for itself
 
 
-def program_named(name: str, directory: Path) -> str:
+def program_named(name: str, directory: Path, purpose: str = "command") -> str:
     """The path of a command's first word. Raises Forfeit if there is no such program."""
     if name in ("python", "python3"):
         return sys.executable
@@ -24,15 +24,20 @@ def program_named(name: str, directory: Path) -> str:
     if "/" in name and not Path(name).is_absolute():
         raise Forfeit(
             "crash",
-            f"Its command needs the program {name!r}, which is not in its folder."
-            " Build it first, and send the built program with the source.",
+            f"Its {purpose} needs the program {name!r}, which is not in its folder.",
         )
     found = shutil.which(name)
     if found is None or not Path(found).is_absolute():
-        raise Forfeit(
-            "crash", f"Its command needs the program {name!r}, which is not installed here."
-        )
+        raise Forfeit("crash", not_installed(name, purpose))
     return found
+
+
+def not_installed(program: str, purpose: str) -> str:
+    return (
+        f"Its {purpose} needs the program {program!r}, which is not installed here. Unless that"
+        " name is misspelt, this is no fault of the entry: the organiser, or whoever runs tourney"
+        " on this machine, has to install it."
+    )
 
 
 def runtime_settings(memory: int) -> dict[str, str]:

@@ -15,6 +15,9 @@ from tourney.errors import RunnerFailure
 MAX_BYTES = 64 << 20
 MAX_FILES = 1000
 
+NO_MOVES = "before Linux 5.19, the sandbox lets no file move from one folder to another"
+NOT_MOVED = re.compile(r"EXDEV|[Cc]ross-device link")  # how such a move ends
+
 # How a write that found no room ends, in the words of the system, SQLite, NumPy and torch.
 _NO_ROOM = re.compile(
     rf"No space left|not enough space|Errno {errno.ENOSPC}\b|ENOSPC|Bus error"
@@ -26,10 +29,12 @@ class Contents(NamedTuple):
     size: int
     items: int  # files and folders
 
-    @classmethod
-    def of(cls, files: Mapping[str, bytes]) -> "Contents":
-        folders = {name[: slash.start()] for name in files for slash in re.finditer("/", name)}
-        return cls(sum(map(len, files.values())), len(files) + len(folders))
+
+def room_for(files: Mapping[str, bytes]) -> Contents:
+    """What the scratch folder of a bot with these files may hold."""
+    folders = {name[: slash.start()] for name in files for slash in re.finditer("/", name)}
+    size = sum(map(len, files.values()))
+    return Contents(MAX_BYTES + size, MAX_FILES + len(files) + len(folders))
 
 
 def check_room(folder: Path, complaint: str) -> None:
@@ -53,15 +58,15 @@ def _is_out_of_files(folder: Path, complained: bool) -> bool:
     return disk.f_files > 0 and disk.f_favail < MAX_FILES  # some disks keep no count
 
 
-def overflows(scratch: Path, open_files: dict[int, int], shipped: Contents) -> bool:
-    """Whether a folder is past the limits. `open_files` gives sizes by inode, deleted ones too."""
+def overflows(scratch: Path, open_files: dict[int, int], room: Contents) -> bool:
+    """Whether it holds more than `room`. `open_files` gives sizes by inode, deleted ones too."""
     sizes, waiting, count = dict(open_files), [str(scratch)], 0
     while waiting:
         try:
             with os.scandir(waiting.pop()) as items:
                 for item in items:
                     count += 1
-                    if count > MAX_FILES + shipped.items:
+                    if count > room.items:
                         return True
                     if item.is_dir(follow_symlinks=False):
                         waiting.append(item.path)
@@ -71,7 +76,7 @@ def overflows(scratch: Path, open_files: dict[int, int], shipped: Contents) -> b
             continue
         except OSError:  # what cannot be measured could hide anything
             return True
-    return sum(sizes.values()) > MAX_BYTES + shipped.size
+    return sum(sizes.values()) > room.size
 
 
 def remove(folder: Path) -> None:

@@ -3,6 +3,7 @@
 Nothing here gives a bot a right that it lacks: the kernel still refuses all that it did.
 """
 
+import errno
 import os
 import sys
 import threading
@@ -65,6 +66,7 @@ def names_for_pickles(folder: str) -> Callable[[str], Any]:
 def suit_the_sandbox(home: str) -> None:
     """Call this in a confined process, before the bot is imported."""
     os.chmod, os.utime = _skipped_in(home, os.chmod), _skipped_in(home, os.utime)
+    os.rename, os.replace = _or_copied(os.rename), _or_copied(os.replace)
     after_import("multiprocessing.pool", _mend_thread_pool)
 
 
@@ -81,6 +83,30 @@ def _skipped_in(home: str, change: Callable[..., None]) -> Any:
             os.stat(path)  # a file that is not there is still an error
 
     return skipped
+
+
+def _or_copied(move: Callable[..., None]) -> Any:
+    """Before Linux 5.19, Landlock lets no file move to another folder. It does let it be copied."""
+
+    @wraps(move)
+    def moved(src: Any, dst: Any, **options: Any) -> None:
+        try:
+            move(src, dst, **options)
+        except OSError as error:
+            if error.errno != errno.EXDEV or options:
+                raise
+            import shutil
+
+            beside = os.path.join(os.path.dirname(os.fsdecode(dst)), ".moving")
+            is_folder = os.path.isdir(src)
+            (shutil.copytree if is_folder else shutil.copyfile)(os.fsdecode(src), beside)
+            try:
+                move(beside, dst)  # which fails where the move itself would have
+                beside = src
+            finally:
+                (shutil.rmtree if is_folder else os.unlink)(beside)
+
+    return moved
 
 
 def _mend_thread_pool(pool: Any) -> None:

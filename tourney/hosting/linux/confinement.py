@@ -15,11 +15,7 @@ if TYPE_CHECKING:
     from tourney.hosting.linux.landlock import FileRules
     from tourney.hosting.linux.syscalls import Filter
 
-_LIMITS = {
-    resource.RLIMIT_CORE: 0,
-    resource.RLIMIT_FSIZE: scratch.MAX_BYTES + 1,
-    resource.RLIMIT_NOFILE: 256,
-}
+_MAX_OPEN_FILES = 256
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _CAP_DAC_READ_SEARCH = 1 << 2
 
@@ -56,9 +52,10 @@ class Confinement:
         except Exception as error:  # no module, no kernel support, or a container's own filter
             self.give_up_landlock(f"Landlock is not available ({error})")
         if self.files and not self.files.stops_emptying:
-            self.files_finding = failed(
-                "files", "Landlock is older than Linux 6.2's, so bots can empty files"
-            )
+            problem = "Landlock is older than Linux 6.2's, so bots can empty files"
+            if not self.moves_files:
+                problem += ", and only those in Python can move a file to another folder"
+            self.files_finding = failed("files", problem)
 
     def _prepare_seccomp(self) -> None:
         try:
@@ -81,17 +78,37 @@ class Confinement:
 
     def enforce(self, directory: str, home: str, program: str | None) -> None:
         """Call this while the process has one thread, and before it runs any of a bot's code."""
-        for limit, value in _LIMITS.items():
-            hard = resource.getrlimit(limit)[1]
-            value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-            resource.setrlimit(limit, (value, value))
-        _drop_capabilities()
-        _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
-        _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        _give_up_rights(scratch.MAX_BYTES)
         if self.files:
             self.files.enforce(directory, home, program)
         if self.syscalls and not self.syscalls.enforce(may_exec=program is not None):
             raise FilterRefused("the kernel refuses the filter")
+
+    def enforce_on_build(self, folders: list[Path], toolchains: list[Path], disk: int) -> None:
+        """As for a bot, but it may start processes, and run what it writes in `folders`."""
+        _give_up_rights(disk)
+        if self.files:
+            self.files.enforce_on_build(folders, toolchains)
+        if self.syscalls:
+            self.syscalls.enforce_on_build()
+
+    @property
+    def moves_files(self) -> bool:
+        return not self.files or self.files.moves_files
+
+
+def _give_up_rights(largest_file: int) -> None:
+    for limit, value in (
+        (resource.RLIMIT_CORE, 0),
+        (resource.RLIMIT_FSIZE, largest_file + 1),
+        (resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
+    ):
+        hard = resource.getrlimit(limit)[1]
+        value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+        resource.setrlimit(limit, (value, value))
+    _drop_capabilities()
+    _prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 
 
 def _loadable(name: str) -> str | None:

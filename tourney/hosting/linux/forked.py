@@ -21,9 +21,10 @@ from tourney.hosting.linux.cores import Cores
 from tourney.hosting.linux.meters import clock_of, usage_of
 from tourney.hosting.process import TICK, BotProcess, Order, Usage
 from tourney.hosting.proof import Ready
-from tourney.hosting.protocol import MAX_REPLY
+from tourney.hosting.protocol import MAX_REPLY, Forfeit
 
 _ORPHANED = "The process that starts bots has ended. Was it killed, or short of memory?"
+_SANITIZER_REFUSED = re.compile(r"Sanitizer:? (\S+ )?failed|Shadow memory range|ReExec")
 _TICK_MS = int(1000 * TICK)
 
 
@@ -48,6 +49,7 @@ class Zygote:
             self.ask(msgspec.msgpack.encode(list(map(os.fsencode, paths)))), type=Ready
         )
         self.root, self.findings = Path(ready.root), ready.findings
+        self.moves_files = ready.moves_files
 
     def ask(self, request: bytes, *pipes: int) -> bytes:
         with self._lock, suppress(OSError):
@@ -161,6 +163,24 @@ class ForkedProcess(BotProcess):
 
     def pids(self) -> Sequence[int]:
         return [self.pid]
+
+    def blame_the_machine(self, name: str, complaint: str) -> None:
+        super().blame_the_machine(name, complaint)
+        may_be_true = self._order.command and not self._zygote.moves_files  # Python's are copied
+        if may_be_true and scratch.NOT_MOVED.search(complaint):
+            raise RunnerFailure(
+                f"{name} cannot play on this machine: {scratch.NO_MOVES}. Use a later Linux or,"
+                " for bots that you trust, add --isolation process."
+            )
+
+    def _death(self, code: int) -> Forfeit:
+        fault = super()._death(code)
+        if _SANITIZER_REFUSED.search(fault.traceback):
+            fault.reason += (
+                " It was built with a sanitizer, which cannot start in the sandbox. To debug it,"
+                " add --isolation process. To enter it, build it without -fsanitize."
+            )
+        return fault
 
     def whereabouts(self) -> str:
         if self._order.command:

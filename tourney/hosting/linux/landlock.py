@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import py_landlock
-from py_landlock import AccessFs
+from py_landlock import AccessFs, Scope
 from py_landlock.abi import get_supported_fs, get_supported_net, get_supported_scope
 
 from tourney.hosting.interpreter import library_paths, own_packages
@@ -17,6 +17,7 @@ _SYSTEM = """
     /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/mime.types
     /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
 """
+_REFER_ABI = 2  # before it, Landlock lets no file move to another folder
 _TRUNCATE_ABI = 3  # before it, Landlock lets any file be emptied
 
 # Plain numbers and strings: a forked process pays for each page of objects that it touches.
@@ -30,6 +31,7 @@ _REARRANGE = int(
     | AccessFs.REMOVE_DIR
     | AccessFs.REFER
 )
+_OWN = _READ | _LIST | _WRITE | _REARRANGE
 
 
 class FileRules:
@@ -38,30 +40,39 @@ class FileRules:
     def __init__(self, private: list[Path]) -> None:
         abi = py_landlock.get_abi_version()
         self.stops_emptying = abi >= _TRUNCATE_ABI
+        self.moves_files = abi >= _REFER_ABI
         self._private = private
         self._rights = int(get_supported_fs(abi))
         self._handled = py_landlock.RulesetAttr()
         self._handled.handled_access_fs = self._rights
         self._handled.handled_access_net = get_supported_net(abi)
         self._handled.scoped = get_supported_scope(abi)
+        try:
+            os.close(py_landlock.create_ruleset(self._handled))
+        except py_landlock.RulesetError:
+            # Some kernels of RHEL 9 claim this scope and refuse it. Seccomp stops signals too.
+            self._handled.scoped &= ~int(Scope.SIGNAL)
         self.shared = self._reading(_shared_paths())
         """The rights that every bot has, by path."""
 
     def _reading(self, roots: Iterable[Path]) -> dict[str, int]:
         return {
-            str(path): _READ * whole | _LIST * path.is_dir()
+            str(path): (_READ if whole else 0) | (_LIST if path.is_dir() else 0)
             for path, whole in _without_private(roots, self._private)
         }
 
     def enforce(self, directory: str, home: str, program: str | None) -> None:
         grants = self.shared | dict.fromkeys((directory, f"/proc/{os.getpid()}"), _READ | _LIST)
         if program:
-            grants = self._reading(_runtime_paths(Path(program))) | grants
-            grants = {
-                path: rights | _EXECUTE * bool(rights & _READ) for path, rights in grants.items()
-            }
+            grants = _executable(self._reading(_runtime_paths(Path(program))) | grants)
+        self._grant_only(grants | {home: _OWN})
+
+    def enforce_on_build(self, folders: list[Path], toolchains: list[Path]) -> None:
+        own = dict.fromkeys(map(str, folders), _OWN)
+        self._grant_only(_executable(self._reading(toolchains) | self.shared | own))
+
+    def _grant_only(self, grants: dict[str, int]) -> None:
         grants[os.devnull] = _READ | _WRITE
-        grants[home] = _READ | _LIST | _WRITE | _REARRANGE
         ruleset, rule = py_landlock.create_ruleset(self._handled), py_landlock.PathBeneathAttr()
         for path, rights in grants.items():
             try:
@@ -73,6 +84,12 @@ class FileRules:
             os.close(rule.parent_fd)
         py_landlock.restrict_self(ruleset, None)
         os.close(ruleset)
+
+
+def _executable(grants: dict[str, int]) -> dict[str, int]:
+    return {
+        path: rights | _EXECUTE if rights & _READ else rights for path, rights in grants.items()
+    }
 
 
 def _shared_paths() -> list[Path]:

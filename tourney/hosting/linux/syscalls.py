@@ -39,12 +39,24 @@ _FACTS = """
 """
 # For the two ends of a `socketpair`, which asyncio needs. They can reach nothing else.
 _PAIRS = "sendto recvfrom getsockname getpeername getsockopt shutdown"
+# A build starts processes and makes links. With no capabilities, it can only keep its own user.
+_BUILDING = """
+    execve execveat fork vfork wait4 waitid setsid setpgid getsid getpgid getpriority close_range
+    setresuid setresgid setrlimit link linkat symlink symlinkat truncate splice mincore
+    timer_create timer_settime timer_delete
+"""
+# Landlock cannot confine these, so for a build they do nothing, politely.
+_ATTRIBUTES = """
+    chmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes futimesat utimensat
+"""
 
 _A_THREAD = 0x10000 | 0x400  # CLONE_THREAD, with the same open files
+_AN_ESCAPE = 0x7E82_8000  # CLONE_PARENT, CLONE_UNTRACED and the new namespaces
 _MAP_SHARED, _MAP_ANONYMOUS = 0x01, 0x20
 _FCNTLS = (0, 1, 2, 3, 4, 1030, 5, 36)  # duplicate a descriptor, its flags, and F_GETLK
 _LOCKS = (6, 7, 37, 38)  # F_SETLK and its kin
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # ask of a terminal, set flags
+_SEQPACKET = 5
 _PRCTLS = (15, 16)  # name a thread
 _OWN_PID = 0x7EA5_1DE5  # no process has this id; each bot's own is put in its place
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
@@ -61,6 +73,9 @@ class Filter:
 
     def __init__(self) -> None:
         rules = _allow_list()
+        for name in ("kill", "tgkill"):
+            rules.add_rule(ALLOW, name, Arg(0, EQ, _OWN_PID))
+        rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _A_THREAD, _A_THREAD))
         self._for_python = _compiled(rules)
         rules.add_rule(ALLOW, "execve")
         self._for_programs = _compiled(rules)
@@ -72,6 +87,18 @@ class Filter:
         program = _Program(len(code) // 8, code)  # an instruction has 8 bytes
         return not _prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.byref(program), 0, 0)
 
+    def enforce_on_build(self) -> None:
+        rules = _allow_list()
+        _add(rules, ALLOW, _BUILDING)
+        _add(rules, ERRNO(0), _ATTRIBUTES)
+        _add(rules, ERRNO(errno.ENOTSUP), "fallocate getxattr lgetxattr fgetxattr fsetxattr")
+        for flags in (0, _A_THREAD):
+            rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _AN_ESCAPE | _A_THREAD, flags))
+        rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
+        # Rust's programs hear through such a pair whether a process has started.
+        rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, 1), Arg(1, MASKED_EQ, 0xF, _SEQPACKET))
+        rules.load()
+
 
 def _compiled(rules: Any) -> bytes:
     reader, writer = os.pipe()
@@ -81,15 +108,20 @@ def _compiled(rules: Any) -> bytes:
         return code.read()
 
 
+def _add(rules: Any, action: int, names: str) -> None:
+    for name in names.split():
+        # An older libseccomp lacks some.
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1:
+            rules.add_rule(action, name)
+
+
 def _allow_list() -> Any:
+    """What bots and builds alike may do."""
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     # As a tree, not a list: the kernel runs the filter on every call's number as it takes it.
     with suppress(OSError):  # libseccomp before 2.5 cannot
         rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
-    for name in " ".join([_FILES, _MEMORY, _THREADS, _WAITING, _FACTS, _PAIRS]).split():
-        # An older libseccomp lacks some.
-        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1:
-            rules.add_rule(ALLOW, name)
+    _add(rules, ALLOW, " ".join([_FILES, _MEMORY, _THREADS, _WAITING, _FACTS, _PAIRS]))
     for name, position, values in (
         ("fcntl", 1, _FCNTLS),
         ("ioctl", 1, _IOCTLS),
@@ -97,9 +129,6 @@ def _allow_list() -> Any:
     ):
         for value in values:
             rules.add_rule(ALLOW, name, Arg(position, EQ, value))
-    for name in ("kill", "tgkill"):
-        rules.add_rule(ALLOW, name, Arg(0, EQ, _OWN_PID))
-    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _A_THREAD, _A_THREAD))
     rules.add_rule(ERRNO(errno.ENOSYS), "clone3")  # its flags are unreadable; libc tries clone
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, 1), Arg(1, MASKED_EQ, 0xF, 1))  # local, stream
@@ -117,6 +146,5 @@ def _allow_list() -> Any:
 
     # Copying a file sets the copy's mode and lists the attributes. These do nothing, politely.
     rules.add_rule(ERRNO(0), "fchmod")
-    for name in ("listxattr", "llistxattr", "flistxattr"):
-        rules.add_rule(ERRNO(errno.ENOTSUP), name)
+    _add(rules, ERRNO(errno.ENOTSUP), "listxattr llistxattr flistxattr")
     return rules

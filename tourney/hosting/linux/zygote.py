@@ -48,7 +48,7 @@ def main() -> None:
             findings = try_confinement(confinement, root)
         except OSError as error:
             findings = [failed("write", f"no process with a folder can be made for it ({error})")]
-        control.send(msgspec.json.encode(Ready(str(root or ""), findings)))
+        control.send(msgspec.json.encode(Ready(str(root or ""), findings, confinement.moves_files)))
         gc.freeze()  # so that children do not copy the pages that a collection would touch
         _serve(control, confinement, children)
     except (ConnectionError, msgspec.DecodeError):

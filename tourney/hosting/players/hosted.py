@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from tourney.entrants.entrant import Entrant
-from tourney.hosting import scratch
 from tourney.hosting.players.base import Player
 from tourney.hosting.process import BotProcess, Silent
 from tourney.hosting.protocol import (
@@ -162,7 +161,7 @@ class HostedPlayer(Player):
         return line
 
     def _suffer(self, fault: Forfeit, ends_it: bool = False) -> None:
-        scratch.check_room(self.process.home.parent, fault.reason + fault.traceback)
+        self.process.blame_the_machine(self.entrant.name, fault.reason + fault.traceback)
         if self._may_be_unflushed(fault) and _FLUSH not in fault.reason:
             fault.reason += _FLUSH
         if ends_it or isinstance(fault, Malformed) or fault.kind == "memory":

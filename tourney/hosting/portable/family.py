@@ -4,12 +4,16 @@ The program that a command names is often only a launcher for the real one, as i
 a virtual environment on Windows.
 """
 
+import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
+from tourney.hosting import interpreter
+from tourney.hosting.portable.keeper import kill_family
 from tourney.hosting.process import Usage
 
 _SEARCH_EVERY = 0.25  # seconds; a search reads the whole table of processes
@@ -59,3 +63,22 @@ class Family:
         if time.monotonic() >= self._next_search:
             self.search()
         return self._members
+
+
+class SpawnedTree(Family):
+    """An unconfined build."""
+
+    moves_files = True
+
+    def __init__(self, command: list[str], options: dict[str, Any]) -> None:
+        self.child = interpreter.start(command, **options)
+        super().__init__(self.child.pid)
+
+    def wait(self, seconds: float) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            self.child.wait(seconds)
+        return self.child.returncode
+
+    def end(self) -> None:
+        kill_family(self.child.pid)
+        self.child.wait()

@@ -1,0 +1,1 @@
+"""Building an entry that was sent as source, confined and within limits."""
