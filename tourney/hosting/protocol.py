@@ -1,10 +1,12 @@
 """The JSON lines between the referee and a bot. Each message gets exactly one reply."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
 
+from tourney.games import game_named
 from tourney.text import shortened
 
 PROTOCOL = 1
@@ -42,7 +44,7 @@ class Start(msgspec.Struct, tag="start"):
     game: str
     seat: int
     players: int
-    options: dict[str, int]
+    options: dict[str, Any]
     seed: str
     move_time: float
     deadline: float = 0.0  # the reading of the bot's own CPU clock at which it times out
@@ -82,8 +84,12 @@ class Greeting(Reply, omit_defaults=True):
     param_types: dict[str, ParamType] = {}  # of their defaults
     bot_class: str = ""  # the Python class that plays
     other_classes: tuple[str, ...] = ()  # those in the same file that could have
+    needs_sample: bool = False  # whether it plays only games whose views have `sample`
 
-    def plays(self, game: str, players: int) -> bool:
+    def plays(self, game: str, players: int, options: Mapping[str, Any] | None = None) -> bool:
+        rules = game_named(game)
+        if self.needs_sample and not rules.can_sample(rules.settle_options(options or {})):
+            return False
         return game in (self.games or [game]) and players in (self.players or [players])
 
 

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -12,6 +13,7 @@ import msgspec
 
 from tourney.bot import Bot
 from tourney.games import all_games
+from tourney.games.registry import view_type_of
 from tourney.hosting.child.generators import PROCESS_OWN, Generators
 from tourney.hosting.child.loading import explained, greeting_of, load, plain
 from tourney.hosting.child.shims import names_for_pickles
@@ -20,11 +22,13 @@ from tourney.hosting.protocol import MAX_OUTPUT, Act, Finish, Greeting, Hello, R
 _encode = msgspec.json.Encoder().encode
 
 
-def _decoder(view: Any) -> Callable[[bytes], Any]:
+@cache
+def _decoder(game: str) -> Callable[[bytes], Any]:
+    view: Any = view_type_of(game)
     return msgspec.json.Decoder(Hello | Start | Act[view] | Finish[view]).decode
 
 
-_DECODERS = {game.name: _decoder(game.view_type) for game in all_games()}
+_DECODERS = [_decoder(game.name) for game in all_games()]  # made once, before any fork
 
 
 class Guest:
@@ -105,7 +109,7 @@ def serve(directory: Path, entry: str) -> NoReturn:
 def _answer(
     messages: BinaryIO, send: Callable[[bytes], object], guest: Guest, prints: _Prints
 ) -> None:
-    decode = next(iter(_DECODERS.values()))
+    decode = _DECODERS[0]
     answers: dict[str, bytes] = {}
     for line in messages:
         message = decode(line)
@@ -122,7 +126,7 @@ def _answer(
             else:
                 prints.room = MAX_OUTPUT + 1  # one more shows the referee that there was more
                 if type(message) is Start:
-                    decode = _DECODERS[message.game]
+                    decode = _decoder(message.game)
                     guest.start(message)
                 else:
                     reply = guest.hello(message.params)

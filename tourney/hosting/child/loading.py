@@ -13,7 +13,7 @@ from typing import Any
 
 from tourney.bot import Bot
 from tourney.errors import TourneyError
-from tourney.games import all_games, game_named
+from tourney.games import MAX_SEATS, all_games, game_named
 from tourney.hosting.child.remedies import remedy_for
 from tourney.hosting.protocol import PROTOCOL, Forfeit, Greeting, ParamType
 from tourney.text import listed, shortened
@@ -96,6 +96,8 @@ def greeting_of(cls: type[Bot], others: Sequence[str] = ()) -> Greeting:
     try:
         games = tuple(game_named(str(name)).name for name in _several(cls.games))
         seats = {size for game in all_games() for size in game.seats}
+        if not set(games) <= {game.name for game in all_games()}:
+            seats = set(range(2, MAX_SEATS + 1))
         for players in _several(cls.players):
             if type(players) is not int or players not in seats:
                 raise TourneyError(
@@ -117,6 +119,7 @@ def greeting_of(cls: type[Bot], others: Sequence[str] = ()) -> Greeting:
         },
         bot_class=plain(cls.__name__, 100),
         other_classes=tuple(plain(name, 100) for name in others[:20]),
+        needs_sample=bool(cls.needs_sample),
     )
 
 
