@@ -1,5 +1,9 @@
-"""The manual's commands and code, run as a reader would. Only `sh` blocks are left out."""
+"""The manual's commands and code, run as a reader would.
 
+An `sh` block needs something that its page does not make, so it runs only where a test gives that.
+"""
+
+import csv
 import os
 import re
 import runpy
@@ -9,14 +13,40 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from downloads import zipped
+from helpers import ROOT, bot_source
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(console|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def shorter(text):
     return re.sub(r"(--rounds |rounds = )\d{3,}", r"\g<1>4", text)
+
+
+def follow(page, here, languages=("console", "python", "toml")):
+    """Save the page's files and type its commands, and return all that they print."""
+    env = here.env({"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"})
+    printed = ""
+    for language, text in BLOCK.findall(shorter(page.read_text("utf-8"))):
+        if language not in languages:
+            continue
+        if file := re.match(r"# (.+\.(py|toml))\n", text):
+            here.write(file[1], text)
+            continue
+        if language in ("console", "sh"):
+            lines = re.findall(r"^\$ (.+)" if language == "console" else ".+", text, re.MULTILINE)
+            commands = [["bash", "-c", line] for line in lines]
+        else:
+            commands = [[sys.executable, "-c", text]]
+        for command in commands:
+            done = subprocess.run(
+                command, cwd=here.path, env=env, capture_output=True, text=True, input=""
+            )
+            told_of_a_refusal = done.returncode == 1 and "\nrefused " in f"\n{done.stdout}"
+            assert done.returncode == 0 or told_of_a_refusal, (command, done.stdout, done.stderr)
+            printed += done.stderr + done.stdout
+    return printed
 
 
 @pytest.mark.parametrize(
@@ -27,23 +57,63 @@ def shorter(text):
 def test_a_page_works_from_top_to_bottom(here, request, page):
     if 'isolation = "sandbox"' in page.read_text("utf-8"):
         request.getfixturevalue("sandbox")
-    env = here.env({"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"})
-    for language, text in BLOCK.findall(shorter(page.read_text("utf-8"))):
-        if file := re.match(r"# (.+\.(py|toml))\n", text):
-            here.write(file[1], text)
-            continue
-        shell = [["bash", "-c", line[2:]] for line in text.splitlines() if line.startswith("$ ")]
-        for command in shell if language == "console" else [[sys.executable, "-c", text]]:
-            done = subprocess.run(
-                command, cwd=here.path, env=env, capture_output=True, text=True, input=""
-            )
-            assert done.returncode == 0, (command, done.stdout, done.stderr)
+    follow(page, here)
+
+
+@pytest.fixture
+def course(here):
+    """The downloads and the gradebook of the class that the organiser's pages follow."""
+
+    def bot(number):  # unlike the others, since a copy takes long to confirm
+        return bot_source(f"return view.legal[-(self.rng.random() < 0.{number})]")
+
+    week_1 = {
+        "kimmin_105_9001_bot.py": bot(9),
+        "licy_103_text.html": "<p>It is nearly done.</p>",
+        "roebo_LATE_101_9002_bot.py": bot(7),
+    }
+    week_2 = {"itoed_107_9003_bot.py": bot(5), "licy_103_9004_bot.py": bot(3)}
+    here.write("week-1.zip", zipped(week_1))
+    here.write("week-2.zip", zipped(week_2))
+    rows = ['"Kim, Min",105,A', '"Roe, Bo",101,A', '"Li, Cy",103,B', '"Ito, Ed",107,B']
+    here.write("gradebook.csv", "\n".join(["Student,ID,Section", *rows]))
+    return here
+
+
+@pytest.mark.slow
+def test_a_contest_goes_from_a_download_to_grades_and_pages(course):
+    printed = follow(ROOT / "docs/running-a-contest.md", course, ("sh", "toml"))
+    assert "2 accepted, 1 missing, 1 refused." in printed
+    with (course / "graded.csv").open(encoding="utf-8") as sheet:
+        statuses = [row["status"] for row in csv.DictReader(sheet)]
+    assert statuses == ["rated", "rated", "refused", "sent nothing"]
+    assert (course / "feedback/licy.html").exists()
+
+
+def test_a_season_goes_from_its_downloads_to_a_verified_final(course):
+    course.write("tourney.toml", 'game = "trash-can"\njobs = 1\nrule = {wins = 1, slots = 5}')
+    printed = follow(ROOT / "docs/a-season.md", course, ("sh",))
+    for line in (
+        "Added: itoed and licy.",
+        "8 games copied from logs/week-1, and 40 to play",
+        "Disqualified: itoed. A copy of kimmin.",
+        "logs/final is sound",
+    ):
+        assert line in printed
+
+
+def anchors(page):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    links = re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), (name, anchor)
 
 
 def test_the_command_reference_is_up_to_date():
