@@ -86,6 +86,13 @@ def test_an_interrupted_run_is_usable_and_resumes_with_the_archived_bots(here, u
     assert_whole(here, unbroken)
 
 
+def test_a_run_resumes_after_sigkill_in_the_middle_of_a_write(here, unbroken):
+    run, _ = interrupted(here, signal.SIGKILL)
+    (run / "games.jsonl").write_bytes(run.log[:-9])
+    here("run", "--resume", "out")
+    assert_whole(here, unbroken)
+
+
 @pytest.mark.slow
 def test_kills_at_random_points_and_torn_writes_lose_nothing(here, unbroken):
     rng = random.Random(1)

@@ -11,17 +11,6 @@ from helpers import GAMES, ROOT, SEED, Run
 
 import tourney
 
-FICKLE = {
-    "global_random": {
-        "top": "import random\nBIAS = random.random()",
-        "act": "return view.legal[int((random.random() + BIAS) * 99) % len(view.legal)]",
-    },
-    "set_order": {"act": "return next(iter(set(view.legal)))"},
-    "module_state": {
-        "top": "import itertools\nCALLS = itertools.count()",
-        "act": "return view.legal[next(CALLS) % len(view.legal)]",
-    },
-}
 SHORT = ("--game", "trashed", "--rule", "wins=1", "--rule", "slots=5")
 
 
@@ -68,16 +57,21 @@ def test_at_four_seats_every_order_comes_up_once_in_six_rounds(here):
     assert len({tuple(record["seats"]) for record in records}) == len(records) == 24
 
 
-@pytest.mark.slow
 def test_one_seed_gives_one_log(here):
-    names = list(FICKLE)
-    for name, parts in FICKLE.items():
-        here.bot(f"bots/{name}.py", **parts)
+    """Even for bots that follow the global chance, the order of a set and their earlier games."""
+    here.bot(
+        "fickle.py",
+        """
+        place = int((random.random() + BIAS) * 99) + next(CALLS)
+        return list(set(view.legal))[place % len(view.legal)]
+        """,
+        top="import itertools, random\nBIAS, CALLS = random.random(), itertools.count()",
+    )
+    names = ["ada=fickle.py", "bo=fickle.py"]
+    tiny = ("--game", "trash-can", "--rule", "wins=1", "--rule", "slots=3")
 
-    def log(out, hash_seed, *words):
-        return here.run(
-            *words, "greedy", *SHORT, out=out, rounds=60, env={"PYTHONHASHSEED": hash_seed}
-        ).log
+    def log(out, hash_seed, *words):  # of 52 rounds, so that each seating has a second batch
+        return here.run(*words, *tiny, out=out, rounds=52, env={"PYTHONHASHSEED": hash_seed}).log
 
     first = log("one-job", "1", *names, "--jobs", 1)
     assert first == log("reversed", "2", *names[::-1], "--jobs", 3)
@@ -176,7 +170,11 @@ def test_tables_plays_a_balanced_sample(here, bots, players, tables):
 
 
 def test_in_a_gauntlet_a_grade_does_not_depend_on_classmates(here):
-    here.bot("bots/ada.py", **FICKLE["module_state"])
+    here.bot(
+        "bots/ada.py",
+        "return view.legal[next(CALLS) % len(view.legal)]",
+        top="import itertools\nCALLS = itertools.count()",
+    )
     against = ("--against", "greedy", "--against", "random")
     alone = here.run(*against, out="alone", rounds=12)
     here.bot("bots/bo.py")
