@@ -26,23 +26,28 @@ def rules(
     \b
     Examples:
       tourney rules trash-pandas
+      tourney rules openspiel
       tourney rules trashed --schema > messages.schema.json
     """
     from tourney.games import all_games, game_named
     from tourney.games.reference import describe
+    from tourney.games.registry import OPENSPIEL, openspiel_games
     from tourney.hosting.protocol import schema_for
     from tourney.ui.terminal.console import print_json
-    from tourney.ui.terminal.rules import show_games, show_rules
+    from tourney.ui.terminal.rules import show_games, show_openspiel_games, show_rules
 
-    if game is None:
+    if game is None or game.lower().rstrip(":") == OPENSPIEL:
+        games = all_games() if game is None else openspiel_games()
         if schema:
             raise TourneyError(
                 "Each game has its own schema. Name one: tourney rules GAME --schema"
             )
         if as_json:
-            print_json({"games": list(map(describe, all_games()))})
+            print_json({"games": list(map(describe, games))})
+        elif game is None:
+            show_games(games)
         else:
-            show_games()
+            show_openspiel_games(games)
     elif schema:
         print_json(schema_for(game_named(game).view_type))
     elif as_json:

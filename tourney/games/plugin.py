@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from numbers import Real
 from random import Random
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -26,12 +26,12 @@ OPENING = EventType("A12", "opening", "The deal makes the first {count} moves.")
 _WANTED = {"card": "a string", "cards": "a list of strings", "token": "a string"}
 
 
-class _JointMove(msgspec.Struct):
+class _JointMove(NamedTuple):
     """A simultaneous move, of which the seats are asked one after another."""
 
-    waiting: list[tuple[int, tuple[str, ...]]]  # the actor first
+    waiting: Sequence[tuple[int, tuple[str, ...]]]  # each seat with its actions, the actor first
     reveal: bool
-    chosen: dict[int, str] = {}
+    chosen: tuple[tuple[int, str], ...] = ()
 
 
 class Rules(Engine):
@@ -110,8 +110,7 @@ class Rules(Engine):
             raise mistake(self.name, "`ask_together` needs a dict of each seat's actions.")
         waiting = [(seat, self.__offer(seat, phase, actions[seat])) for seat in sorted(actions)]
         waiting.sort(key=lambda offer: len(offer[1]) == 1)  # so that the actor has a choice
-        self._joint_move = _JointMove(waiting, reveal)
-        super().ask(waiting[0][0], phase, waiting[0][1])
+        self.__ask_next_of(_JointMove(waiting, reveal), phase)
 
     def random_opening(self, moves: int) -> None:
         """Let the deal make so many moves. Call it at the end of `begin`, in a game with no chance.
@@ -129,6 +128,10 @@ class Rules(Engine):
             self.__take(action)
 
     # Two underscores keep these names clear of a plugin's own.
+
+    def __ask_next_of(self, joint: _JointMove, phase: str) -> None:
+        self._joint_move, (seat, actions) = joint, joint.waiting[0]
+        super().ask(seat, phase, actions)
 
     def __leaves_a_decision(self, action: str) -> bool:
         trial = self.copy()
@@ -201,8 +204,9 @@ class Rules(Engine):
     def remember(self, view: View) -> Self:
         if joint := self._joint_move:
             # A sample holds nobody's pending choice. So its own seat is asked first, if at all.
-            joint.waiting.sort(key=lambda offer: (offer[0] == view.seat) != bool(view.legal))
-            super().ask(joint.waiting[0][0], self.phase, joint.waiting[0][1])
+            asked = bool(view.legal)
+            waiting = sorted(joint.waiting, key=lambda offer: (offer[0] == view.seat) != asked)
+            self.__ask_next_of(joint._replace(waiting=waiting), self.phase)
         super().remember(view)
         return self
 
@@ -235,11 +239,13 @@ class Rules(Engine):
 
     def __take(self, action: Any) -> None:
         if joint := self._joint_move:
-            joint.chosen[joint.waiting.pop(0)[0]] = action
+            joint = _JointMove(
+                joint.waiting[1:], joint.reveal, (*joint.chosen, (self.asked, action))
+            )
             if joint.waiting:
-                super().ask(joint.waiting[0][0], self.phase, joint.waiting[0][1])
+                self.__ask_next_of(joint, self.phase)
                 return
-            self._joint_move, action = None, dict(sorted(joint.chosen.items()))
+            self._joint_move, action = None, dict(sorted(joint.chosen))
             for seat, chosen in action.items():
                 super().note(CHOSE if joint.reveal else CHOSE_IN_SECRET, seat=seat, token=chosen)
         offered = self.choices

@@ -12,13 +12,20 @@ import msgspec
 
 from tourney.games.contract import Game
 from tourney.games.events import EventType
+from tourney.games.scoring import scoring_for
 
 
 def describe(game: type[Game]) -> dict[str, Any]:
+    """The sides and the bounds are those of the default options, at the smallest table."""
+    players, options = min(game.seats), game.settle_options({})
+    scoring = scoring_for(game, players, options)
     return {
         "game": game.name,
         "title": game.title,
         "players": list(game.seats),
+        "sides": scoring.sides,
+        "payoff_bounds": scoring.bounds,
+        "can_sample": game.can_sample(options),
         "options": {option.name: option._asdict() for option in game.offered_options({})},
         "view": dict(_fields(game.view_type)),
         "helpers": dict(_helpers(game.view_type)),
@@ -28,7 +35,7 @@ def describe(game: type[Game]) -> dict[str, Any]:
 
 
 def _event(kind: EventType) -> dict[str, Any]:
-    fields = kind.fields + ["count"] * ("cards" in kind.fields and "count" not in kind.fields)
+    fields = list(dict.fromkeys([*kind.fields, "count"])) if "cards" in kind.fields else kind.fields
     return {
         "kind": kind.kind,
         "rule": kind.rule,
@@ -58,8 +65,10 @@ def _helpers(view: type[Any]) -> Iterator[tuple[str, str]]:
             if inspect.isfunction(member):
                 arguments = [key for key in inspect.signature(member).parameters if key != "self"]
                 yield f"{name}({', '.join(arguments)})", " ".join((member.__doc__ or "").split())
+            elif isinstance(member, property):
+                yield name, member.__doc__ or ""
             else:
-                yield name, notes.get(name) or (member.__doc__ or "") * isinstance(member, property)
+                yield name, notes.get(name, "")
 
 
 def _docstrings(struct: type[Any]) -> dict[str, str]:

@@ -3,19 +3,22 @@
 import re
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import NamedTuple
 
 import msgspec
 
-from tourney.errors import TourneyError, unknown
+from tourney.errors import TourneyError, missing_extra, unknown
 from tourney.games.contract import View
 from tourney.games.declarations import blamed, check_declarations
 from tourney.games.engine import Engine
 
 GROUP = "tourney.games"
+OPENSPIEL = "openspiel"  # the extra, and what its games' names start with
 DEFAULT_GAME = "trash-pandas"
 _FIRST = (DEFAULT_GAME, "trashed", "trash-can", "trash")  # the order in which games are listed
 
@@ -75,6 +78,8 @@ def game_named(name: str) -> type[Engine]:
     """The game that `name` means, in any letter case and with any separator between its words."""
     if name in registrations():
         return _load(name)
+    if name.lower().partition(":")[0] == OPENSPIEL:
+        return _openspiel_game(name.partition(":")[2])
     for registered in registrations():
         if _letters(registered) == _letters(name):
             return _load(registered)
@@ -82,7 +87,49 @@ def game_named(name: str) -> type[Engine]:
 
 
 def view_type_of(name: str) -> type[View]:
+    """It loads no more than it must, as a bot's process is charged for the time."""
+    if is_openspiel(name):
+        from tourney.games.openspiel import SpielView
+
+        return SpielView
     return game_named(name).view_type
+
+
+def is_openspiel(name: str) -> bool:
+    return name.startswith(f"{OPENSPIEL}:")
+
+
+def openspiel_games() -> list[type[Engine]]:
+    """Those that fit. They are too many for `all_games`, and each is played only when named."""
+    library = _openspiel_library()
+    return [_openspiel_game(name) for name in library.kinds() if not library.obstacle(name)]
+
+
+def _openspiel_library() -> ModuleType:
+    if find_spec("pyspiel") is None:
+        raise missing_extra("Playing OpenSpiel's games", OPENSPIEL)
+    return import_module("tourney.games.openspiel.library")
+
+
+@cache
+def _openspiel_game(wanted: str) -> type[Engine]:
+    library = _openspiel_library()
+    from difflib import get_close_matches
+
+    from tourney.games.openspiel.rules import rules_for
+
+    name = next((name for name in library.kinds() if _letters(name) == _letters(wanted)), None)
+    if name is None:
+        nearest = get_close_matches(wanted.lower()[:80], library.kinds(), n=1)
+        hint = f" Did you mean {OPENSPIEL}:{nearest[0]}?" if nearest else ""
+        if "(" in wanted:
+            hint = " Give its parameters with --rule KEY=VALUE."
+        raise TourneyError(
+            f"OpenSpiel has no game {wanted[:80]!r}.{hint} To list them: tourney rules {OPENSPIEL}"
+        )
+    if obstacle := library.obstacle(name):
+        raise TourneyError(f"OpenSpiel's {name} does not fit a tournament: {obstacle}.")
+    return rules_for(name)
 
 
 def _letters(name: str) -> str:
@@ -122,7 +169,15 @@ def broken_games() -> dict[str, str]:
 
 
 def plugin_of(name: str) -> GamePlugin | None:
-    """None for a built-in game. The hash is over the Python files of the plugin's package."""
+    """None for a built-in game. The hash is over the Python files of the plugin's package.
+
+    OpenSpiel is compiled, and differs from system to system, so its hash is over its version.
+    """
+    if is_openspiel(name):
+        from importlib.metadata import version
+
+        release = version("open_spiel")
+        return GamePlugin("open_spiel", release, sha256(release.encode()).hexdigest())
     registration = registrations()[name]
     root = None if registration.is_built_in else registration.location()
     if root is None:

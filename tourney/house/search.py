@@ -4,6 +4,7 @@ from math import fsum, sqrt
 from typing import Any
 
 from tourney import Bot, Game
+from tourney.games.scoring import scoring_of
 
 from .greedy import Greedy
 from .judge import chances, is_nearly_over
@@ -12,6 +13,7 @@ from .styles import Random
 
 NEGLIGIBLE = 0.002  # of a win
 MOST_MOVES = 8000  # in all the rollouts of one decision, where they run to the end of the game
+OVERDRAFT = 2000  # moves that it may take beyond those, to finish the last world
 
 
 class Search(Bot):
@@ -36,12 +38,17 @@ class Search(Bot):
             world = view.sample(self.rng)
             baseline = self.play_out(world, usual, view)
             for action, results in gains.items():
-                results.append(self.play_out(world, action, view) - baseline)
+                result = self.play_out(world, action, view)
+                if self._moves_left < -OVERDRAFT:
+                    break
+                results.append(result - baseline)
             if tried % 6 == 0:  # spend the rest on the actions that may still be better
+                # The bounds of payoffs may be so wide that any real gain is a tiny share of them.
+                negligible = 0 if scoring_of(world).bounds else NEGLIGIBLE
                 gains = {
                     action: results
                     for action, results in gains.items()
-                    if bound(results, 1.5) > NEGLIGIBLE
+                    if bound(results, 1.5) > negligible
                 }
             if not gains or self._moves_left <= 0:
                 break
@@ -57,12 +64,18 @@ class Search(Bot):
         game.apply(action)
         can_judge = policy(view.game, "lead") is not None
         stops_early = can_judge and not is_nearly_over(view)
-        while game.actor is not None:
-            now = game.view(game.actor)
-            if stops_early and now.turn != view.turn:
-                break
-            game.apply(self.guide.act(now))
-            self._moves_left -= not can_judge
+        cost = policy(view.game, "move_cost")
+        at_random = isinstance(self.guide, Random) and not stops_early  # which needs no view
+        while game.actor is not None and self._moves_left >= -OVERDRAFT:
+            if not can_judge:
+                self._moves_left -= cost(game) if cost else 1
+            if at_random:
+                game.apply(self.rng.choice(game.legal()))
+            else:
+                now = game.view(game.actor)
+                if stops_early and now.turn != view.turn:
+                    break
+                game.apply(self.guide.act(now))
         return chances(game, view.seat)
 
 

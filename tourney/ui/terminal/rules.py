@@ -1,11 +1,14 @@
 """What `rules` prints."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from tourney.games import Game, all_games
+import tourney
+from tourney.games import Game
 from tourney.games.reference import describe
 from tourney.games.registry import broken_games
+from tourney.games.scoring import scoring_for
 from tourney.text import listed, safe_lines, shortened
 from tourney.ui.terminal.console import Column, console, print_result, table_of, warn
 
@@ -16,7 +19,7 @@ _SEEN = {
 }
 
 
-def show_games() -> None:
+def show_games(games: Sequence[type[Game]]) -> None:
     rows = [
         (
             game.name,
@@ -24,12 +27,29 @@ def show_games() -> None:
             _table_sizes(game.seats),
             " ".join(f"{key}={value}" for key, value in game.settle_options({}).items()),
         )
-        for game in all_games()
+        for game in games
     ]
     console().print(table_of([*map(Column, ("game", "title", "players", "options"))], rows))
     print_result("To see one game's rules, options, actions and view: tourney rules GAME", "dim")
+    print_result("OpenSpiel has about a hundred more: tourney rules openspiel", "dim")
     for reason in broken_games().values():
         warn(reason)
+
+
+def show_openspiel_games(games: Sequence[type[Game]]) -> None:
+    rows = []
+    for game in games:
+        options = game.settle_options({})
+        scoring = scoring_for(game, game.seats[0], options)
+        traits = {
+            "payoffs": scoring.bounds,
+            "pairs": len(scoring.sides) < game.seats[0],
+            "hidden": not game.can_sample(options),
+        }
+        kind = ", ".join(trait for trait, holds in traits.items() if holds)
+        rows.append((game.name, _table_sizes(game.seats), kind))
+    console().print(table_of([*map(Column, ("game", "players", "kind"))], rows))
+    print_result("To see one game's options and view: tourney rules openspiel:NAME", "dim")
 
 
 def _table_sizes(seats: Sequence[int]) -> str:
@@ -56,9 +76,10 @@ def show_rules(game: type[Game]) -> None:
         for kind in about["events"]
     ]
     view = game.view_type
-    home = "tourney" if view.__module__.startswith("tourney.") else view.__module__
+    home = "tourney" if view.__name__ in tourney.__all__ else view.__module__
     parts = [
         f"# {game.title}, for {listed(game.seats, 'or')} players",
+        *_scoring_lines(about),
         about["rules"].rstrip(),
         "## Options",
         f"Set one with `--rule KEY=VALUE`.\n\n{_table(('Option', 'Default', 'Takes'), options)}"
@@ -78,6 +99,18 @@ def show_rules(game: type[Game]) -> None:
         console().print(Markdown(page), width=min(console().width, 110))
     else:
         print(page)
+
+
+def _scoring_lines(about: dict[str, Any]) -> Iterator[str]:
+    players = min(about["players"])
+    if about["payoff_bounds"]:
+        least, most = about["payoff_bounds"]
+        yield f"The aim is a high payoff (A9). With {players} players it is {least} to {most}."
+    if len(about["sides"]) < players:
+        sides = " against ".join(f"seats {listed(side)}" for side in about["sides"])
+        yield f"It is played in teams (A10): {sides}."
+    if not about["can_sample"]:
+        yield "It has no `view.sample`, so the house bot `search` does not play it."
 
 
 def _as_typed(value: object) -> str:

@@ -31,9 +31,36 @@ function drawCard([name, faceDown, label, mark]) {
   return card;
 }
 
-function drawPile([label, cards, layout, text]) {
+function drawSquare([name, , label, mark], place) {
+  const square = make("span", "square", label && make("small", "", label));
+  if (name === "") return square;
+  const art = picture(`card-${name}`);
+  const piece = make("span", `piece${mark ? " marked" : ""}`, art ?? make("b", "", name ?? "?"));
+  Object.assign(piece.dataset, { name, place });
+  piece.style.setProperty("--letters", String(name ?? "?").length);
+  piece.title = [name, mark].filter(Boolean).join(", ");
+  square.append(piece);
+  return square;
+}
+
+function drawGrid(label, cells, columns, rows) {
+  const heading = (text) => make("span", "heading", text);
+  const squares = cells.map(drawSquare);
+  const width = columns.length;
+  const lines = rows.flatMap((row, y) => [heading(row), ...squares.slice(y * width, (y + 1) * width)]);
+  const grid = make("div", "grid", ...lines, ...["", ...columns].map(heading));
+  grid.style.setProperty("--columns", width);
+  grid.style.setProperty("--rows", rows.length);
+  const pile = make("div", "pile", grid, make("div", "caption", label));
+  pile.dataset.pile = label;
+  return pile;
+}
+
+function drawPile([label, cards, layout, text, columns, rows]) {
+  if (layout === "grid") return drawGrid(label, cards, columns, rows);
   const drawn = cards.map(drawCard);
-  const holder = text ? make("div", "fact", text) : make("div", `cards ${layout}`, ...drawn);
+  const fact = text.includes("\n") ? "fact lines" : "fact";
+  const holder = text ? make("div", fact, text) : make("div", `cards ${layout}`, ...drawn);
   const counted = !text && layout !== "spread" && make("b", "", String(cards.length));
   const pile = make("div", "pile", holder, make("div", "caption", label, " ", counted));
   pile.dataset.pile = label;
@@ -69,11 +96,16 @@ function drawBoard(table, rows, players, nameplate) {
   const below = drawn((seat) => seat !== null && seat >= players / 2);
   if (players === 4) below.reverse(); // so that play goes clockwise
   table.classList.toggle("crowded", players > 2);
+  const pieces = () => [...table.querySelectorAll(".piece")];
+  const keyOf = ({ dataset }) => `${dataset.place}/${dataset.name}`;
+  const before = new Set(pieces().map(keyOf));
   table.replaceChildren(
     make("div", "side", ...above),
     make("div", "centre", ...drawn((seat) => seat === null), make("div", "callout")),
     make("div", "side", ...below),
   );
+  const changed = pieces().filter((piece) => !before.has(keyOf(piece)));
+  if (changed.length < pieces().length) changed.forEach((piece) => piece.classList.add("changed"));
 }
 
 function placesOf(table) {

@@ -1,0 +1,24 @@
+"""OpenSpiel's games, written against the same public contract as any plugin.
+
+The view is here, apart from the library, so that a bot's process need not load that to read one.
+"""
+
+from tourney import View
+
+
+class SpielView(View, frozen=True):
+    """A seat's view of one of OpenSpiel's games."""
+
+    phase: str
+    """`move`, `simultaneous` when the seats choose at once, or `over`."""
+    text: str
+    """Your information state in OpenSpiel's words, or your observation if the game has none."""
+    players: int
+    """How many seats there are."""
+    options: tuple[tuple[str, bool | int | float | str], ...]
+    """Each option in force, with its value. `dict(view.options)` makes a dict of them."""
+    picture: str = ""
+    """The whole position, as OpenSpiel prints it. It is empty in a game that hides something."""
+    history: tuple[int, ...] = ()
+    """OpenSpiel's numbers for the actions so far, those of chance too. It is empty in a game that
+    hides something."""

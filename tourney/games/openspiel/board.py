@@ -1,0 +1,44 @@
+"""Three games are drawn as grids. The others are shown in OpenSpiel's own text."""
+
+import re
+
+from tourney import Game
+from tourney.games.board import Board, Pile, Row, grid
+from tourney.games.openspiel import SpielView
+
+_PIECES = {  # of seats 0 and 1, which OpenSpiel prints as x and o
+    "openspiel:connect_four": ("red", "yellow"),
+    "openspiel:othello": ("black", "white"),
+    "openspiel:tic_tac_toe": ("x", "o"),
+}
+
+
+def board(view: SpielView) -> Board:
+    return _board(view, view.picture or view.text, view.seat if view.legal else None)
+
+
+def whole_board(game: Game) -> Board:
+    return _board(game.view(0), str(vars(game)["state"]), None)
+
+
+def _board(view: SpielView, text: str, actor: int | None) -> Board:
+    pieces = _PIECES.get(view.game)
+    middle = _grid(view.game, text, pieces) if pieces else Pile("", text=f"{text.rstrip()}\n")
+    seats = [
+        Row((), seat, pieces[seat] if pieces else "", seat == actor) for seat in range(view.players)
+    ]
+    return Board([*seats, Row([middle])])
+
+
+def _grid(game: str, text: str, pieces: tuple[str, str]) -> Pile:
+    """The headings are those that the game's actions use."""
+    is_othello = game == "openspiel:othello"
+    lines = re.findall(r"^\d (.*) \d$", text, re.MULTILINE) if is_othello else text.split()
+    names = dict(zip("xo", pieces, strict=True))
+    cells = [[names.get(sign, "") for sign in line.replace(" ", "")] for line in lines]
+    if is_othello:
+        return grid(cells, "abcdefgh", "12345678", "Othello")
+    columns = [str(number) for number in range(len(cells[0]))]
+    if game == "openspiel:tic_tac_toe":
+        return grid(cells, columns, columns, "tic-tac-toe")
+    return grid(cells, columns, label="Connect Four")
