@@ -115,3 +115,15 @@ def test_only_a_seat_at_the_table_has_a_view(name):
     for seat in (-1, 2):
         with pytest.raises(IndexError, match=f"The seats are 0 to 1, not {seat}"):
             game.view(seat)
+
+
+def test_a_class_can_judge_a_review_and_a_run_knows_its_seal_unread(tmp_path, monkeypatch):
+    class First(tourney.Bot):
+        def act(self, view):
+            return view.legal[0]
+
+    monkeypatch.chdir(tmp_path)
+    played = tourney.run(First, "random", rounds=1, isolation="none")
+    assert tourney.open_log(played.path).seal == tourney.standings(played).seal is not None
+    found = tourney.review(played, "first", judge=First, effort=0.01)
+    assert (found.judge, found.disagreements) == ("First", 0)

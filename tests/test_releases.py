@@ -6,6 +6,11 @@ import tomllib
 
 import pytest
 from helpers import DATA, SEED, Run
+from msgspec.structs import asdict, replace
+
+import tourney
+from tourney.runs.manifest import Settings
+from tourney.runs.seal import hashed, plan_of
 
 STORED = DATA / "release-1.0.0"
 COMMANDS = tomllib.loads((STORED / "commands.toml").read_text())
@@ -121,3 +126,15 @@ def test_a_stored_ledger_still_knows_its_senders(here):
         ("103", "refused"),
         ("101", "unchanged"),
     ]
+
+
+def test_a_new_setting_at_its_default_changes_no_published_plan():
+    class Later(Settings, frozen=True, kw_only=True):
+        novelty: int = 0
+
+    manifest = tourney.open_log(DATA / "release-1.1.0/sealed").manifest
+    plans = [
+        hashed(plan_of(replace(manifest, settings=Later(**asdict(manifest.settings), novelty=n))))
+        for n in (0, 1)
+    ]
+    assert plans[0] == PUBLISHED["sealed"]["plan"] != plans[1]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from hashlib import sha256
 
 import pytest
 from forger import edit_json, forge, forge_manifest, invent_evidence, invent_fault
@@ -307,3 +308,69 @@ def test_games_under_another_version_of_the_rules_are_not_copied(here):
     forge_manifest(run, lambda m: m.update(plugin={"name": "x", "version": "2", "hash": "ab"}))
     assert "Install the version" in here.refuses("run", "--from", run)
     derived(here, run, *SHORT)
+
+
+RENAMED = """params = {"%s": 1}"""
+
+
+@pytest.mark.parametrize("words", [["--update"], ["ada"]])
+def test_a_version_that_renames_a_param_enters_with_the_files_params(here, words):
+    here.bot("bots/ada.py", body=RENAMED % "k")
+    here.run("ada", "greedy", "--param", "ada.k=2", out="one")
+    here.bot("bots/ada.py", body=RENAMED % "j")
+    here.write("tourney.toml", "[param.ada]\nj = 5")
+    done = here("run", "--from", "one", *words, "--jobs", 1, "--out", "two")
+    assert "ada plays without the param k=2" in done.stderr
+    ada, _ = Run(here / "two").manifest["entrants"]
+    assert (ada["hash"], ada["params"]) == (
+        sha256((here / "bots/ada.py").read_bytes()).hexdigest(),
+        {"j": 5},
+    )
+
+
+def test_a_benchmark_is_kept_in_whatever_case_it_is_typed(here):
+    parent = here.run("miser", "random", "--against", "greedy", out="one")
+    here("run", "--from", "one", "--against", "Greedy", "--out", "two")
+    assert Run(here / "two").log == parent.log
+    table = here.json("standings", "two", "--without", "MISER")
+    assert (table["against"], table["without"]) == (["greedy"], ["miser"])
+
+
+def test_a_withdrawn_bot_stays_out_until_it_changes_and_is_not_called_disqualified(here):
+    for name in ("ada", "bo", "cy"):
+        here.bot(f"bots/{name}.py")
+    here.run(out="one")
+    here("run", "--from", "one", "--withdraw", "Cy", "--update", "--out", "two")
+    table = here.json("run", "--from", "two", "--update", "--out", "three")
+    assert {row["bot"] for row in table["standings"]} == {"ada", "bo"}
+    assert [(entry["bot"], entry["reason"]) for entry in table["left_out"]] == [
+        ("cy", "It was withdrawn.")
+    ]
+    assert table["disqualified"] == []
+    assert "cy is withdrawn" in here("verify", "two").stdout
+    here.bot("bots/cy.py", top="# a new version")
+    plan = here.json("run", "--from", "three", "--update", "--dry-run")
+    assert (plan["bots"], plan["left_out"]) == (["ada", "bo", "cy"], [])
+
+
+def test_verify_tells_of_a_disqualification_that_was_lifted_or_reworded(here):
+    here.run("greedy", "miser", "random", "daredevil", out="one", rounds=1)
+    barred = ("--without", "miser", "--without", "random", "--reason", "A copy.")
+    here("run", "--from", "one", *barred, "--out", "two")
+    here(
+        "run",
+        "--from",
+        "two",
+        "miser",
+        "--without",
+        "random",
+        "--reason",
+        "Late.",
+        "--jobs",
+        1,
+        "--out",
+        "three",
+    )
+    told = here("verify", "three").stdout
+    assert "The disqualification of miser was lifted. Its reason was: A copy." in told
+    assert "The reason for disqualifying random was changed. It was: A copy." in told

@@ -1,6 +1,6 @@
 """Playing one batch: the unit of work for a core or a cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -26,14 +26,15 @@ class BatchSetup(msgspec.Struct, frozen=True):
 
     contest: Contest
     limits: Limits
-    isolation: str
     entrants: dict[str, Entrant]
-    confinement: str
-    """The least that will do."""
     run: str = ""
     """The run's folder, for the commands that reproduce faults."""
     benching: int = METHODS["benching"]
     """The version of the rule."""
+
+    def at_table(self, names: Iterable[str]) -> "BatchSetup":
+        """With only those entrants, so that no others are sent to a worker."""
+        return msgspec.structs.replace(self, entrants={name: self.entrants[name] for name in names})
 
 
 def play_batch(host: Host, setup: BatchSetup, batch: Batch, progress: Progress) -> list[Played]:

@@ -9,15 +9,16 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
+from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from tourney import __version__
 from tourney.arena.batch import BatchSetup, Progress, play_batch, unwatched
 from tourney.arena.schedule import Batch
-from tourney.arena.workers import portable
-from tourney.entrants.entrant import Entrant
-from tourney.errors import RunnerFailure, TourneyError
+from tourney.entrants.entrant import Entrant, Files
+from tourney.errors import RunnerFailure, TourneyError, missing_extra
 from tourney.hosting.host import Host, private_paths
 from tourney.hosting.interpreter import PACKAGE
 from tourney.runs.record import Played
@@ -35,33 +36,26 @@ def release() -> str:
 
 
 class Cluster:
-    def __init__(self, address: str, setup: BatchSetup, progress: Progress) -> None:
+    def __init__(self, address: str, isolation: str, confinement: str) -> None:
         try:
             import distributed
         except ImportError:
-            raise TourneyError(
-                "--cluster needs Dask, which comes with tourney's `cluster` extra."
-                " To install it now: pip install distributed"
-            ) from None
+            raise missing_extra("--cluster", "cluster") from None
         for logger in ("distributed", "distributed.client"):  # they log tracebacks
             logging.getLogger(logger).setLevel(logging.CRITICAL)
         # Only tourney's own version matters: a seed gives the same games on any Python.
         warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
-        self.address, self.progress = address, progress
+        self.address, self._needs = address, (release(), isolation, confinement)
+        self._files: dict[tuple[str, ...], object] = {}
         self._closed = threading.Event()
         self._waiting: set[Future[list[Played]]] = set()
         with self._reaching():
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         try:
             with self._reaching():
-                self._vet_workers(setup)
-                # Each on its own, so that a worker holds only the bots that it plays.
-                self._entrants = {
-                    name: self._share(portable(bot)) for name, bot in setup.entrants.items()
-                }
-                self._setup = self._share(msgspec.structs.replace(setup, entrants={}))
+                self._vet_workers()
         except BaseException:
-            self.close()
+            self.__exit__()
             raise
         self._executor = self._client.get_executor(pure=False)
         threading.Thread(target=self._watch, daemon=True).start()
@@ -78,24 +72,27 @@ class Cluster:
                 " Give the address that `dask scheduler` printed."
             ) from None
 
-    def _vet_workers(self, setup: BatchSetup) -> None:
+    def _vet_workers(self) -> None:
         try:
             self._client.wait_for_workers(1, timeout=_PATIENCE)
         except TimeoutError:
             raise RunnerFailure(
                 f"The cluster has no workers. To start one: dask worker {self.address}"
             ) from None
-        needs = (release(), setup.isolation, setup.confinement)
-        for worker, problem in self._client.run(vet_worker, *needs, on_error="return").items():
+        reports = self._client.run(vet_worker, *self._needs, on_error="return")
+        for worker, problem in reports.items():
             if isinstance(problem, Exception):  # it could not even find `vet_worker`
                 problem = f"it needs tourney {release()} installed, but gave this error: {problem}"
             if problem:
                 raise RunnerFailure(f"The worker {worker} is refused: {str(problem).rstrip('.')}.")
         self._threads = sum(self._client.nthreads().values())
 
-    def _share(self, value: object) -> object:
+    def _shared_files(self, bot: Entrant) -> object:
         """As a task, so that Dask can make it again if the workers that hold it die."""
-        return self._client.submit(bytes, msgspec.json.encode(value), pure=False)
+        if bot.contents not in self._files:
+            packed = msgspec.msgpack.encode(dict(bot.files))
+            self._files[bot.contents] = self._client.submit(bytes, packed, pure=False)
+        return self._files[bot.contents]
 
     def _watch(self) -> None:
         """Dask itself would wait for ever for a worker, or for a scheduler that is cut off."""
@@ -121,7 +118,7 @@ class Cluster:
     def capacity(self) -> int:
         return 4 * max(1, self._threads)
 
-    def submit(self, batch: Batch) -> Future[list[Played]]:
+    def play(self, setup: BatchSetup, batch: Batch, progress: Progress) -> Future[list[Played]]:
         played: Future[list[Played]] = Future()
         self._waiting.add(played)
         played.add_done_callback(self._waiting.discard)
@@ -132,15 +129,16 @@ class Cluster:
             except BaseException as error:  # whatever Dask reports, it is no bot's fault
                 _fail(played, self._cause(error))
             else:
-                self.progress(len(games))
+                progress(len(games))
                 with suppress(InvalidStateError):
                     played.set_result(games)
 
-        entrants = [self._entrants[name] for name in batch.seats]
+        bots = [setup.entrants[name] for name in batch.seats]
+        bare = replace(setup, entrants={bot.name: replace(bot, files={}) for bot in bots})
         try:
-            task = self._executor.submit(
-                play_on_worker, release(), self._setup, msgspec.msgpack.encode(batch), *entrants
-            )
+            files = map(self._shared_files, bots)
+            order = msgspec.json.encode((bare, batch))
+            task = self._executor.submit(play_on_worker, *self._needs, order, *files)
         except Exception as error:
             raise RunnerFailure(self._cause(error)) from None
         task.add_done_callback(unpack)
@@ -151,7 +149,10 @@ class Cluster:
             return self._scheduler_lost()
         return f"The cluster failed: {str(error) or repr(error)}"
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         self._closed.set()
         with suppress(Exception):
             self._client.close(timeout=_PATIENCE)
@@ -185,10 +186,12 @@ def host_on_worker(wanted: str, isolation: str, confinement: str) -> Host:
     return host
 
 
-def play_on_worker(wanted: str, packed_setup: bytes, packed_batch: bytes, *bots: bytes) -> bytes:
-    setup = msgspec.json.decode(packed_setup, type=BatchSetup)
-    host = host_on_worker(wanted, setup.isolation, setup.confinement)
-    batch = msgspec.msgpack.decode(packed_batch, type=Batch)
-    for name, packed in zip(batch.seats, bots, strict=True):
-        setup.entrants[name] = msgspec.json.decode(packed, type=Entrant)
+def play_on_worker(
+    wanted: str, isolation: str, confinement: str, order: bytes, *files: bytes
+) -> bytes:
+    host = host_on_worker(wanted, isolation, confinement)
+    setup, batch = msgspec.json.decode(order, type=tuple[BatchSetup, Batch])
+    for name, packed in zip(batch.seats, files, strict=True):
+        own = msgspec.msgpack.decode(packed, type=Files)
+        setup.entrants[name] = replace(setup.entrants[name], files=own)
     return msgspec.msgpack.encode(play_batch(host, setup, batch, unwatched))

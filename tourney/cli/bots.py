@@ -34,8 +34,8 @@ def bots(
     from tourney.settings import configure
     from tourney.ui.terminal.bots import show_bots, show_machine
     from tourney.ui.terminal.console import print_json
+    from tourney.workflows.admission import open_host
     from tourney.workflows.author.bots import describe_bots, describe_machine
-    from tourney.workflows.tournament.field import open_host
 
     config = configure(o.flags_of(context))
     with o.warned(open_host(config)) as host:

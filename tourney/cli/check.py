@@ -57,15 +57,15 @@ def check(
     from tourney.settings import configure
     from tourney.ui.terminal.check import show_checkup
     from tourney.ui.terminal.console import print_json, warn
-    from tourney.workflows.author.check import Examiner
-    from tourney.workflows.tournament.field import check_param_names, open_host
+    from tourney.workflows.admission import check_param_names, open_host
+    from tourney.workflows.author import check as checking
 
     config, entrant = configure(o.flags_of(context)), resolve(bot)
     if warning := other_meaning(bot):
         warn(warning)
     check_param_names(config, [entrant.name])
     with o.warned(open_host(config, entrant)) as host:
-        checkup = Examiner(host, entrant, bot, config).examine(keep=True)
+        checkup = checking.check(host, entrant, bot, config)
     if as_json:
         print_json(checkup)
     else:

@@ -54,20 +54,20 @@ def compare(
     """
     from tourney.entrants.discovery import resolve, told_apart
     from tourney.hosting.identity import what_plays
-    from tourney.hosting.protocol import Greeting
     from tourney.settings import configure
     from tourney.ui.terminal.compare import Narrowing, show_comparison
     from tourney.ui.terminal.console import print_json, print_status
+    from tourney.workflows.admission import open_host, require
     from tourney.workflows.tournament import compare as comparing
-    from tourney.workflows.tournament.field import configured, greet, open_host
 
     comparing.check_bounds(margin, max_rounds)
     config = configure(o.flags_of(context) | {"rounds": max_rounds})
     pair = told_apart([resolve(first), resolve(second)])
     with o.warned(open_host(config, *pair)) as host:
-        for bot in pair:
-            if isinstance(answer := greet(host, configured(bot, config), config.limits), Greeting):
-                print_status(f"{bot.name} is {what_plays(bot, answer)}.", "dim")
+        admitted = [require(host, bot, config) for bot in pair]
+        for bot, greeting, _ in admitted:
+            print_status(f"{bot.name} is {what_plays(bot, greeting)}.", "dim")
+        pair = [each.entrant for each in admitted]
         result = comparing.compare(host, config, pair, margin, Narrowing())
     if as_json:
         print_json(result)

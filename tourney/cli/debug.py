@@ -65,8 +65,8 @@ def debug(
     from tourney.ui.terminal.debug import show_answers
     from tourney.ui.terminal.run import limits_line
     from tourney.workflows import trust
+    from tourney.workflows.admission import check_param_names, open_host
     from tourney.workflows.author import debug as debugging
-    from tourney.workflows.tournament.field import check_param_names, open_host
 
     if not 2 <= len(words) <= 3:
         raise TourneyError(

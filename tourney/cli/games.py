@@ -68,5 +68,6 @@ def games(
         print_status("No game matches.")
     elif next(found, None):
         print_status(f"These are the first {limit} games. Add --limit 0 to list them all.", "dim")
-    if log.cut and not log.unfinished:
+        return
+    if not log.unfinished and not next(found, None) and log.cut:
         warn(log.cut)

@@ -186,12 +186,12 @@ _SETTINGS = (
 
 def flags_of(context: typer.Context) -> dict[str, Any]:
     """The settings that were given on the command line, under the names of `Config`."""
-    from tourney.settings.flags import parse_params, parse_rules
+    from tourney.settings.params import parse_params, parse_rules
 
     given = context.params
     flags = {name: given.get(name) for name in _SETTINGS}
     flags["options"] = parse_rules(given.get("rule") or ())
-    flags |= parse_params(given.get("param") or ())
+    flags["params"] = parse_params(given.get("param") or ())
     return {name: value for name, value in flags.items() if value not in (None, (), [], {})}
 
 

@@ -48,9 +48,9 @@ def play(
     from tourney.ui.terminal.console import print_result
     from tourney.ui.terminal.transcript import show_ending
     from tourney.ui.terminal.viewer import seated
+    from tourney.workflows.admission import open_host
     from tourney.workflows.author.review import default_judge
     from tourney.workflows.tournament import practice
-    from tourney.workflows.tournament.field import open_host
 
     named = list(map(resolve, bots or ()))
     flags = o.flags_of(context)

@@ -14,7 +14,7 @@ _SPELT = {"bots": "BOT", "parent": "--from"}
 _NEEDS = {
     "beacon_source": "freeze",
     "beacon": "resume",
-    **dict.fromkeys(("update", "without", "top", "fresh_seed"), "parent"),
+    **dict.fromkeys(("update", "without", "withdraw", "top", "fresh_seed"), "parent"),
     "reason": "without",
 }
 _CLASHES = [("freeze", "dry_run"), ("fresh_seed", "seed")]
@@ -126,6 +126,14 @@ def run(
             rich_help_panel=_FROM,
         ),
     ] = None,
+    withdraw: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT",
+            help="Take this bot out without disqualifying it. You can repeat this flag.",
+            rich_help_panel=_FROM,
+        ),
+    ] = None,
     top: Annotated[
         int | None,
         Option(
@@ -167,9 +175,8 @@ def run(
     from tourney.cli import running
     from tourney.runs.log import open_log
     from tourney.settings import ALL_KEYS, check_range, configure
-    from tourney.workflows.tournament.entering import Changes
     from tourney.workflows.tournament.resume import beacon_text
-    from tourney.workflows.tournament.season import configure_from
+    from tourney.workflows.tournament.season import Changes, as_parent, configure_from
     from tourney.workflows.trust import check_demands
 
     flags = o.flags_of(context) | ({"bots": bots} if bots else {})
@@ -184,8 +191,9 @@ def run(
         if top is not None:
             check_range("--top", top, 1, 100_000)
         barred = running.disqualifications(without or [], reason or [])
-        changes = Changes(open_log(parent), update, barred, top, fresh_seed)
-        check_demands(changes.parent, flags, trust_limits)
+        log = open_log(parent)
+        check_demands(log, flags, trust_limits)
+        changes = Changes(as_parent(log), update, barred, withdraw or [], top, fresh_seed)
         config = configure_from(changes, flags)
         running.mention_isolation(changes.parent, config, flags)
     if dry_run:

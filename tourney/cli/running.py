@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
-from tourney.arena.runner import usable_cores
+from tourney.arena.pool import usable_cores
 from tourney.errors import TourneyError
-from tourney.runs.log import Log, open_log
+from tourney.runs.log import Run, open_log
 from tourney.runs.manifest import LeftOut
 from tourney.settings import Config
 from tourney.text import command
@@ -15,9 +15,9 @@ from tourney.ui.terminal.run import Announcer, resume_command, show_forecast, wa
 from tourney.ui.terminal.standings import show_standings
 from tourney.workflows import trust
 from tourney.workflows.tournament import run as tournament
-from tourney.workflows.tournament.entering import Changes
 from tourney.workflows.tournament.forecast import forecast
 from tourney.workflows.tournament.reuse import unchanged_batches
+from tourney.workflows.tournament.season import Changes
 
 
 def disqualifications(bots: list[str], reasons: list[str]) -> list[LeftOut]:
@@ -55,7 +55,6 @@ def freeze(
 ) -> None:
     log = tournament.freeze(config, Announcer(config.machine.isolation), changes, beacon_source)
     manifest = log.manifest
-    assert manifest
     if as_json:
         print_json(
             {
@@ -83,9 +82,7 @@ def begin(config: Config, changes: Changes | None, as_json: bool) -> None:
 def resume(
     run: str, flags: dict[str, Any], beacon: str | None, trusted: bool, as_json: bool
 ) -> None:
-    log = open_log(run)
-    if log.manifest is None:
-        raise TourneyError(f"{run} is not a run's folder, so it cannot be resumed.")
+    log = open_log(run).as_run("--resume")
     trust.check_demands(log, (), trusted)
     config = trust.configure_for(log, {"out": str(log.path)} | flags, to_play_on=True)
     mention_isolation(log, config, flags)
@@ -93,8 +90,8 @@ def resume(
     _show(tournament.resume(log.path, config, announcer, beacon, "isolation" in flags), as_json)
 
 
-def mention_isolation(log: Log, config: Config, flags: dict[str, Any]) -> None:
-    asked = log.manifest.settings.isolation if log.manifest else ""
+def mention_isolation(log: Run, config: Config, flags: dict[str, Any]) -> None:
+    asked = log.manifest.settings.isolation
     if (
         asked in ("none", "process")
         and asked != config.machine.isolation

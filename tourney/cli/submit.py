@@ -79,8 +79,8 @@ def submit(
     from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.roster import warn_of_doubts
     from tourney.ui.terminal.submit import show_intake
+    from tourney.workflows.admission import open_host
     from tourney.workflows.organiser import submit as workflow
-    from tourney.workflows.tournament.field import open_host
 
     def waiting() -> None:
         print_status("Waiting for another submit to finish.")

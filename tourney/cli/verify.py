@@ -63,7 +63,7 @@ def verify(
     from tourney.ui.terminal.verify import audit_document, show_audit
     from tourney.workflows import trust
     from tourney.workflows import verify as verifying
-    from tourney.workflows.tournament.field import open_host
+    from tourney.workflows.admission import open_host
     from tourney.workflows.tournament.resume import beacon_text
     from tourney.workflows.verify import rerun as rerunning
     from tourney.workflows.verify.published import Published, published_hash
@@ -78,18 +78,18 @@ def verify(
     opened = o.log_at(log)
     flags = o.flags_of(context) | {"out": str(opened.path)}
     config = trust.configure_for(opened, flags, from_file=MACHINE_KEYS if rerun else ())
-    if rerun:
-        rerunning.check_rerunnable(opened)
-        trust.check_demands(opened, (), trust_limits, whole_run=False)
+    run = opened.as_tournament("--rerun") if rerun else None
+    if run:
+        trust.check_demands(run, (), trust_limits, whole_run=False)
     total = opened.manifest.schedule.games if opened.manifest else None
     older = None if parent is None else open_log(parent)
     with progress_bar(total, "Verifying") as progress:
         audit = verifying.verify(opened, published, older, progress, config.machine.jobs)
-    if rerun and opened.limits and not audit.discrepancy:
+    if run and not audit.discrepancy:
         with o.warned(open_host(config)) as host:
-            print_status(f"Asking the bots again. {limits_line(host.confinement, opened.limits)}")
+            print_status(f"Asking the bots again. {limits_line(host.confinement, run.limits)}")
             with progress_bar(audit.games, "Asking again") as progress:
-                rerunning.rerun(opened, audit, host, config, progress)
+                rerunning.rerun(run, audit, host, config, progress)
     if as_json:
         print_json(audit_document(audit))
     else:

@@ -1,21 +1,26 @@
 """From what a user types, or has in `bots/`, to entrants."""
 
+import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 
-from tourney.entrants.entrant import HOUSE, Entrant, check_name, name_for
+from tourney.bot import Bot
+from tourney.entrants.classes import class_entrant
+from tourney.entrants.entrant import HOUSE, Entrant, check_name, key_of, name_for
 from tourney.entrants.paths import from_disk, shown, to_disk
 from tourney.entrants.plugins import SLOW, installed_entrant, plugins
 from tourney.entrants.sources import entrant_at, is_litter
 from tourney.errors import TourneyError, unknown
 from tourney.settings.workspace import BOTS
 from tourney.text import listed
+
+AnyBot: TypeAlias = str | os.PathLike[str] | type[Bot]
 
 
 class FoundBot(NamedTuple):
@@ -27,6 +32,14 @@ class FoundBot(NamedTuple):
     shadowed: bool = False  # whether another bot has its name
 
     @property
+    def key(self) -> str:
+        return key_of(self.name)
+
+    @property
+    def is_local(self) -> bool:
+        return self.origin.startswith(f"{BOTS}/")
+
+    @property
     def is_house(self) -> bool:
         return self.origin == HOUSE
 
@@ -36,12 +49,12 @@ class FoundBot(NamedTuple):
 
 
 def local_paths() -> dict[str, list[Path]]:
-    """What is in `bots/`, by name in lower case. More than one path under a name is a clash."""
+    """What is in `bots/`, by key. More than one path under a name is a clash."""
     paths = defaultdict(list)
     for path in sorted(BOTS.iterdir()) if BOTS.is_dir() else []:
         ignored = is_litter(path.name) or path.name.startswith(("_", "test_"))
         if not ignored and (path.is_dir() or path.suffix in (".py", ".zip")):
-            paths[local_name(path).casefold()].append(path)
+            paths[key_of(local_name(path))].append(path)
     return dict(paths)
 
 
@@ -66,9 +79,9 @@ def find_all() -> list[FoundBot]:
         for path in paths:
             read = partial(entrant_at, path) if len(paths) == 1 else partial(_clash, paths)
             finds.append(FoundBot(local_name(path), shown(path), read))
-    holders = {find.name.casefold(): find.origin for find in finds}
+    holders = {find.key: find.origin for find in finds}
     for plugin in plugins():
-        holder = holders.setdefault(plugin.name.casefold(), plugin.origin)
+        holder = holders.setdefault(key_of(plugin.name), plugin.origin)
         read = partial(_plugin, *plugin) if holder == plugin.origin else partial(_taken, holder)
         finds.append(FoundBot(plugin.name, plugin.origin, read, holder != plugin.origin))
     return finds
@@ -86,9 +99,20 @@ def _taken(holder: str) -> Entrant:
     raise TourneyError(f"Its name is taken by {'a house bot' if holder == HOUSE else holder}.")
 
 
-def resolve(bot: str, finds: list[FoundBot] | None = None) -> Entrant:
+def resolve(bot: AnyBot, finds: list[FoundBot] | None = None) -> Entrant:
     """The entrant that a BOT argument means. Raises TourneyError."""
-    finds = finds or find_all()
+    if isinstance(bot, type) and issubclass(bot, Bot):
+        return class_entrant(bot)
+    if isinstance(bot, Bot):
+        raise TourneyError(
+            f"Give the class {type(bot).__name__} itself, not an instance of it:"
+            " each game makes its own."
+        )
+    if not isinstance(bot, str | os.PathLike):
+        raise TourneyError(
+            f"A bot is a name, a path or a subclass of tourney.Bot, not {bot!r:.80}."
+        )
+    bot, finds = os.fspath(bot), finds or find_all()
     name, equals, rest = bot.partition("=")
     if equals and not _exists(bot) and "/" not in name:
         return _resolve(rest, finds).named(check_name(from_disk(name)))
@@ -119,8 +143,8 @@ def other_meaning(bot: str) -> str | None:
 
 
 def _found_as(bot: str, finds: list[FoundBot]) -> FoundBot | None:
-    name = from_disk(bot).casefold().replace(" ", "-")
-    return next((find for find in finds if find.name.casefold() == name), None)
+    name = key_of(from_disk(bot)).replace(" ", "-")
+    return next((find for find in finds if find.key == name), None)
 
 
 def _reader(bot: str, finds: list[FoundBot]) -> Callable[[], Entrant]:
@@ -154,16 +178,16 @@ def _exists(text: str) -> bool:
         return False
 
 
-def resolve_all(bots: Iterable[str]) -> list[Entrant]:
+def resolve_all(bots: Iterable[AnyBot]) -> list[Entrant]:
     entrants: dict[str, Entrant] = {}
     finds = find_all()
     for bot in bots:
         entrant = resolve(bot, finds)
-        if entrants.setdefault(entrant.name.casefold(), entrant) is not entrant:
-            raise TourneyError(
-                f"Two bots are named {entrant.name}. Enter one under another name:"
-                f" {entrant.name}2={bot}"
-            )
+        if entrants.setdefault(entrant.key, entrant) is not entrant:
+            remedy = f"Enter one under another name: {entrant.name}2={bot}"
+            if isinstance(bot, type):
+                remedy = "Rename the class."
+            raise TourneyError(f"Two bots are named {entrant.name}. {remedy}")
     return list(entrants.values())
 
 
@@ -172,13 +196,8 @@ def told_apart(entrants: Iterable[Entrant]) -> list[Entrant]:
     named: dict[str, Entrant] = {}
     for entrant in entrants:
         name, copy = entrant.name, 1
-        while name.casefold() in named:
+        while key_of(name) in named:
             copy += 1
             name = f"{entrant.name}-{copy}"
-        named[name.casefold()] = entrant.named(name)
+        named[key_of(name)] = entrant.named(name)
     return list(named.values())
-
-
-def with_params(entrant: Entrant, *layers: Mapping[str, Mapping[str, Any]]) -> Entrant:
-    params = {key: value for layer in layers for key, value in layer.get(entrant.name, {}).items()}
-    return msgspec.structs.replace(entrant, params=dict(sorted(params.items())))

@@ -2,8 +2,11 @@
 
 import re
 import shlex
+import tempfile
+import threading
 import unicodedata
-from collections.abc import Mapping
+import weakref
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -20,6 +23,7 @@ RECIPE = "bot.toml"
 PROJECT = "pyproject.toml"
 MAX_NAME = 40
 MAX_COMMAND = 30_000  # bytes; Windows takes little more
+_SMALL = 1 << 20  # bytes of a bot's files that are kept in memory
 
 Files = Mapping[str, bytes]  # by path within the bot's folder, with forward slashes
 
@@ -44,6 +48,14 @@ class Entrant(msgspec.Struct, frozen=True):
     def is_house(self) -> bool:
         return self.origin == HOUSE
 
+    @property
+    def contents(self) -> tuple[str, ...]:
+        """Equal for entrants with the same files. A lone file's hash leaves out its name."""
+        return (self.hash, *self.files)
+
+    def with_params(self, params: Mapping[str, Any]) -> "Entrant":
+        return msgspec.structs.replace(self, params=dict(sorted(params.items())))
+
     def named(self, name: str) -> "Entrant":
         return msgspec.structs.replace(self, name=name)
 
@@ -64,6 +76,35 @@ def hash_of(files: Files) -> str:
         return next(iter(hashes.values()))
     listing = "".join(f"{digest}  {path}\n" for path, digest in hashes.items())
     return sha256(listing.encode()).hexdigest()
+
+
+def spilled(files: Files) -> Files:
+    """The same files. Large ones are kept on disk, so that a field need not fit in memory."""
+    return files if sum(map(len, files.values())) <= _SMALL else _Spilled(files)
+
+
+class _Spilled(Files):
+    """The temporary file has no name, so no bot can read it and no crash leaves it behind."""
+
+    def __init__(self, files: Files) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as this does
+        weakref.finalize(self, self._file.close)
+        self._lock = threading.Lock()
+        self._places = {
+            name: (self._file.tell(), self._file.write(data)) for name, data in files.items()
+        }
+
+    def __getitem__(self, name: str) -> bytes:
+        start, size = self._places[name]
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(size)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
 
 
 def write_files(files: Files, folder: Path) -> None:

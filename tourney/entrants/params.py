@@ -1,14 +1,22 @@
-"""Giving the value of a `--param` the type of the bot's default."""
+"""Which params an entrant gets, each in the type of the bot's default."""
 
 import json
 import math
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import msgspec
 
+from tourney.entrants.entrant import Entrant, key_of
+from tourney.errors import TourneyError, unknown
+from tourney.settings import Config
+from tourney.settings.params import Param
+from tourney.settings.workspace import SETTINGS
+from tourney.text import shortened
+
 _YES_OR_NO = {"true": True, "yes": True, "on": True, "1": True}
 _YES_OR_NO |= {"false": False, "no": False, "off": False, "0": False}
-WANTED = {
+_WANTED = {
     "bool": "true or false",
     "int": "a whole number of up to 18 digits",
     "float": "a number",
@@ -17,6 +25,52 @@ WANTED = {
     "dict": 'a JSON object, such as {"a": 1}',
     None: "text, or numbers of up to 18 digits",
 }
+
+
+def params_for(entrant: Entrant, config: Config) -> dict[str, Param]:
+    """Flags win over the params that it has from an earlier run, and those over the file's."""
+    stated = {
+        key: param
+        for name, params in config.params.items()
+        if key_of(name) == entrant.key
+        for key, param in params.items()
+    }
+    inherited = {key: Param(value, "run") for key, value in entrant.params.items()}
+    return stated | inherited | {k: param for k, param in stated.items() if param.source == "flag"}
+
+
+def settled(
+    bot: str, params: Mapping[str, Param], declared: Collection[str], types: Mapping[str, str]
+) -> tuple[dict[str, Any], list[str]]:
+    """Their values, and a notice for each that an earlier version had and this one cannot take.
+
+    Raises TourneyError for any other that does not fit.
+    """
+    values, notices = {}, []
+    for key, param in params.items():
+        try:
+            if declared and key not in declared:
+                raise unknown(f"param of {bot}", key, declared)
+            values[key] = _typed(f"{bot}.{key}", param, types.get(key))
+        except TourneyError as error:
+            if param.source != "run":
+                where = f"{SETTINGS}: " if param.source == "file" else ""
+                raise TourneyError(f"{where}{error}") from None
+            notices.append(
+                f"{bot} plays without the param {key}={shortened(repr(param.value), 60)} that it"
+                " had in the earlier run, as this version does not take it."
+            )
+    return values, notices
+
+
+def _typed(name: str, param: Param, kind: str | None) -> Any:
+    try:
+        return converted(param.value, kind, param.text)
+    except ValueError:
+        problem = f"The param {name} takes {_WANTED[kind]}, not {shortened(repr(param.value), 60)}."
+        if kind == "int" and isinstance(param.value, float):
+            problem += " To take fractions, the bot needs a default such as 3.0."
+        raise TourneyError(problem) from None
 
 
 def converted(value: Any, kind: str | None, text: str | None = None) -> Any:

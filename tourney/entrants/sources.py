@@ -9,9 +9,17 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from tourney.entrants.entrant import GROUP, PROJECT, RECIPE, Entrant, Files, hash_of, name_for
+from tourney.entrants.entrant import (
+    GROUP,
+    PROJECT,
+    RECIPE,
+    Entrant,
+    Files,
+    hash_of,
+    name_for,
+    spilled,
+)
 from tourney.entrants.paths import from_disk, is_plain_text, shown
-from tourney.entrants.spill import spilled
 from tourney.errors import TourneyError
 from tourney.settings.toml import parse_toml
 from tourney.text import decode, listed, shortened

@@ -76,7 +76,7 @@ def new_tally(log: Log) -> Tally:
 
 
 def tally_of(log: Log, without: Collection[str] = (), bars: Bars = no_bars) -> Tally:
-    tally, dropped = new_tally(log), set(without)
+    tally, dropped = new_tally(log), set(map(log.name_of, without))
     names = set(log.names)
     games = log.manifest.schedule.games if log.manifest else None
     with bars(games, "Counting", "games") as progress:
@@ -107,6 +107,7 @@ def standings_of(
     rounding is kept, so that near-equal bots come in the stored order and all else follows exactly.
     """
     manifest, verdicts, stored = log.manifest, Verdicts(tally), published or {}
+    without = set(map(log.name_of, without))
     with bars(MAX_PASSES, "Rating", "passes") as progress:
         skills = fit(sorted(tally.games), tally.meetings, tally.players, progress)
     rows = _rows(verdicts, {bot: _rounded(skill, stored.get(bot)) for bot, skill in skills.items()})
@@ -117,7 +118,7 @@ def standings_of(
         games=tally.total,
         partial=log.unfinished or log.cut is not None,
         digest=None if log.unfinished else log.digest,
-        without=tuple(sorted(set(without))),
+        without=tuple(sorted(without)),
         left_out=manifest.left_out if manifest else (),
         wins_by_seat=tuple(map(sum, zip(*(row.wins_by_seat for row in rows), strict=True))),
         standings=rows,

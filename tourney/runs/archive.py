@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 
 from tourney.entrants.classes import IN_PROCESS
-from tourney.entrants.entrant import RECIPE, Entrant, Files, check_name, hash_of
+from tourney.entrants.entrant import RECIPE, Entrant, Files, check_name, hash_of, spilled
 from tourney.entrants.paths import to_disk
 from tourney.entrants.plugins import as_on_python_3_11
 from tourney.entrants.sources import read_files
-from tourney.entrants.spill import spilled
 from tourney.errors import TourneyError
 from tourney.runs.manifest import ARCHIVE, MANIFEST, EntrantInfo, Manifest
 from tourney.runs.versions import pythons_of

@@ -16,7 +16,7 @@ from tourney.errors import TourneyError
 from tourney.files import write_whole
 from tourney.runs.archive import archive_folder
 from tourney.runs.checks import read_manifest
-from tourney.runs.log import Log
+from tourney.runs.log import Run
 from tourney.runs.manifest import (
     EVIDENCE_FILE,
     GAMES_FILE,
@@ -26,7 +26,6 @@ from tourney.runs.manifest import (
     Manifest,
 )
 from tourney.runs.record import Played, indented, line_of
-from tourney.runs.seal import hashed, plan_of
 from tourney.text import command
 
 _LOCK = ".lock"
@@ -126,7 +125,7 @@ class RunFolder:
     @property
     def is_blank(self) -> bool:
         """Whether it holds no game yet."""
-        return not (self.path / _SPOOL).exists() and next(iter(Log(self.path)), None) is None
+        return not (self.path / _SPOOL).exists() and next(iter(Run(self.path)), None) is None
 
     def mend(self) -> int:
         """Cut the files back to the last whole stretch, and return how many games that keeps."""
@@ -134,7 +133,7 @@ class RunFolder:
         kept = length = 0
         as_written = games.exists()
         with games.open("rb") if as_written else open(os.devnull, "rb") as raw:
-            for id, record in enumerate(Log(self.path), 1):
+            for id, record in enumerate(Run(self.path), 1):
                 if record.id != id:
                     raise TourneyError(
                         f"{games} was edited: game {record.id} stands where game {id} is due."
@@ -148,7 +147,7 @@ class RunFolder:
         if as_written:
             os.truncate(games, length)
         else:
-            write_whole(games, (line_of(record) for record in Log(self.path) if record.id <= kept))
+            write_whole(games, (line_of(record) for record in Run(self.path) if record.id <= kept))
         self._cut_evidence(kept)
         return kept
 
@@ -171,11 +170,11 @@ class RunFolder:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def finish(self, standings: object, digest: str | None) -> None:
+    def finish(self, run: Run, standings: object) -> None:
         """Hashes that may have been published are never replaced."""
         if self.manifest.digest is None:
             write_whole(self.path / STANDINGS_FILE, indented(standings))
-            self.update(plan=hashed(plan_of(self.manifest)), digest=digest)
+            self.update(plan=run.plan, digest=run.digest)
         shutil.rmtree(self.path / _SPOOL, ignore_errors=True)
         with suppress(OSError):
             (self.path / _LOCK).unlink()

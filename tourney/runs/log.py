@@ -1,17 +1,21 @@
 """A log as users hand it over: a run's folder, an export, or a file of records."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
+from tourney.entrants.entrant import Entrant, key_of
 from tourney.errors import TourneyError, unknown
 from tourney.runs import merkle
+from tourney.runs.archive import archive_folder, archived, as_played
 from tourney.runs.checks import check_record, installed_game, read_manifest
 from tourney.runs.evidence import Evidence, Export
 from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
@@ -23,45 +27,108 @@ from tourney.settings import Limits
 from tourney.settings.workspace import LOGS
 
 
+class _Summary(NamedTuple):
+    """What is known of a log only at its end."""
+
+    digest: str
+    root: str
+    cut: str | None
+
+
 class Log:
     """The records of a log. Iterate over it for all of them, or `find` one by its id.
 
     Nothing is held in memory. What cannot be read raises TourneyError when it is reached.
     """
 
+    # Only a `Run` has these.
+    manifest: Manifest | None = None
+    plan: str | None = None
+    unfinished = False
+    names: list[str] = []
+    """The bots of a tournament."""
+
+    def __new__(cls, path: Path, *_: object) -> "Log":
+        return super().__new__(Run if (path / MANIFEST).exists() else cls)
+
     def __init__(self, path: Path) -> None:
         self.path = path
         """The run's folder, or the file."""
-        self.manifest: Manifest | None = None
-        self.export: Export | None = None
-        self.digest: str | None = None
-        """Once read to its end: the SHA-256 of its records, as tourney writes them."""
-        self.root: str | None = None
-        """Once read to its end: the Merkle root of its records."""
-        self.cut: str | None = None
-        """Once read to its end: where the log breaks off, if it does."""
         self.evidence_damage: str | None = None
         """Once read to its end with its evidence: the first thing wrong with that, if any."""
+        self._exports: dict[int, Export] = {}
+        self._summary: _Summary | None = None
         if path.is_dir():
-            if (path / MANIFEST).exists():
-                self.manifest = read_manifest(path)
             path = _stored(path / GAMES_FILE)
             if not path.exists():
                 raise TourneyError(f"{self.path} is not a run: it holds no {GAMES_FILE}.")
         self._reader = Reader(path, Record, self._record_in, check_record)
 
     def __iter__(self) -> Iterator[Record]:
-        digest, tree, last = sha256(), merkle.Tree(), None
-        for last, line in self._whole_rounds() if self.unfinished else self._reader:
+        digest, tree, last, cut = sha256(), merkle.Tree(), None, None
+        for last, line in self._lines():
             digest.update(line)
             tree.add(merkle.leaf(line))
             yield last
-        self.digest, self.root = digest.hexdigest(), tree.root()
         if self._reader.cut:
             after = f"after game {last.id}" if last else "before any whole game"
-            self.cut = f"{self._reader.path} is cut off at {self._reader.cut}, {after}."
+            cut = f"{self._reader.path} is cut off at {self._reader.cut}, {after}."
         if last is None and self.manifest is None:
-            raise TourneyError(self.cut or f"{self.path} holds no games, so it is no tourney log.")
+            raise TourneyError(cut or f"{self.path} holds no games, so it is no tourney log.")
+        self._summary = _Summary(digest.hexdigest(), tree.root(), cut)
+
+    def _lines(self) -> Iterator[tuple[Record, bytes]]:
+        return iter(self._reader)
+
+    def _read_to_end(self) -> _Summary:
+        """Only if no reader has got there yet."""
+        if self._summary is None:
+            deque(self, maxlen=0)
+        assert self._summary
+        return self._summary
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of its records, as tourney writes them."""
+        return self._read_to_end().digest
+
+    @property
+    def root(self) -> str:
+        """The Merkle root of its records."""
+        return self._read_to_end().root
+
+    @property
+    def cut(self) -> str | None:
+        """Where the log breaks off, if it does."""
+        return self._read_to_end().cut
+
+    @property
+    def seal(self) -> str | None:
+        """For a finished run: the hash of its plan and all its games."""
+        return None
+
+    @property
+    def export(self) -> Export | None:
+        """What came with its game, if it is an export."""
+        if self.manifest is None:
+            self._reader.look_ahead()
+        return next(iter(self._exports.values()), None)
+
+    @property
+    def limits(self) -> Limits | None:
+        return self.export.limits if self.export else None
+
+    def as_run(self, needed_by: str) -> "Run":
+        if not isinstance(self, Run):
+            raise TourneyError(f"{self.path} is not a run's folder, which {needed_by} needs.")
+        return self
+
+    def as_tournament(self, needed_by: str) -> "Run":
+        if not isinstance(self, Run) or self.manifest.kind != "tournament":
+            raise TourneyError(
+                f"{self.path} is not a tournament's folder, which {needed_by} needs."
+            )
+        return self
 
     def __len__(self) -> int:
         """How many games it holds. This reads the whole log."""
@@ -90,23 +157,10 @@ class Log:
             for seat, bot in enumerate(record.seats)
         ]
 
-    def _whole_rounds(self) -> Iterator[tuple[Record, bytes]]:
-        """A run that was killed in the middle of a write can end with part of a round."""
-        assert self.manifest
-        held: list[tuple[Record, bytes]] = []
-        for _, games in groupby(self._reader, lambda item: item[0].round):
-            yield from held
-            held = list(games)
-        if not held or held[-1][0].id % self.manifest.schedule.games_per_round == 0:
-            yield from held
-
     def find(self, id: int) -> Record:
         """The record with that id. Raises TourneyError if there is none."""
         if not hasattr(id, "__index__"):
             raise TypeError(f"A game's id is a whole number, not {id!r:.80}.")
-        last = self.manifest.schedule.games if self.manifest else None
-        if last and not 1 <= id <= last:
-            raise TourneyError(f"{self.path} has no game {id}: its ids run from 1 to {last}.")
         record = self._reader.find(id)
         if record is not None:
             return record
@@ -121,44 +175,16 @@ class Log:
     def between(self, first: int, stop: int) -> Iterator[Record]:
         return self._reader.between(first, stop)
 
-    @property
-    def unfinished(self) -> bool:
-        return self.manifest is not None and self.manifest.digest is None
-
-    @property
-    def plan(self) -> str | None:
-        """The hash of all that was fixed before a run was played."""
-        return hashed(plan_of(self.manifest)) if self.manifest else None
-
-    @property
-    def seal(self) -> str | None:
-        """Once a finished run is read to its end: the hash of its plan and all its games."""
-        if self.manifest and not self.unfinished and self.digest and self.root:
-            return hashed(seal_of(self.manifest, self.digest, self.root))
-        return None
-
-    @property
-    def names(self) -> list[str]:
-        """The bots of a tournament's folder. Other logs do not list theirs."""
-        if self.manifest and self.manifest.kind == "tournament":
-            return [entered.name for entered in self.manifest.entrants]
-        return []
+    def name_of(self, bot: str) -> str:
+        """As the log spells it. Raises TourneyError if the log lists its bots, and not this one."""
+        return bot
 
     def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
-        for entry in self.manifest.left_out if self.manifest else ():
-            if entry.bot == name:
-                return TourneyError(f"{name} was left out of this run. {entry.reason}")
         return unknown("bot in this log", name, names)
-
-    @property
-    def limits(self) -> Limits | None:
-        if self.manifest:
-            return self.manifest.settings.limits
-        return self.export.limits if self.export else None
 
     def evidence(self, record: Record) -> Evidence | None:
         reader = self._evidence_reader()
-        found = self.export.evidence if self.export else None
+        found = self._exported_evidence(record)
         with suppress(TourneyError):  # the game stands without it
             found = reader.find(record.id) if reader else found
         return _fitting(found, record)
@@ -168,7 +194,7 @@ class Log:
         reader = self._evidence_reader()
         if reader is None:
             for record in self:
-                yield record, _fitting(self.export.evidence if self.export else None, record)
+                yield record, _fitting(self._exported_evidence(record), record)
             return
         stream = self._readable(reader)
         ahead = next(stream, None)
@@ -181,6 +207,9 @@ class Log:
             yield record, evidence
         if not self.unfinished and next(stream, None):
             self._damaged(f"{reader.path} has more lines than there are games.")
+
+    def _exported_evidence(self, record: Record) -> Evidence | None:
+        return self._exports[record.id].evidence if record.id in self._exports else None
 
     def _readable(self, reader: Reader[Evidence]) -> Iterator[Evidence]:
         try:
@@ -204,15 +233,86 @@ class Log:
     def _record_in(self, value: Any) -> Record:
         if isinstance(value, dict) and value.get("kind") == "export":
             typed(value.get("record"), Record, "a game's record")
-            self.export = typed(value, Export, "an export")
-            record = self.export.record
-            installed_game(record.game, self.export.plugin)
+            export = typed(value, Export, "an export")
+            record, self._exports[export.record.id] = export.record, export
+            installed_game(record.game, export.plugin)
         else:
             record = typed(value, Record, "a game's record")
-        return msgspec.structs.replace(record, options=dict(sorted(record.options.items())))
+        return replace(record, options=dict(sorted(record.options.items())))
 
     def __repr__(self) -> str:
         return f"<Log {self.path}>"
+
+
+class Run(Log):
+    """A run's folder. Its manifest stays as it was when the run was opened."""
+
+    manifest: Manifest
+
+    def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
+        self.manifest = manifest or read_manifest(path)
+        super().__init__(path)
+        self.unfinished = self.manifest.digest is None
+        is_tournament = self.manifest.kind == "tournament"
+        self.names = [bot.name for bot in self.manifest.entrants] if is_tournament else []
+
+    @cached_property
+    def plan(self) -> str:  # type: ignore[override]
+        """The hash of all that was fixed before it was played."""
+        return hashed(plan_of(self.manifest))
+
+    @property
+    def seal(self) -> str | None:
+        return None if self.unfinished else hashed(seal_of(self.manifest, self.digest, self.root))
+
+    @property
+    def limits(self) -> Limits:
+        return self.manifest.settings.limits
+
+    def finished(self) -> "Run":
+        """The same run, with the digest of the games that it now has in its manifest."""
+        run = Run(self.path, replace(self.manifest, plan=self.plan, digest=self.digest))
+        run._summary = self._summary
+        return run
+
+    def _lines(self) -> Iterator[tuple[Record, bytes]]:
+        return self._whole_rounds() if self.unfinished else iter(self._reader)
+
+    def _whole_rounds(self) -> Iterator[tuple[Record, bytes]]:
+        """A run that was killed in the middle of a write can end with part of a round."""
+        held: list[tuple[Record, bytes]] = []
+        for _, games in groupby(self._reader, lambda item: item[0].round):
+            yield from held
+            held = list(games)
+        if not held or held[-1][0].id % self.manifest.schedule.games_per_round == 0:
+            yield from held
+
+    def find(self, id: int) -> Record:
+        last = self.manifest.schedule.games
+        if last and hasattr(id, "__index__") and not 1 <= id <= last:
+            raise TourneyError(f"{self.path} has no game {id}: its ids run from 1 to {last}.")
+        return super().find(id)
+
+    def archived_bot(self, name: str) -> Entrant | None:
+        """Its copy of the entrant of that name, made to decide as it did. Raises TourneyError."""
+        for bot in self.manifest.entrants:
+            if key_of(bot.name) == key_of(name) and archive_folder(self.path, bot.name).exists():
+                return as_played(archived(self.path, bot), self.manifest)
+        return None
+
+    def name_of(self, bot: str) -> str:
+        if not self.names or bot in self.names:
+            return bot
+        for name in self.names:
+            if key_of(name) == key_of(bot):
+                return name
+        raise self.no_such_bot(bot, self.names)
+
+    def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
+        for entry in self.manifest.left_out:
+            if key_of(entry.bot) == key_of(name):
+                return TourneyError(f"{entry.bot} was left out of this run. {entry.reason}")
+        return super().no_such_bot(name, names)
 
 
 def _fitting(evidence: Evidence | None, record: Record) -> Evidence | None:

@@ -72,6 +72,8 @@ class LeftOut(msgspec.Struct, frozen=True, omit_defaults=True):
 
     bot: str
     reason: str
+    withdrawn: str = ""
+    """The hash of the version that was withdrawn, which `--update` does not bring back."""
 
 
 class ScheduleSize(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -8,7 +8,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -44,9 +44,18 @@ class Reader(Generic[T]):
         self._decode: Callable[[bytes], T] = msgspec.json.Decoder(kind).decode
         self._convert: Callable[[Any], T] = convert
         self._check: Callable[[T], None] = check
+        self._is_begun = False
+        self._rest: Iterator[tuple[T, bytes]] | None = None
 
     def __iter__(self) -> Iterator[tuple[T, bytes]]:
         return self._documents(wanted=None)
+
+    def look_ahead(self) -> None:
+        """Read the first document, unless that was done. A pipe keeps it for the next reader."""
+        if not self._is_begun:
+            documents = iter(self)
+            first = list(islice(documents, 1))
+            self._rest = None if self.path.is_file() else chain(first, documents)
 
     def find(self, wanted: int) -> T | None:
         """The document with that id: by bisection if the file is as tourney wrote it."""
@@ -83,6 +92,10 @@ class Reader(Generic[T]):
         return document if line_of(document) == line else None
 
     def _documents(self, wanted: int | None) -> Iterator[tuple[T, bytes]]:
+        rest, self._rest, self._is_begun = self._rest, None, True
+        return rest or self._read(wanted)
+
+    def _read(self, wanted: int | None) -> Iterator[tuple[T, bytes]]:
         window = _Window(self.path)
         try:
             while window.skip_gap():

@@ -22,10 +22,12 @@ class Wanted(NamedTuple):
         kinds = ("any", *get_args(FaultKind))
         if self.fault not in (None, *kinds):
             raise unknown("kind of fault", str(self.fault), kinds)
-        for name in filter(None, [*self.bots, *self.opponents, self.winner]):
-            if log.names and name not in log.names:
-                raise log.no_such_bot(name, log.names)
-        return filter(self._matches, log)
+        wanted = self._replace(
+            bots=list(map(log.name_of, self.bots)),
+            opponents=list(map(log.name_of, self.opponents)),
+            winner=self.winner and log.name_of(self.winner),
+        )
+        return filter(wanted._matches, log)
 
     def _matches(self, record: Record) -> bool:
         return (

@@ -7,9 +7,9 @@ import msgspec
 
 from tourney.errors import TourneyError, unknown
 from tourney.games import DEFAULT_GAME, game_named
+from tourney.settings.params import Param, Source
 from tourney.settings.parts import Contest, Limits, Machine
-from tourney.settings.toml import parse_toml
-from tourney.settings.values import check_no_nul, check_size
+from tourney.settings.toml import check_size, parse_toml
 from tourney.settings.workspace import SETTINGS
 from tourney.text import shortened
 
@@ -27,25 +27,35 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     seed: str | None = None
     out: str | None = None
     params: dict[str, dict[str, Any]] = {}
-    # Each --param as it was typed. A bot that takes text must get "1.10", and not "1.1".
-    param_texts: dict[str, dict[str, Any]] = {}
-    # The file's params are for the whole contest, so they may name a bot that is not playing now.
-    filed_params: dict[str, dict[str, Any]] = {}
+    """For each bot and key, a `Param`."""
 
     def __post_init__(self) -> None:
         if self.seed == "":
             raise TourneyError(
                 "The seed is empty. Give some text, or leave it out for a random one."
             )
-        check_no_nul("out", self.out)
-        check_no_nul("bots", *self.bots)
-        check_no_nul("against", *self.contest.against)
+        paths = {"out": [self.out or ""], "bots": self.bots, "against": self.contest.against}
+        for name, texts in paths.items():
+            if any("\0" in text for text in texts):
+                raise TourneyError(
+                    f"The value of {name} has a NUL character, which no name can hold."
+                )
         try:
-            msgspec.json.encode([self.seed, self.params, self.filed_params])
+            msgspec.json.encode([self.seed, self.params])
         except (TypeError, UnicodeError) as error:
             raise TourneyError(
                 f"The seed and params must be plain text and numbers: {error}"
             ) from None
+
+    def params_from(self, source: Source) -> dict[str, dict[str, Param]]:
+        found = {
+            bot: {key: param for key, param in params.items() if param.source == source}
+            for bot, params in self.params.items()
+        }
+        return {bot: params for bot, params in found.items() if params}
+
+    def without_file_params(self) -> "Config":
+        return msgspec.structs.replace(self, params=self.params_from("flag"))
 
 
 _PARTS: dict[str, Any] = {"contest": Contest, "limits": Limits, "machine": Machine}
@@ -56,13 +66,8 @@ _TYPES = {
     if field.name not in (*_PARTS, "given")
 }
 # The keys of the file are the flags' names.
-_RENAMED = {"options": "rule", "filed_params": "param"}
-_FILE_KEYS = {
-    _RENAMED.get(name, name).replace("_", "-"): name
-    for name in _TYPES
-    if name not in ("params", "param_texts")
-}
-_NAMES_IN_PYTHON = [name for name in _TYPES if name not in ("filed_params", "param_texts")]
+_RENAMED = {"options": "rule", "params": "param"}
+_FILE_KEYS = {_RENAMED.get(name, name).replace("_", "-"): name for name in _TYPES}
 _KINDS: dict[Any, str] = {
     bool: "true or false",
     float: "a number",
@@ -83,14 +88,7 @@ _KINDS_IN_PYTHON = _KINDS | {
 # How much of the file a command takes. No trial game may show a bot the contest's deals.
 ALL_KEYS = tuple(_TYPES)
 MACHINE_KEYS = ("isolation", "jobs")
-TRIAL_KEYS = (
-    "game",
-    "options",
-    "players",
-    "filed_params",
-    *Limits.__struct_fields__,
-    *MACHINE_KEYS,
-)
+TRIAL_KEYS = ("game", "options", "players", "params", *Limits.__struct_fields__, *MACHINE_KEYS)
 
 
 def configure(
@@ -99,11 +97,22 @@ def configure(
     from_file: Collection[str] = TRIAL_KEYS,
 ) -> Config:
     """Flags win over what a log recorded, that over `tourney.toml`, and that over the defaults."""
-    filed = _read_file() if from_file else {}
+    in_file = _read_file() if from_file else {}
+    layers: dict[Source, Mapping[str, Any]] = {
+        "file": {name: value for name, value in in_file.items() if name in from_file},
+        "run": logged or {},
+        "flag": flags,
+    }
     given: dict[str, Any] = {}
-    for layer in ({name: filed[name] for name in filed if name in from_file}, logged, flags):
-        given = _overlaid(given, layer or {})
-    return _config_of(given)
+    params: dict[str, dict[str, Param]] = {}
+    for source, layer in layers.items():
+        _check_types(layer)
+        given = _overlaid(given, layer)
+        for bot, values in layer.get("params", {}).items():
+            for key, value in values.items():
+                param = value if isinstance(value, Param) else Param(value, source)
+                params.setdefault(bot, {})[key] = param
+    return _config_of(given | {"params": params})
 
 
 def _overlaid(under: dict[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
@@ -119,13 +128,16 @@ def _game_in(values: Mapping[str, Any]) -> Any:
     return game_named(str(values.get("game", DEFAULT_GAME)))
 
 
-def _config_of(given: dict[str, Any]) -> Config:
-    """With the game's name and every option spelt out."""
-    for name, value in given.items():
+def _check_types(values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
         check_size(_RENAMED.get(name, name), value)
         if name not in _TYPES:
-            raise unknown("setting", name, _NAMES_IN_PYTHON)
+            raise unknown("setting", name, _TYPES)
         _converted(name, value, _TYPES[name], _KINDS_IN_PYTHON)
+
+
+def _config_of(given: dict[str, Any]) -> Config:
+    """With the game's name and every option spelt out."""
     game = _game_in(given)
     values = {"players": min(game.seats), **given, "game": game.name, "given": given}
     for part, struct in _PARTS.items():
@@ -150,14 +162,14 @@ def _read_file() -> dict[str, Any]:
             name = _FILE_KEYS.get(key.replace("_", "-"))
             if name is None:
                 raise unknown("key", key, sorted(_FILE_KEYS))
-            values[name] = _filed_value(key, value, _TYPES[name])
+            values[name] = _value_in_file(key, value, _TYPES[name])
         _config_of(values)
     except TourneyError as error:
         raise TourneyError(f"{SETTINGS}: {str(error).removeprefix('--')}") from None
     return values
 
 
-def _filed_value(key: str, value: Any, kind: Any) -> Any:
+def _value_in_file(key: str, value: Any, kind: Any) -> Any:
     if key == "seed" and type(value) is int:
         return str(value)
     if kind == tuple[str, ...] and isinstance(value, str):

@@ -2,13 +2,16 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from typing import Any
 
 from tourney.errors import TourneyError
-from tourney.settings.values import MAX_DEPTH, check_size
 from tourney.text import decode
 
 MAX_FILE_BYTES = 1 << 20
+MAX_DEPTH = 100
+_MAX_DIGITS = 1000
+_LARGEST = 10**_MAX_DIGITS
 # tomllib takes time and memory as the square of a key's depth, so such a key is refused unread.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:^[ \t\[]*+|[{{,])(?:{_KEY_PART}\.){{{MAX_DEPTH}}}", re.MULTILINE)
@@ -34,3 +37,14 @@ def parse_toml(data: bytes) -> dict[str, Any]:
     for key, value in table.items():
         check_size(key[:80], value)
     return table
+
+
+def check_size(name: str, value: object, depth: int = 0) -> None:
+    """Python cannot print or save what is far past these limits."""
+    if depth > MAX_DEPTH:
+        raise TourneyError(f"The value of {name} is nested more than {MAX_DEPTH} levels deep.")
+    if isinstance(value, int) and abs(value) >= _LARGEST:
+        raise TourneyError(f"The value of {name} has more than {_MAX_DIGITS:,} digits.")
+    if isinstance(value, Mapping | list | tuple):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            check_size(name, part, depth + 1)

@@ -2,21 +2,18 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-from tourney.bot import Bot
-from tourney.entrants.classes import ClassEntrant, class_entrant
-from tourney.entrants.discovery import resolve_all, told_apart
+from tourney.entrants.classes import ClassEntrant
+from tourney.entrants.discovery import AnyBot, resolve, resolve_all, told_apart
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
 from tourney.runs.log import Log
 from tourney.settings import Config, configure
+from tourney.workflows.admission import open_host, require
 from tourney.workflows.tournament import compare as comparing
 from tourney.workflows.tournament.compare import MARGIN, MAX_ROUNDS, Comparison
-from tourney.workflows.tournament.field import open_host
 from tourney.workflows.tournament.run import Lineup, Watcher, begin
-
-AnyBot: TypeAlias = str | os.PathLike[str] | type[Bot]
 
 
 def run(*bots: AnyBot, **settings: Any) -> Log:
@@ -28,8 +25,8 @@ def run(*bots: AnyBot, **settings: Any) -> Log:
     the dicts `options` (for `--rule`) and `params` (by bot). `tourney.toml` is not read.
     Raises TourneyError for a wrong one, or for a named bot that does not load.
     """
-    named = _entrants([*bots, *_several(settings.pop("bots", ()))])
-    against = _entrants(_several(settings.pop("against", ())))
+    named = resolve_all([*bots, *_several(settings.pop("bots", ()))])
+    against = resolve_all(_several(settings.pop("against", ())))
     config = _configured(settings | {"against": [bot.name for bot in against]}, named + against)
     return begin(config, Watcher(), lineup=Lineup(named, against)).log
 
@@ -51,35 +48,15 @@ def compare(
     for name in sorted(settings.keys() & {"rounds", "against", "tables", "house", "bots"}):
         raise TourneyError(f"compare takes no {name}. It plays two bots for up to max_rounds.")
     comparing.check_bounds(margin, max_rounds)
-    pair = told_apart([*_entrants([first]), *_entrants([second])])
+    pair = told_apart([resolve(first), resolve(second)])
     config = _configured(settings | {"rounds": max_rounds}, pair)
     with open_host(config, *pair) as host:
+        pair = [require(host, bot, config).entrant for bot in pair]
         return comparing.compare(host, config, pair, margin, lambda _: None)
 
 
 def _several(bots: Any) -> Sequence[Any]:
     return list(bots) if isinstance(bots, list | tuple | set | frozenset) else [bots]
-
-
-def _entrants(bots: Sequence[Any]) -> list[Entrant]:
-    words = [os.fspath(bot) for bot in bots if isinstance(bot, str | os.PathLike)]
-    entrants = resolve_all(words)
-    for bot in bots:
-        if isinstance(bot, type) and issubclass(bot, Bot):
-            entrant = class_entrant(bot)
-            if entrant.name.casefold() in (other.name.casefold() for other in entrants):
-                raise TourneyError(f"Two bots are named {entrant.name}. Rename the class.")
-            entrants.append(entrant)
-        elif isinstance(bot, Bot):
-            raise TourneyError(
-                f"Give the class {type(bot).__name__} itself, not an instance of it:"
-                " each game makes its own."
-            )
-        elif not isinstance(bot, str | os.PathLike):
-            raise TourneyError(
-                f"A bot is a name, a path or a subclass of tourney.Bot, not {bot!r:.80}."
-            )
-    return entrants
 
 
 def _configured(settings: dict[str, Any], entrants: list[Entrant]) -> Config:

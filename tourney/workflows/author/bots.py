@@ -7,7 +7,7 @@ from tourney.games import all_games
 from tourney.hosting.host import Host
 from tourney.hosting.proof import Finding
 from tourney.settings import Config
-from tourney.workflows.tournament.field import load_all
+from tourney.workflows.admission import Refusal, admit_all
 
 
 class BotDescription(msgspec.Struct):
@@ -35,13 +35,13 @@ def describe_machine(host: Host) -> MachineReport:
 
 def describe_bots(host: Host, config: Config) -> list[BotDescription]:
     found, described = find_all(), []
-    for bot, (entrant, greeting) in zip(found, load_all(host, found, config), strict=True):
-        row = BotDescription(
-            bot.name, bot.origin, entrant.hash if entrant else None, slow=bot.is_slow
-        )
-        if isinstance(greeting, str):
-            row.problem = greeting
+    for bot, admission in zip(found, admit_all(host, found, config, any_game=True), strict=True):
+        hash = admission.entrant.hash if admission.entrant else None
+        row = BotDescription(bot.name, bot.origin, hash, slow=bot.is_slow)
+        if isinstance(admission, Refusal):
+            row.problem = admission.reason
         else:
+            greeting = admission.greeting
             row.games = list(greeting.games) or [game.name for game in all_games()]
             row.players = list(greeting.players) or table_sizes(row.games)
             row.description, row.bot_class = greeting.description, greeting.bot_class

@@ -14,16 +14,16 @@ from tourney.arena.trials import sparring_partners, trial_games
 from tourney.entrants.entrant import Entrant
 from tourney.games import all_games, game_named
 from tourney.hosting.host import Host
-from tourney.hosting.identity import other_classes_notice, what_plays
-from tourney.hosting.protocol import Forfeit, Greeting
+from tourney.hosting.identity import what_plays
+from tourney.hosting.protocol import Greeting
 from tourney.ratings.tally import half_points
 from tourney.runs.evidence import SeatEvidence
 from tourney.runs.record import FaultKind, Record, line_of
 from tourney.settings import Config, Contest, Limits
 from tourney.settings.workspace import CHECKS
 from tourney.text import command
+from tourney.workflows.admission import Admitted, admit, wrong_game
 from tourney.workflows.author.repeats import find_change
-from tourney.workflows.tournament.field import configured, plays_only, typed_params
 
 SEED = "trial"
 _HARMLESS = ("finish", "unrepeatable", "state")  # they forfeit no game
@@ -80,25 +80,48 @@ def _score(record: Record, seat: int) -> float:
     return sum(half_points(mine, rank) for rank in others) / 2 / len(others)
 
 
+def check(host: Host, entrant: Entrant, bot: str, config: Config) -> Checkup:
+    """`bot` is how the user named it. A game that ends in a fault is kept, for `debug`."""
+    admission = admit(host, entrant, config, any_game=True)
+    if isinstance(admission, Admitted):
+        return Examiner(host, admission, bot, config).examine(keep=True)
+    if admission.cause == "params":
+        raise admission.as_error()
+    again = command("check", bot, *_flags(admission.entrant or entrant, config))
+    return Checkup(
+        entrant.name,
+        entrant.hash,
+        config.limits,
+        ok=False,
+        problems=[Problem("load", admission.reason, again, admission.details)],
+        output=admission.output,
+        plays=what_plays(entrant, Greeting()),
+    )
+
+
 class Examiner:
     """What the user's settings leave open is tried in full."""
 
-    def __init__(self, host: Host, entrant: Entrant, bot: str, config: Config) -> None:
+    def __init__(self, host: Host, admitted: Admitted, bot: str, config: Config) -> None:
         self.host, self.config, self.stated = host, config, config.given
-        self.entrant, self.bot = configured(entrant, config), bot
+        self.entrant, self.greeting, self.bot = admitted.entrant, admitted.greeting, bot
         self.seed = config.seed or SEED
         self.rounds = config.given.get("rounds")
         self._failed_game: Record | None = None
         self._thinks_by_the_clock = False
         # Seconds so far at one table: in all, and in which the bot thought or slept.
         self._wall_time = self._time_taken = 0.0
-        self.checkup = Checkup(entrant.name, entrant.hash, config.limits)
-        self.checkup.plays = what_plays(entrant, Greeting())
+        self.checkup = Checkup(self.entrant.name, self.entrant.hash, config.limits)
+        self.checkup.plays = what_plays(self.entrant, self.greeting)
+        self.checkup.warnings += admitted.notices
 
     def examine(self, keep: bool = False) -> Checkup:
         """With `keep`, a game that ends in a fault is saved, for `debug` and `replay`."""
-        checkup, greeting = self.checkup, self._greeting()
-        for contest in self._tables(greeting) if greeting else ():
+        checkup, tables = self.checkup, list(self._tables())
+        if not tables:
+            reason = wrong_game(self.greeting, self.config)
+            checkup.problems.append(Problem("game", reason, self._command(self.config.contest)))
+        for contest in tables:
             checkup.trials.append(trial := Trial(contest.game, contest.players))
             problem = self._try(contest, trial)
             trial.ok = problem is None
@@ -121,39 +144,15 @@ class Examiner:
             return ""
         crashed = any(fault.kind == "crash" for fault in record.faults)
         pdb = ["--pdb"] if crashed and not self.entrant.command() else []
-        return command("debug", path, record.id, self.bot, *self._flags(), *pdb)
+        return command("debug", path, record.id, self.bot, *_flags(self.entrant, self.config), *pdb)
 
-    def _greeting(self) -> Greeting | None:
-        with self.host.table([self.entrant], self.config.limits) as (player,):
-            try:
-                greeting = player.greet()
-            except Forfeit as fault:
-                self.checkup.problems.append(
-                    Problem("load", fault.reason, self._command(), fault.traceback)
-                )
-                self.checkup.output = player.take_evidence().printed()
-                return None
-        self.entrant = typed_params(self.entrant, greeting, self.config)
-        self.checkup.plays = what_plays(self.entrant, greeting)
-        if notice := other_classes_notice(self.entrant, greeting):
-            self.checkup.warnings.append(notice)
-        if not any(self._tables(greeting)):
-            reason = (
-                f"It {plays_only(greeting)},"
-                f" not {self.config.contest.game} with {self.config.contest.players} players."
-            )
-            self.checkup.problems.append(
-                Problem("game", reason, self._command(self.config.contest))
-            )
-        return greeting
-
-    def _tables(self, greeting: Greeting) -> Iterator[Contest]:
+    def _tables(self) -> Iterator[Contest]:
         base = self.config.contest
         one_game = "game" in self.stated or self.stated.get("options")
         for game in [game_named(base.game)] if one_game else all_games():
             options = base.options if game.name == base.game else game.settle_options({})
             for players in game.seats:
-                if greeting.plays(game.name, players) and self.stated.get("players") in (
+                if self.greeting.plays(game.name, players) and self.stated.get("players") in (
                     None,
                     players,
                 ):
@@ -217,21 +216,20 @@ class Examiner:
                 self.checkup.asleep = max(self.checkup.asleep, round(player.slept, 2))
                 yield record, seat_evidence
 
-    def _command(self, table: Contest | None = None, *more: object) -> str:
-        words: list[object] = ["check", self.bot]
-        if table:
-            words += ["--game", table.game, "--players", table.players, "--seed", self.seed, *more]
-            if table.game == self.config.contest.game:
-                for key, value in self.stated.get("options", {}).items():
-                    words += ["--rule", f"{key}={value}"]
-        return command(*words, *self._flags())
+    def _command(self, table: Contest, *more: object) -> str:
+        words = ["--game", table.game, "--players", table.players, "--seed", self.seed, *more]
+        if table.game == self.config.contest.game:
+            for key, value in self.stated.get("options", {}).items():
+                words += ["--rule", f"{key}={value}"]
+        return command("check", self.bot, *words, *_flags(self.entrant, self.config))
 
-    def _flags(self) -> list[object]:
-        """Those that make another command treat the bot as this check does."""
-        words: list[object] = []
-        for key, value in self.entrant.params.items():
-            words += ["--param", f"{self.entrant.name}.{key}={msgspec.json.encode(value).decode()}"]
-        for name in (*Limits.__struct_fields__, "isolation"):
-            if name in self.stated:
-                words += [f"--{name.replace('_', '-')}", self.stated[name]]
-        return words
+
+def _flags(entrant: Entrant, config: Config) -> list[object]:
+    """Those that make another command treat the bot as this check does."""
+    words: list[object] = []
+    for key, value in entrant.params.items():
+        words += ["--param", f"{entrant.name}.{key}={msgspec.json.encode(value).decode()}"]
+    for name in (*Limits.__struct_fields__, "isolation"):
+        if name in config.given:
+            words += [f"--{name.replace('_', '-')}", config.given[name]]
+    return words

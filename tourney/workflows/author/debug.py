@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tourney.arena.referee import start_for
-from tourney.entrants.discovery import resolve, with_params
+from tourney.entrants.discovery import resolve
 from tourney.entrants.entrant import Entrant
+from tourney.entrants.params import params_for
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
@@ -20,11 +21,10 @@ from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.protocol import Forfeit, Greeting
 from tourney.replay.frames import Story, story_of
 from tourney.replay.moves import Replay
-from tourney.runs.archive import archive_folder, archived, as_played
-from tourney.runs.log import Log
+from tourney.runs.log import Log, Run
 from tourney.runs.record import Fault, Record
 from tourney.settings import Config, Limits
-from tourney.workflows.tournament.field import typed_if_it_loads
+from tourney.workflows.admission import Refusal, admit
 
 
 class Answer(msgspec.Struct):
@@ -50,11 +50,8 @@ class Stop(NamedTuple):
 
 def entrant_for(log: Log, bot: str) -> tuple[Entrant, bool]:
     """The bot, and whether it is the run's own copy: a name means that, and a path today's file."""
-    manifest = log.manifest
-    for entered in manifest.entrants if manifest else ():
-        if manifest and entered.name == bot and archive_folder(log.path, bot).exists():
-            return as_played(archived(log.path, entered), manifest), True
-    return resolve(bot), False
+    copy = log.archived_bot(bot) if isinstance(log, Run) else None
+    return copy or resolve(bot), copy is not None
 
 
 def seat_for(log: Log, record: Record, entrant: Entrant, seat: int | None) -> tuple[int, str]:
@@ -75,14 +72,23 @@ def seat_for(log: Log, record: Record, entrant: Entrant, seat: int | None) -> tu
 
 def configured_as(name: str, entrant: Entrant, log: Log, config: Config, host: Host) -> Entrant:
     """With the params that `name` had in the run, under any that are given now."""
-    played = {bot.name: bot.params for bot in log.manifest.entrants} if log.manifest else {}
-    stored = (played or config.filed_params).get(name, {})
-    given = config.params.get(name, {}) | config.params.get(entrant.name, {})
-    texts = config.param_texts.get(name, {}) | config.param_texts.get(entrant.name, {})
-    # The run's own values stay as they played, whatever the bot's defaults are today.
-    config = msgspec.structs.replace(config, param_texts={entrant.name: texts})
-    typed = typed_if_it_loads(host, with_params(entrant, {entrant.name: given}), config)
-    return with_params(entrant, {entrant.name: stored | typed.params})
+    if isinstance(log, Run):
+        config = config.without_file_params()
+        played = next((bot.params for bot in log.manifest.entrants if bot.name == name), {})
+    else:
+        played = {}
+    given = {
+        key: param
+        for bot in (name, entrant.name)
+        for key, param in params_for(entrant.named(bot).with_params({}), config).items()
+    }
+    if given:  # the run's own values stay as they played, whatever the bot's defaults are today
+        config = msgspec.structs.replace(config, params={entrant.name: given})
+        admission = admit(host, entrant.with_params({}), config, any_game=True)
+        if isinstance(admission, Refusal) and admission.cause == "params":
+            raise admission.as_error()
+        played = played | (admission.entrant or entrant).params
+    return entrant.with_params(played)
 
 
 def messages(host: Host, limits: Limits, entrant: Entrant, record: Record, seat: int) -> bytes:
@@ -127,7 +133,7 @@ def interview(
 
 def _remembered(log: Log, record: Record, seat: int) -> list[Record]:
     """The earlier games of the same process, which a bot with module state needs to play alike."""
-    if log.manifest is None or log.manifest.kind != "tournament":
+    if not isinstance(log, Run) or log.manifest.kind != "tournament":
         return []
     size = log.manifest.schedule
     first = size.stretch_of(record.round) * size.games_per_stretch + 1

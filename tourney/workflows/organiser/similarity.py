@@ -7,27 +7,25 @@ and only those that still agree play on.
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from functools import partial
 from statistics import median
 from typing import Any, NamedTuple
 
 from tourney.arena.batch import Progress
-from tourney.arena.processes import Processes
+from tourney.arena.pool import Pool
 from tourney.arena.referee import Referee
 from tourney.arena.trials import sparring_partners, trial_games
+from tourney.entrants.discovery import FoundBot
 from tourney.entrants.entrant import Entrant
-from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.protocol import Forfeit, Greeting, Start
 from tourney.settings import Config, Contest
+from tourney.workflows.admission import Admitted, admit
 from tourney.workflows.author.new import starting_bots
 from tourney.workflows.organiser.vetting import games_of, table_of
-from tourney.workflows.tournament.field import configured, typed_if_it_loads
-
-Read = Callable[[], Entrant]
 
 ENOUGH = 256  # moves in common, for a bot too slow to make them all
 _STAGES = (12, ENOUGH, 4000)  # moves
@@ -49,9 +47,9 @@ class Likeness(NamedTuple):
 
 
 def find_copies(
-    pool: Processes,
-    entries: Mapping[str, Read],
-    others: Mapping[str, Read],
+    pool: Pool,
+    entries: Mapping[str, FoundBot],
+    others: Mapping[str, FoundBot],
     config: Config,
     progress: Progress,
 ) -> dict[str, Likeness]:
@@ -59,10 +57,12 @@ def find_copies(
     games = games_of(config)
     plays: dict[str, Play] = {}
 
-    def play(bots: Mapping[str, Read], count: int, rivals: Mapping[str, list[Play]]) -> None:
+    def play(bots: Mapping[str, FoundBot], count: int, rivals: Mapping[str, list[Play]]) -> None:
         names = [name for name in bots if not plays.get(name, Play()).is_spent]
         calls = [(bots[name], config, games, count, rivals.get(name)) for name in names]
-        plays.update(zip(names, pool.map(play_of, calls, progress), strict=True))
+        for name, played in zip(names, pool.map(play_of, calls), strict=True):
+            plays[name] = played
+            progress(1)
 
     play(entries, _STAGES[0], {})
     games = [game for game in games if any(game in plays[name].moves for name in entries)]
@@ -96,9 +96,11 @@ def find_copies(
     }
 
 
-def _templates(games: list[str]) -> dict[str, Read]:
+def _templates(games: list[str]) -> dict[str, FoundBot]:
     return {
-        f"{template} template ({game})": partial(_template, game, template)
+        f"{template} template ({game})": FoundBot(
+            template, "template", partial(_template, game, template)
+        )
         for game in games
         for template in starting_bots(game)
     }
@@ -132,17 +134,19 @@ def _likeness(name: str, suspects: list[str], plays: Mapping[str, Play]) -> Like
 
 
 def play_of(
-    host: Host, read: Read, config: Config, games: list[str], count: int, rivals: list[Play] | None
+    host: Host,
+    bot: FoundBot,
+    config: Config,
+    games: list[str],
+    count: int,
+    rivals: list[Play] | None,
 ) -> Play:
     """Its first moves at each of those games that it plays, or until it parts from all `rivals`."""
-    try:
-        entrant = configured(read(), config)
-        with host.visit(entrant):
-            return _play_all(host, entrant, config, games, count, rivals)
-    except RunnerFailure:
-        raise
-    except (TourneyError, Forfeit):
-        return Play()
+    admission = admit(host, bot, config, any_game=True)
+    with host.visit(admission.entrant) if admission.entrant else nullcontext(), suppress(Forfeit):
+        if isinstance(admission, Admitted):
+            return _play_all(host, admission.entrant, config, games, count, rivals)
+    return Play()
 
 
 def _play_all(
@@ -153,7 +157,6 @@ def _play_all(
     count: int,
     rivals: list[Play] | None,
 ) -> Play:
-    bot = typed_if_it_loads(host, bot, config)
     moves, thinks, began = {}, False, time.monotonic()
     with host.table([bot], config.limits) as (player,):
         greeting = player.greet()

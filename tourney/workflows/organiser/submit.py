@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import partial
@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from tourney.arena.processes import Processes
-from tourney.arena.runner import usable_cores
+from tourney.arena.pool import Pool, usable_cores
 from tourney.course.downloads import read_downloads
 from tourney.course.drafts import Draft, draft_of, read_draft
 from tourney.course.filing import file_bot, locked, place_for
 from tourney.course.ledger import Account, Receipt, append_receipt
 from tourney.course.naming import Names, filed_paths, hash_at
-from tourney.entrants.discovery import find_all
+from tourney.entrants.discovery import FoundBot, find_all
 from tourney.entrants.entrant import check_name
 from tourney.entrants.paths import as_unicode, shown, some_of
 from tourney.errors import TourneyError
@@ -26,7 +25,7 @@ from tourney.hosting.host import Host
 from tourney.ratings.progress import Bars
 from tourney.settings import Config
 from tourney.text import listed
-from tourney.workflows.organiser.similarity import Read, find_copies
+from tourney.workflows.organiser.similarity import find_copies
 from tourney.workflows.organiser.vetting import vet
 
 
@@ -69,7 +68,7 @@ def submit(
             if request.name and request.replace and not _old_version(draft):
                 draft.warnings.append(_nothing_to_replace(request.name))
         jobs = min(config.machine.jobs or usable_cores(), len(drafts))
-        with closing(Processes(host, config.machine.isolation, jobs)) as pool:
+        with Pool(host, config.machine.isolation, jobs) as pool:
             _vet_all(pool, drafts, config, bars)
             _remark_on_copies(pool, drafts, config, bars)
         _finish(drafts, names, request.dry_run)
@@ -129,12 +128,13 @@ def _nothing_to_replace(name: str) -> str:
     return f"No bot named {name} was filed, so this one replaces nothing.{hint}"
 
 
-def _reader(draft: Draft) -> Read:
+def _as_found(draft: Draft) -> FoundBot:
     assert draft.folder
-    return partial(read_draft, draft.receipt.account, draft.receipt.source, draft.folder)
+    name, source = draft.receipt.account, draft.receipt.source
+    return FoundBot(name, source, partial(read_draft, name, source, draft.folder))
 
 
-def _vet_all(pool: Processes, drafts: list[Draft], config: Config, bars: Bars) -> None:
+def _vet_all(pool: Pool, drafts: list[Draft], config: Config, bars: Bars) -> None:
     due = [
         draft
         for draft in drafts
@@ -142,20 +142,19 @@ def _vet_all(pool: Processes, drafts: list[Draft], config: Config, bars: Bars) -
     ]
     with bars(len(due), "Checking", "entries") as advance:
         advance(0)
-        verdicts = pool.map(vet, [(_reader(draft), config) for draft in due], advance)
-    for draft, verdict in zip(due, verdicts, strict=True):
-        draft.warnings += verdict.warnings
-        if verdict.refusal:
-            left_out = f" Build folders and .gitignore leave out {some_of(draft.skipped)}."
-            draft.refuse(verdict.refusal + left_out * bool(draft.skipped))
+        verdicts = pool.map(vet, [(_as_found(draft), config) for draft in due])
+        for draft, verdict in zip(due, verdicts, strict=True):
+            advance(1)
+            draft.warnings += verdict.warnings
+            if verdict.refusal:
+                left_out = f" Build folders and .gitignore leave out {some_of(draft.skipped)}."
+                draft.refuse(verdict.refusal + (left_out if draft.skipped else ""))
 
 
-def _remark_on_copies(pool: Processes, drafts: list[Draft], config: Config, bars: Bars) -> None:
+def _remark_on_copies(pool: Pool, drafts: list[Draft], config: Config, bars: Bars) -> None:
     playing = [draft for draft in drafts if not draft.is_refused]
-    entries = {draft.receipt.account: _reader(draft) for draft in playing}
-    others = {
-        bot.name: bot.read for bot in find_all() if not bot.shadowed and bot.name not in entries
-    }
+    entries = {draft.receipt.account: _as_found(draft) for draft in playing}
+    others = {bot.name: bot for bot in find_all() if not bot.shadowed and bot.name not in entries}
     with bars(None, "Comparing", "trials") as advance:
         likeness = find_copies(pool, entries, others, config, advance)
     for draft in playing:

@@ -1,19 +1,19 @@
 """Whether an entry may take part. A fault costs a game, so only a bot that mostly fails may not."""
 
 import time
-from collections.abc import Callable
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from tourney.arena.referee import open_table
 from tourney.arena.trials import sparring_partners, trial_games
+from tourney.entrants.discovery import FoundBot
 from tourney.entrants.entrant import Entrant
-from tourney.errors import RunnerFailure, TourneyError
 from tourney.games import all_games, game_named
 from tourney.hosting.host import Host
-from tourney.hosting.protocol import Forfeit, Greeting
+from tourney.hosting.protocol import Greeting
 from tourney.settings import Config, Contest
+from tourney.workflows.admission import Admitted, Refusal, admit
 from tourney.workflows.author.check import Examiner
-from tourney.workflows.tournament.field import configured, greet, typed_params
 
 GAMES = 24
 _SEED = "entry"
@@ -23,27 +23,23 @@ _FEWEST, _SECONDS = 6, 30  # a slow bot plays only the first few
 class Verdict(NamedTuple):
     refusal: str = ""
     warnings: tuple[str, ...] = ()
+    details: str = ""
+    """The traceback that goes with a refusal."""
 
 
-def vet(host: Host, read: Callable[[], Entrant], config: Config) -> Verdict:
-    try:
-        entrant = configured(read(), config)
-        with host.visit(entrant):
-            return _vet(host, entrant, config)
-    except RunnerFailure:
-        raise
-    except TourneyError as error:
-        return Verdict(str(error))
+def vet(host: Host, bot: FoundBot, config: Config) -> Verdict:
+    admission = admit(host, bot, config, any_game=True)
+    with host.visit(admission.entrant) if admission.entrant else nullcontext():
+        if isinstance(admission, Refusal):
+            return Verdict(admission.reason, details=admission.details)
+        return _vet(host, admission, config)
 
 
-def _vet(host: Host, entrant: Entrant, config: Config) -> Verdict:
-    greeting = greet(host, entrant, config.limits)
-    if isinstance(greeting, Forfeit):
-        return Verdict(greeting.reason)
-    entrant = typed_params(entrant, greeting, config)
-    checkup = Examiner(host, entrant, entrant.origin, config).examine()
+def _vet(host: Host, admitted: Admitted, config: Config) -> Verdict:
+    entrant, greeting, _ = admitted
+    checkup = Examiner(host, admitted, entrant.origin, config).examine()
     obstacle = checkup.obstacle()
-    if obstacle and obstacle.kind in ("load", "game"):
+    if obstacle and obstacle.kind == "game":
         return Verdict(obstacle.reason)
     warning = " ".join(problem.reason for problem in checkup.problems[:1])
     if obstacle:
@@ -60,7 +56,7 @@ def _vet(host: Host, entrant: Entrant, config: Config) -> Verdict:
             else f"{count}, but failed in another game. {obstacle.reason}"
         )
         if 2 * len(forfeits) > games:
-            return Verdict(warning)
+            return Verdict(warning, details=obstacle.traceback)
     return Verdict("", tuple(filter(None, [warning, *checkup.warnings])))
 
 

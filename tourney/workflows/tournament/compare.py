@@ -20,7 +20,8 @@ from tourney.runs.evidence import Evidence
 from tourney.runs.folder import RunFolder
 from tourney.runs.record import Record
 from tourney.settings import Config, check_range
-from tourney.workflows.tournament.field import Field, admit, check_param_names, house_bots
+from tourney.workflows.admission import check_param_names
+from tourney.workflows.tournament.field import Field, house_bots
 from tourney.workflows.tournament.preparing import create, prepare, random_seed
 from tourney.workflows.tournament.run import conclude
 
@@ -61,8 +62,8 @@ def compare(
     margin: float,
     watch: Callable[[Comparison], None],
 ) -> Comparison:
-    """Plays at most `config.contest.rounds`. At a larger table, house bots fill the other seats."""
-    table = [admit(host, entrant, config) for entrant in pair]
+    """Plays an admitted `pair` for at most `config.contest.rounds`. House bots fill other seats."""
+    table = list(pair)
     if spare := config.contest.players - 2:
         table += house_bots(host, config, table, spare)[:spare]
     names = [entrant.name for entrant in table]
@@ -76,13 +77,15 @@ def compare(
     )
     result.faults = dict.fromkeys(result.bots, 0)
     sequence = ConfidenceSequence()
-    run = prepare(host, config, Field(table, []), result.seed)
+    run = prepare(host, config, Field.of(table), result.seed)
     stretches = Schedule.of(run.manifest).stretches()
     with ExitStack() as stack:
         folder = stack.enter_context(create(run, config.out)) if config.out else None
-        setup, machine = run.setup(host, config, config.out or ""), config.machine
-        pool = stack.enter_context(open_pool(host, setup, machine.jobs, machine.cluster, unwatched))
-        for games in play_stretches(pool, stretches, {}, unwatched):
+        pool, setup = (
+            stack.enter_context(open_pool(host, config.machine)),
+            run.setup(config.out or ""),
+        )
+        for games in play_stretches(pool, setup, stretches, {}, unwatched):
             if folder:
                 folder.append(games)
             records = [msgspec.json.decode(game.record, type=Record) for game in games]

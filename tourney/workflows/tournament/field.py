@@ -1,192 +1,114 @@
-"""Who takes part: loading each entry once, confined, to see that it can play."""
+"""Who takes part in a run."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import msgspec
-
-from tourney.arena.runner import usable_cores
 from tourney.course.ledger import read_accounts
-from tourney.entrants.discovery import FoundBot, find_all, told_apart, with_params
-from tourney.entrants.entrant import Entrant
-from tourney.entrants.params import WANTED, converted
-from tourney.entrants.paths import to_disk
-from tourney.errors import TourneyError, unknown
-from tourney.games import all_games
-from tourney.hosting.host import Host, private_paths
-from tourney.hosting.identity import other_classes_notice
-from tourney.hosting.protocol import Forfeit, Greeting
+from tourney.entrants.discovery import find_all, told_apart
+from tourney.entrants.entrant import Entrant, key_of
+from tourney.errors import TourneyError
+from tourney.hosting.host import Host
 from tourney.runs.manifest import LeftOut
-from tourney.settings import Config, Limits
-from tourney.text import command, listed, shortened
+from tourney.settings import Config
+from tourney.text import command
+from tourney.workflows.admission import (
+    Admitted,
+    Refusal,
+    admit,
+    admit_all,
+    check_param_names,
+    require,
+)
 
 
-def open_host(config: Config, *entrants: Entrant) -> Host:
-    places = [config.out, *(entrant.origin for entrant in entrants)]
-    return Host(
-        config.machine.isolation,
-        private_paths(*(Path(to_disk(place)) for place in places if place)),
+@dataclass
+class Field:
+    """Each bot is held under the key of its name."""
+
+    bots: dict[str, Entrant] = field(default_factory=dict)
+    against: set[str] = field(default_factory=set)
+    """Those of them that are the benchmarks of a gauntlet."""
+    left_out: dict[str, LeftOut] = field(default_factory=dict)
+    disqualified: dict[str, LeftOut] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, entries: Sequence[Entrant], against: Sequence[Entrant] = ()) -> "Field":
+        return cls({bot.key: bot for bot in (*entries, *against)}, {bot.key for bot in against})
+
+    @property
+    def entrants(self) -> list[Entrant]:
+        return sorted(self.bots.values(), key=lambda entrant: entrant.name)
+
+    @property
+    def entries(self) -> list[Entrant]:
+        return [bot for key, bot in self.bots.items() if key not in self.against]
+
+    def enter(self, admitted: Admitted) -> None:
+        key = admitted.entrant.key
+        self.bots[key] = admitted.entrant
+        self.notices += admitted.notices
+        self.left_out.pop(key, None)
+        if entry := self.disqualified.pop(key, None):
+            self.notices.append(f"{entry.bot} was disqualified, and plays again as you named it.")
+
+    def leave_out(self, refusal: Refusal) -> None:
+        self.left_out[key_of(refusal.name)] = LeftOut(refusal.name, refusal.reason)
+
+
+def assemble(host: Host, config: Config, named: list[Entrant], against: list[Entrant]) -> Field:
+    """Raises TourneyError for a named bot that cannot play. One that was only found is left out."""
+    benchmarks = {bot.key: bot for bot in against}
+    for bot in named:
+        if benchmarks.get(bot.key, bot) != bot:
+            raise TourneyError(f"Two different bots are named {bot.name}. Rename one: NAME=BOT.")
+    result = Field(against=set(benchmarks))
+    for bot in (benchmarks | {bot.key: bot for bot in named}).values():
+        result.enter(require(host, bot, config))
+    if not named:
+        found = [bot for bot in find_all() if not bot.is_house and bot.key not in benchmarks]
+        for admission in admit_all(host, found, config):
+            if isinstance(admission, Admitted):
+                result.enter(admission)
+            elif admission.cause == "params":  # the organiser's mistake, and not the sender's
+                raise admission.as_error()
+            else:
+                result.leave_out(admission)
+    missing = (1 if against else config.contest.players) - len(result.entries)
+    if config.house or missing > 0:
+        house = house_bots(host, config, result.entrants, 0 if against else missing)
+        result.bots |= {bot.key: bot for bot in house}
+    check_param_names(
+        config, [*(bot.name for bot in result.entrants), *(e.bot for e in result.left_out.values())]
     )
-
-
-def greet(host: Host, entrant: Entrant, limits: Limits) -> Greeting | Forfeit:
-    with closing(host.player(entrant, limits)) as player:
-        try:
-            return player.greet()
-        except Forfeit as fault:
-            return fault
-
-
-def load_all(
-    host: Host, found: Sequence[FoundBot], config: Config
-) -> list[tuple[Entrant | None, Greeting | str]]:
-    """Each bot if it can be read, and what it says of itself or else why it does not load."""
-
-    def load(bot: FoundBot) -> tuple[Entrant | None, Greeting | str]:
-        try:
-            entrant = configured(bot.read(), config)
-        except TourneyError as error:
-            return None, str(error)
-        answer = greet(host, entrant, config.limits)
-        return entrant, answer.reason if isinstance(answer, Forfeit) else answer
-
-    if host.confinement == "none":
-        return list(map(load, found))
-    threads = ThreadPoolExecutor(config.machine.jobs or usable_cores())
-    try:
-        return list(threads.map(load, found))
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)  # on Ctrl-C, closing the host ends them
-
-
-def configured(entrant: Entrant, config: Config) -> Entrant:
-    return with_params(entrant, config.filed_params, config.params)
-
-
-def admit(host: Host, entrant: Entrant, config: Config) -> Entrant:
-    """A bot that was named, with its params. Raises TourneyError if it cannot play."""
-    return _admitted(host, entrant, config)[0]
-
-
-def _admitted(host: Host, entrant: Entrant, config: Config) -> tuple[Entrant, Greeting]:
-    entrant = configured(entrant, config)
-    answer = _greeting_of(host, entrant, config.limits)
-    if not answer.plays(config.contest.game, config.contest.players):
-        raise TourneyError(
-            f"{entrant.name} {plays_only(answer)}, and this is {config.contest.game} for"
-            f" {config.contest.players} players. Give another bot, --game or --players."
-        )
-    return typed_params(entrant, answer, config), answer
-
-
-def _greeting_of(host: Host, entrant: Entrant, limits: Limits) -> Greeting:
-    answer = greet(host, entrant, limits)
-    if isinstance(answer, Forfeit):
-        raise TourneyError(f"{entrant.name} does not load. {answer.reason}")
-    return answer
-
-
-def plays_only(greeting: Greeting) -> str:
-    seats = f", at tables of {listed(greeting.players, 'or')}" if greeting.players else ""
-    return f"plays only {listed(greeting.games or (game.name for game in all_games()))}{seats}"
-
-
-def typed_params(entrant: Entrant, greeting: Greeting, config: Config) -> Entrant:
-    """With each param's value in the type of its default. Raises TourneyError."""
-    params, texts = {}, config.param_texts.get(entrant.name, {})
-    for key, value in entrant.params.items():
-        if greeting.params and key not in greeting.params:
-            raise unknown(f"param of {entrant.name}", key, greeting.params)
-        kind = greeting.param_types.get(key)
-        try:
-            params[key] = converted(value, kind, texts.get(key))
-        except ValueError:
-            raise TourneyError(
-                f"The param {entrant.name}.{key} takes {WANTED[kind]},"
-                f" not {shortened(repr(value), 60)}."
-                + " To take fractions, the bot needs a default such as 3.0."
-                * (kind == "int" and isinstance(value, float))
-            ) from None
-    return msgspec.structs.replace(entrant, params=params)
-
-
-def typed_if_it_loads(host: Host, entrant: Entrant, config: Config) -> Entrant:
-    answer = greet(host, entrant, config.limits) if entrant.params else None
-    return typed_params(entrant, answer, config) if isinstance(answer, Greeting) else entrant
-
-
-def check_param_names(config: Config, names: Sequence[str]) -> None:
-    for name in config.params:
-        if name not in names:
-            raise unknown("bot in --param", name, names)
+    result.notices += [
+        f"tourney.toml has params for {name}, which is not playing."
+        for name in config.params_from("file")
+        if key_of(name) not in result.bots
+    ]
+    result.notices += changed_since_filed(result.entrants)
+    return result
 
 
 def house_bots(
-    host: Host, config: Config, taken: Sequence[Entrant], least: int = 0
+    host: Host, config: Config, taken: Collection[Entrant], least: int = 0
 ) -> list[Entrant]:
     """The quick house bots that play this game, strongest first.
 
     If those are fewer than `least`, `search` joins them, and then copies of `random`.
     """
-    names = {entrant.name.casefold() for entrant in taken}
+    keys = {entrant.key for entrant in taken}
     house = {bot.name: bot for bot in find_all() if bot.is_house and not bot.shadowed}
     entrants: list[Entrant] = []
     for bot in sorted(house.values(), key=lambda bot: (bot.is_slow, bot.name != "greedy")):
-        if bot.name not in names and (len(entrants) < least or not bot.is_slow):
-            entrant = configured(bot.read(), config)
-            greeting = _greeting_of(host, entrant, config.limits)
-            if greeting.plays(config.contest.game, config.contest.players):
-                entrants.append(typed_params(entrant, greeting, config))
+        if bot.key not in keys and (len(entrants) < least or not bot.is_slow):
+            admission = admit(host, bot, config)
+            if isinstance(admission, Admitted):
+                entrants.append(admission.entrant)
+            elif admission.cause != "game":
+                raise admission.as_error()
     copies = [house["random"].read()] * (least - len(entrants)) if "random" in house else []
     return told_apart([*taken, *entrants, *copies])[len(taken) :]
-
-
-@dataclass
-class Field:
-    entries: list[Entrant]
-    against: list[Entrant]
-    left_out: list[LeftOut] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-
-    @property
-    def entrants(self) -> list[Entrant]:
-        return sorted(self.entries + self.against, key=lambda entrant: entrant.name)
-
-    def enter(self, entrant: Entrant, greeting: Greeting) -> None:
-        self.entries.append(entrant)
-        if notice := other_classes_notice(entrant, greeting):
-            self.notices.append(notice)
-
-
-def assemble(host: Host, config: Config, named: list[Entrant], against: list[Entrant]) -> Field:
-    """Raises TourneyError for a named bot that cannot play. One that was only found is left out."""
-    hosts = {entrant.name.casefold(): entrant for entrant in against}
-    for entrant in named:
-        if hosts.get(entrant.name.casefold(), entrant) != entrant:
-            raise TourneyError(
-                f"Two different bots are named {entrant.name}. Rename one: NAME=BOT."
-            )
-    result = Field([], [admit(host, entrant, config) for entrant in against])
-    for entrant in named:
-        if entrant.name.casefold() not in hosts:
-            result.enter(*_admitted(host, entrant, config))
-    if not named:
-        finds = [
-            find for find in find_all() if not find.is_house and find.name.casefold() not in hosts
-        ]
-        _enter_found(result, host, finds, config)
-    missing = (1 if against else config.contest.players) - len(result.entries)
-    if config.house or missing > 0:
-        result.entries += house_bots(host, config, result.entrants, 0 if against else missing)
-    names = [entrant.name for entrant in result.entrants]
-    check_param_names(config, names + [entry.bot for entry in result.left_out])
-    for name in config.filed_params.keys() - names:
-        result.notices.append(f"tourney.toml has params for {name}, which is not playing.")
-    result.notices += changed_since_filed(result.entrants)
-    return result
 
 
 def changed_since_filed(entrants: Sequence[Entrant]) -> list[str]:
@@ -201,15 +123,3 @@ def changed_since_filed(entrants: Sequence[Entrant]) -> list[str]:
         for entrant in entrants
         if entrant.origin in filed and filed[entrant.origin].hash != entrant.hash
     ]
-
-
-def _enter_found(result: Field, host: Host, found: list[FoundBot], config: Config) -> None:
-    game, players = config.contest.game, config.contest.players
-    for bot, (entrant, greeting) in zip(found, load_all(host, found, config), strict=True):
-        if entrant is None or isinstance(greeting, str):
-            result.left_out.append(LeftOut(bot.name, str(greeting)))
-        elif greeting.plays(game, players):
-            result.enter(typed_params(entrant, greeting, config), greeting)
-        else:
-            reason = f"It {plays_only(greeting)}. It is not made for {game} with {players} players."
-            result.left_out.append(LeftOut(bot.name, reason))

@@ -1,4 +1,4 @@
-"""What a plan will cost, judged from a few trial games that are not kept."""
+"""What a run will cost, judged from a few trial games that are not kept."""
 
 import time
 from math import ceil, factorial
@@ -33,16 +33,16 @@ class _Trial(NamedTuple):
     stalls: bool  # whether every game had a timeout, so that a bot will soon be benched
 
 
-def forecast(host: Host, plan: PreparedRun, cores: int) -> Forecast:
-    settings, size = plan.manifest.settings, plan.manifest.schedule
-    hosts = [entrant for entrant in plan.entrants if entrant.name in settings.against]
-    entries = [entrant for entrant in plan.entrants if entrant.name not in settings.against]
-    each = 1 if hosts else settings.players
+def forecast(host: Host, run: PreparedRun, cores: int) -> Forecast:
+    settings, size = run.manifest.settings, run.manifest.schedule
+    benchmarks = [entrant for entrant in run.entrants if entrant.name in settings.against]
+    entries = [entrant for entrant in run.entrants if entrant.name not in settings.against]
+    each = 1 if benchmarks else settings.players
     trials = []
     for first in range(0, len(entries), each):  # every entry sits at one table, at least
         table = _going_round(entries, first, each)
-        table += _going_round(hosts, first, settings.players - each)
-        trials.append(_trial(host, plan, table))
+        table += _going_round(benchmarks, first, settings.players - each)
+        trials.append(_trial(host, run, table))
     # Under --tables a seating seldom recurs, so most games pay for starting their bots.
     recurrence = (
         1
@@ -64,8 +64,8 @@ def _going_round(entrants: list[Entrant], first: int, count: int) -> list[Entran
     return [entrants[place % len(entrants)] for place in range(first, first + count)]
 
 
-def _trial(host: Host, plan: PreparedRun, entrants: list[Entrant]) -> _Trial:
-    settings = plan.manifest.settings
+def _trial(host: Host, run: PreparedRun, entrants: list[Entrant]) -> _Trial:
+    settings = run.manifest.settings
     sizes, stalls = [], True
     began = time.perf_counter()
     with open_table(host, settings.contest, settings.limits, entrants) as referee:

@@ -15,7 +15,8 @@ from tourney.runs.manifest import PERSON, ScheduleSize
 from tourney.runs.record import Played, line_of
 from tourney.settings import Config
 from tourney.text import counted
-from tourney.workflows.tournament.field import admit, check_param_names, house_bots
+from tourney.workflows.admission import check_param_names, require
+from tourney.workflows.tournament.field import house_bots
 from tourney.workflows.tournament.preparing import PreparedRun, create, manifest_for, random_seed
 from tourney.workflows.tournament.run import conclude
 
@@ -27,7 +28,7 @@ def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]
             f"{counted(len(named), 'bot')} and you do not fit {config.contest.players} seats."
         )
     person = Entrant(PERSON, "", "", "")
-    bots = [admit(host, entrant, config) for entrant in told_apart([person, *named])[1:]]
+    bots = [require(host, entrant, config).entrant for entrant in told_apart([person, *named])[1:]]
     spare = config.contest.players - 1 - len(bots)
     bots += house_bots(host, config, bots, spare)[:spare]
     check_param_names(config, [bot.name for bot in bots])

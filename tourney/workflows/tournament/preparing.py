@@ -18,7 +18,7 @@ from tourney.hosting.host import Host
 from tourney.hosting.protocol import PROTOCOL
 from tourney.runs.archive import as_played
 from tourney.runs.folder import RunFolder, create_run, writing
-from tourney.runs.log import Log
+from tourney.runs.log import Run
 from tourney.runs.manifest import (
     LEDGER_FILE,
     MANIFEST,
@@ -44,20 +44,18 @@ class PreparedRun:
     manifest: Manifest
     entrants: list[Entrant]
     notices: list[str]
-    parent: Log | None = None
+    parent: Run | None = None
     """The run that has some of its games already."""
 
     def change(self, **changes: object) -> None:
         self.manifest = msgspec.structs.replace(self.manifest, **changes)
 
-    def setup(self, host: Host, config: Config, folder: Path | str = "") -> BatchSetup:
+    def setup(self, folder: Path | str = "") -> BatchSetup:
         manifest = self.manifest
         return BatchSetup(
             manifest.settings.contest,
             manifest.settings.limits,
-            config.machine.isolation,
             {entrant.name: as_played(entrant, manifest) for entrant in self.entrants},
-            host.confinement,
             str(folder),
             version_of(manifest, "benching"),
         )
@@ -71,12 +69,14 @@ def prepare(
     host: Host, config: Config, field: Field, seed: str, batch_rounds: int | None = None
 ) -> PreparedRun:
     entrants = field.entrants
-    against = tuple(sorted(entrant.name for entrant in field.against))
+    against = tuple(entrant.name for entrant in entrants if entrant.key in field.against)
     contest = msgspec.structs.replace(config.contest, against=against)
     size = Schedule([entrant.name for entrant in entrants], contest, seed, batch_rounds).size
     config = msgspec.structs.replace(config, contest=contest)
     run = PreparedRun(manifest_for(host, config, seed, size, entrants), entrants, field.notices)
-    run.change(left_out=tuple(field.left_out))
+    run.change(
+        left_out=tuple(field.left_out.values()), disqualified=tuple(field.disqualified.values())
+    )
     if _guessable(seed) and not all(entrant.is_house for entrant in entrants):
         run.notices.append(
             "This seed is guessable, and a bot that guesses it can work out the cards."

@@ -10,7 +10,7 @@ from tourney.arena.batch import as_lines
 from tourney.arena.schedule import Batch, Schedule, Seating
 from tourney.runs.evidence import Evidence
 from tourney.runs.lineage import identity
-from tourney.runs.log import Log
+from tourney.runs.log import Run
 from tourney.runs.manifest import Manifest
 from tourney.runs.record import Played, Record, line_of
 
@@ -18,13 +18,12 @@ _decode_record = msgspec.json.Decoder(Record).decode
 _decode_evidence = msgspec.json.Decoder(Evidence).decode
 
 
-def unchanged_batches(parent: Log, child: Manifest, run: str = "") -> Iterator[list[Played]]:
+def unchanged_batches(parent: Run, child: Manifest, run: str = "") -> Iterator[list[Played]]:
     """Each batch of `child` that `parent` has played, as the folder `run` would store it.
 
     A bot may remember earlier games of its batch, so a batch is copied whole or not at all.
     """
     old = parent.manifest
-    assert old
     if child.awaits_beacon or _conditions(old) != _conditions(child):
         return
     before = {(entrant.name, identity(entrant)) for entrant in old.entrants}

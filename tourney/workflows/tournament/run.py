@@ -5,10 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
-from tourney.arena.batch import unwatched
-from tourney.arena.runner import open_pool, play_stretches
+from tourney.arena.runner import AnyPool, open_pool, play_stretches
 from tourney.arena.schedule import Schedule
 from tourney.entrants.discovery import resolve_all
 from tourney.entrants.entrant import Entrant
@@ -18,18 +15,18 @@ from tourney.ratings.standings import Standings
 from tourney.ratings.table import standings_of, tally_of
 from tourney.ratings.tally import Tally
 from tourney.runs.folder import RunFolder, check_free, writing
-from tourney.runs.log import Log
+from tourney.runs.log import Run
 from tourney.settings import Config
-from tourney.workflows.tournament.entering import Changes
-from tourney.workflows.tournament.field import assemble, open_host
+from tourney.workflows.admission import open_host
+from tourney.workflows.tournament.field import assemble
 from tourney.workflows.tournament.preparing import PreparedRun, create, prepare, random_seed
 from tourney.workflows.tournament.resume import resumed
 from tourney.workflows.tournament.reuse import unchanged_batches
-from tourney.workflows.tournament.season import derive
+from tourney.workflows.tournament.season import Changes, derive
 
 
 class Outcome(NamedTuple):
-    log: Log
+    log: Run
     tally: Tally
     standings: Standings
 
@@ -86,13 +83,13 @@ def preparing(
 
 def freeze(
     config: Config, watcher: Watcher, changes: Changes | None, beacon_source: str | None
-) -> Log:
+) -> Run:
     """Make the folder and fix its plan, but play nothing."""
     with preparing(config, watcher, changes, beacon_source) as (host, run):
         watcher.prepared(host, run)
         with create(run, config.out) as folder:
             _copy(run, folder, watcher)
-            return Log(folder.path)
+            return Run(folder.path)
 
 
 def begin(
@@ -100,11 +97,13 @@ def begin(
 ) -> Outcome:
     with preparing(config, watcher, changes, lineup=lineup) as (host, run):
         watcher.prepared(host, run)
-        if cluster := config.machine.cluster:  # a wrong address must leave no empty run behind
-            with open_pool(host, run.setup(host, config), None, cluster, unwatched):
-                pass
-        with create(run, config.out) as folder:
-            return _play(host, config, run, folder, watcher)
+        # The pool comes first, so that a cluster's wrong address leaves no empty run behind.
+        with (
+            open_pool(host, config.machine) as pool,
+            create(run, config.out) as folder,
+            watcher.playing(folder),
+        ):
+            return play(pool, run, folder, watcher)
 
 
 def resume(
@@ -114,7 +113,8 @@ def resume(
         watcher.opened(host)
         run = resumed(host, folder, beacon, may_weaken)
         watcher.prepared(host, run)
-        return _play(host, config, run, folder, watcher)
+        with watcher.playing(folder), open_pool(host, config.machine) as pool:
+            return play(pool, run, folder, watcher)
 
 
 def _copy(run: PreparedRun, folder: RunFolder, watcher: Watcher) -> None:
@@ -129,28 +129,22 @@ def _copy(run: PreparedRun, folder: RunFolder, watcher: Watcher) -> None:
         watcher.copied(copied, run)
 
 
-def _play(
-    host: Host, config: Config, run: PreparedRun, folder: RunFolder, watcher: Watcher
-) -> Outcome:
+def play(pool: AnyPool, run: PreparedRun, folder: RunFolder, watcher: Watcher) -> Outcome:
     """Play whatever the folder lacks."""
-    machine, schedule = config.machine, Schedule.of(run.manifest)
-    with watcher.playing(folder):
-        _copy(run, folder, watcher)
-        done, setup = folder.mend(), run.setup(host, config, folder.path)
-        with watcher.bars(schedule.size.games, "Playing", "games") as progress:
-            progress(done)
-            with open_pool(host, setup, machine.jobs, machine.cluster, progress) as pool:
-                for games in play_stretches(pool, schedule.stretches(done), folder, progress):
-                    folder.append(games)
-        return conclude(folder, watcher.bars)
+    _copy(run, folder, watcher)
+    schedule, setup, done = Schedule.of(run.manifest), run.setup(folder.path), folder.mend()
+    with watcher.bars(schedule.size.games, "Playing", "games") as progress:
+        progress(done)
+        for games in play_stretches(pool, setup, schedule.stretches(done), folder, progress):
+            folder.append(games)
+    return conclude(folder, watcher.bars)
 
 
 def conclude(folder: RunFolder, bars: Bars = no_bars) -> Outcome:
     """Rate and seal a run that has all its games."""
-    log = Log(folder.path)
-    tally = tally_of(log, bars=bars)
-    log.manifest = msgspec.structs.replace(folder.manifest, digest=log.digest)
-    table = standings_of(log, tally, bars=bars)
-    folder.finish(table, log.digest)
-    log.manifest = folder.manifest
-    return Outcome(log, tally, table)
+    played = Run(folder.path)
+    tally = tally_of(played, bars=bars)
+    run = played.finished()
+    table = standings_of(run, tally, bars=bars)
+    folder.finish(run, table)
+    return Outcome(run, tally, table)

@@ -1,73 +1,79 @@
 """`run --from`: a new run with the settings, seed and bots of a finished one, and some changes."""
 
-from collections import deque
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
 
-import msgspec
+from msgspec.structs import asdict
 
-from tourney.entrants.entrant import Entrant
+from tourney.entrants.discovery import FoundBot, find_all, resolve_all
+from tourney.entrants.entrant import Entrant, key_of
 from tourney.errors import TourneyError
 from tourney.hosting.host import CONFINEMENTS, Host
+from tourney.ratings.standings import Standing
+from tourney.ratings.table import standings
+from tourney.runs.archive import archived
 from tourney.runs.lineage import parent_of
-from tourney.runs.log import Log
-from tourney.runs.manifest import Manifest
+from tourney.runs.log import Log, Run
+from tourney.runs.manifest import LeftOut, Manifest
 from tourney.runs.versions import check_known, pythons_of, this_python
 from tourney.settings import MACHINE_KEYS, Config
-from tourney.text import command
-from tourney.workflows.tournament.entering import Changes, NextField
+from tourney.text import command, counted, listed
+from tourney.workflows.admission import Admitted, admit_all, check_param_names, require
+from tourney.workflows.tournament.field import Field, changed_since_filed, house_bots
 from tourney.workflows.tournament.preparing import PreparedRun, prepare, random_seed
 from tourney.workflows.tournament.resume import check_same_game, python_notices
 from tourney.workflows.trust import configure_for
 
 
-def finished(parent: Log) -> Manifest:
-    """Reads the parent to its end. Raises TourneyError unless it is whole and as it was sealed."""
-    manifest = parent.manifest
-    if manifest is None or manifest.kind != "tournament":
-        raise TourneyError(f"{parent.path} is not a tournament's folder, which --from needs.")
-    if parent.unfinished:
+class Changes(NamedTuple):
+    """The parent, and what is asked beyond the ordinary settings."""
+
+    parent: Run
+    update: bool = False
+    without: Sequence[LeftOut] = ()
+    withdrawn: Sequence[str] = ()
+    top: int | None = None
+    fresh_seed: bool = False
+
+
+def as_parent(log: Log) -> Run:
+    """Raises TourneyError unless it is a whole tournament, as it was sealed."""
+    run = log.as_tournament("--from")
+    if run.unfinished:
         raise TourneyError(
-            f"{parent.path} is not finished. Finish it first:"
-            f" {command('run', '--resume', parent.path)}"
+            f"{run.path} is not finished. Finish it first: {command('run', '--resume', run.path)}"
         )
-    check_known(manifest)
-    if parent.seal is None:
-        deque(parent, maxlen=0)
-    if parent.digest != manifest.digest or manifest.plan not in (None, parent.plan):
+    check_known(run.manifest)
+    if run.digest != run.manifest.digest or run.manifest.plan not in (None, run.plan):
         raise TourneyError(
-            f"{parent.path} was changed after it was played."
-            f" To see how: {command('verify', parent.path)}"
+            f"{run.path} was changed after it was played. To see how: {command('verify', run.path)}"
         )
-    return manifest
+    return run
 
 
 def configure_from(changes: Changes, flags: Mapping[str, Any]) -> Config:
     """The parent's settings under the flags. Of `tourney.toml`, only what the parent cannot say."""
-    old = finished(changes.parent)
-    logged = msgspec.structs.asdict(old.settings)
+    logged = asdict(changes.parent.manifest.settings)
     del logged["isolation"]
     if changes.top or flags.keys() & {"against", "tables"}:  # a schedule of its own
         logged |= {"against": (), "tables": None}
-    keys = (*MACHINE_KEYS, "filed_params")
-    config = configure_for(changes.parent, flags, logged, keys, to_play_on=True)
-    params = config.filed_params | {entrant.name: entrant.params for entrant in old.entrants}
-    return msgspec.structs.replace(config, filed_params=params)
+    return configure_for(changes.parent, flags, logged, (*MACHINE_KEYS, "params"), to_play_on=True)
 
 
 def derive(
     host: Host, config: Config, named: list[Entrant], changes: Changes, beacon_source: str | None
 ) -> PreparedRun:
-    old = finished(changes.parent)
+    old = changes.parent.manifest
     if config.contest.game == old.settings.game:
         check_same_game(old)
-    entering = NextField(host, config, changes, old)
-    field = entering.settle(named)
+    field = _NextField(host, config, changes).settle(named)
     fresh = changes.top or changes.fresh_seed
     seed = config.seed or (random_seed() if fresh else old.seed)
     same_deals = seed == old.seed and beacon_source is None
     run = prepare(host, config, field, seed, old.schedule.batch_rounds if same_deals else None)
-    run.change(disqualified=tuple(entering.disqualified.values()), beacon_source=beacon_source)
+    run.change(beacon_source=beacon_source)
     if same_deals:  # the games that are copied bring their history with them
         run.notices += python_notices(old)
         run.change(
@@ -96,3 +102,153 @@ def _fresh_deal_notices(old: Manifest, config: Config) -> list[str]:
             " To have one again, add --freeze and --beacon-source."
         )
     return notices
+
+
+def best_first(run: Run, without: Collection[str]) -> list[Standing]:
+    """The entries, in the order of the table that is shown."""
+    table = standings(run, [name for name in without if name in run.names])
+    return [line.row for line in table.sections()[0].lines]
+
+
+def unqualified(ranked: list[Standing], top: int, entries: Collection[str]) -> list[str]:
+    """Those who did not reach a final, and play in it all the same."""
+    return [row.bot for row in ranked[top:] if row.bot in entries]
+
+
+class _NextField:
+    """Who plays in the new run."""
+
+    def __init__(self, host: Host, config: Config, changes: Changes) -> None:
+        self.host, self.config, self.changes = host, config, changes
+        self.old = old = changes.parent.manifest
+        self.archive = {
+            key_of(bot.name): archived(changes.parent.path, bot) for bot in old.entrants
+        }
+        retired = {*map(key_of, old.settings.against)} - {*map(key_of, config.contest.against)}
+        self.field = Field(
+            bots={key: bot for key, bot in self.archive.items() if key not in retired},
+            left_out={key_of(entry.bot): entry for entry in old.left_out},
+            disqualified={key_of(entry.bot): entry for entry in old.disqualified},
+        )
+
+    def settle(self, named: list[Entrant]) -> Field:
+        changes, config, field = self.changes, self.config, self.field
+        removed = self._remove()
+        self._enter_benchmarks()
+        ranked = best_first(changes.parent, removed.values()) if changes.top else []
+        if changes.top:
+            self._keep_the_best(ranked, changes.top)
+        if changes.update:
+            self._update({bot.key for bot in named} | removed.keys())
+        for bot in named:
+            if bot.key in removed:
+                flag = "--without" if bot.key in field.disqualified else "--withdraw"
+                raise TourneyError(f"{bot.name} is both entered and {flag}. Choose one.")
+            field.enter(require(self.host, self._as_successor(bot), self._config_for(bot)))
+        self._admit_again()
+        if config.house:
+            for bot in house_bots(self.host, config, field.entrants):
+                if bot.key not in field.disqualified and bot.key not in field.left_out:
+                    field.bots[bot.key] = bot
+        if extra := unqualified(ranked, changes.top or 0, [bot.name for bot in field.entries]):
+            raise TourneyError(f"{listed(extra)} did not reach the final. Raise --top.")
+        check_param_names(config, [bot.name for bot in field.entrants])
+        return field
+
+    def _remove(self) -> dict[str, str]:
+        """Disqualify and withdraw. Returns their names, by key."""
+        field, removed = self.field, {}
+        known = {key: entry.bot for key, entry in (field.left_out | field.disqualified).items()}
+        known |= {key: bot.name for key, bot in self.archive.items()}
+        for entry in self.changes.without:
+            if (key := key_of(entry.bot)) not in known:
+                raise self.changes.parent.no_such_bot(entry.bot, sorted(known.values()))
+            field.left_out.pop(key, None)
+            field.disqualified[key], removed[key] = LeftOut(known[key], entry.reason), known[key]
+        for name in map(self.changes.parent.name_of, self.changes.withdrawn):
+            if (key := key_of(name)) in field.disqualified:
+                raise TourneyError(f"{name} is both --without and --withdraw. Choose one.")
+            field.left_out[key] = LeftOut(name, "It was withdrawn.", self.archive[key].hash)
+            removed[key] = name
+        field.bots = {key: bot for key, bot in field.bots.items() if key not in removed}
+        return removed
+
+    def _enter_benchmarks(self) -> None:
+        """The `against` bots. A name that the parent has means its copy."""
+        words = self.config.contest.against
+        outside = resolve_all(word for word in words if key_of(word) not in self.archive)
+        for bot in outside:
+            self.field.enter(require(self.host, bot, self.config))
+        self.field.against = {*map(key_of, words), *(bot.key for bot in outside)}
+        self.field.against &= self.field.bots.keys()
+
+    def _keep_the_best(self, ranked: list[Standing], top: int) -> None:
+        if top > len(ranked):
+            raise TourneyError(f"--top {top} is more than the {counted(len(ranked), 'bot')} rated.")
+        field, last = self.field, ranked[top - 1]
+        through = {key_of(row.bot) for row in ranked[:top]} | field.against
+        field.bots = {key: bot for key, bot in field.bots.items() if key in through}
+        if top < len(ranked) and ranked[top].bot not in last.ahead_of:
+            field.notices.append(
+                f"The cut is close: the games do not show that {last.bot}, who is in the final,"
+                f" is better than {ranked[top].bot}, who is not."
+            )
+
+    def _update(self, settled: set[str]) -> None:
+        """Take each entry in `bots/` that is new or changed, and that can play."""
+        field, final = self.field, self.old.parent
+        found = [bot for bot in find_all() if bot.key not in settled and self._is_new(bot)]
+        if final and final.top and (back := [b.name for b in found if b.name in final.removed]):
+            field.notices.append(
+                f"{self.changes.parent.path} is a final, and --update brings back {listed(back)},"
+                " who did not reach it. To update only finalists, name them in place of --update."
+            )
+        successors = [bot._replace(read=partial(self._read_successor, bot)) for bot in found]
+        entered = []
+        for admission in admit_all(self.host, successors, self.config):
+            if isinstance(admission, Admitted):
+                field.enter(admission)
+                entered.append(admission.entrant)
+            elif key_of(admission.name) in field.bots:
+                field.notices.append(
+                    f"The earlier {admission.name} plays, as the new one cannot. {admission.reason}"
+                )
+            else:
+                field.leave_out(admission)
+        field.notices += changed_since_filed(entered)
+
+    def _is_new(self, bot: FoundBot) -> bool:
+        field = self.field
+        if not bot.is_local or bot.key in field.disqualified:
+            return False
+        if bot.key in field.bots:
+            known = field.bots[bot.key].hash
+        elif self.changes.top:
+            return False
+        else:
+            known = field.left_out[bot.key].withdrawn if bot.key in field.left_out else ""
+        with suppress(TourneyError):
+            return not known or bot.read().hash != known
+        return True
+
+    def _read_successor(self, bot: FoundBot) -> Entrant:
+        return self._as_successor(bot.read())
+
+    def _as_successor(self, bot: Entrant) -> Entrant:
+        """A new version takes over the name and the params of the one that it replaces."""
+        old = self.archive.get(bot.key)
+        return bot.named(old.name).with_params(old.params) if old else bot
+
+    def _config_for(self, bot: Entrant) -> Config:
+        """`tourney.toml` has no say in the params of a version that has played before."""
+        old = self.archive.get(bot.key)
+        return self.config.without_file_params() if old and old.hash == bot.hash else self.config
+
+    def _admit_again(self) -> None:
+        """Load the parent's bots whose params, game or table size are new."""
+        was, now = self.old.settings, self.config.contest
+        everyone = (was.game, was.players) != (now.game, now.players)
+        flagged = set(map(key_of, self.config.params_from("flag")))
+        for key, bot in list(self.field.bots.items()):
+            if bot is self.archive.get(key) and (everyone or key in flagged):
+                self.field.enter(require(self.host, bot, self._config_for(bot)))

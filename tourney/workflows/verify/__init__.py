@@ -1,12 +1,16 @@
 """Checking a log without its bots: against the rules, itself, and what was published."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
 
 from tourney.arena.batch import Progress
+from tourney.arena.pool import Pool
 from tourney.errors import TourneyError
-from tourney.replay.moves import Discrepancy
+from tourney.replay.moves import Discrepancy, Replay
 from tourney.runs.evidence import Evidence
-from tourney.runs.log import Log
+from tourney.runs.log import Log, Run
 from tourney.runs.manifest import EVIDENCE_FILE, PERSON
 from tourney.runs.record import Record
 from tourney.runs.versions import check_known, rules_difference
@@ -16,9 +20,10 @@ from tourney.workflows.verify.folder import FolderChecks
 from tourney.workflows.verify.parent import check_parent
 from tourney.workflows.verify.proof import check_export
 from tourney.workflows.verify.published import Published, check_folder, check_wanted
-from tourney.workflows.verify.replays import Replays
 
 NOT_RERUN = "that the bots really chose these moves and made these faults"
+_ALONE = 2000  # games: fewer are checked before a worker could start
+_CHUNK = 500
 
 
 def verify(
@@ -31,17 +36,17 @@ def verify(
     """Stops at the first discrepancy. Raises TourneyError for a log that cannot be read."""
     published = published or Published()
     check_wanted(log, published, parent)
-    if log.manifest:
-        check_known(log.manifest)
     audit = Audit()
     try:
-        folder = FolderChecks(log, log.manifest, audit) if log.manifest else None
-        _check_games(log, folder, audit, progress, jobs)
-        if folder:
+        if isinstance(log, Run):
+            check_known(log.manifest)
+            folder = FolderChecks(log, audit)
+            _check_games(log, folder, audit, progress, jobs)
             folder.conclude()
-            check_folder(log, folder.manifest, published, audit)
-            check_parent(log, folder.manifest, parent, audit)
+            check_folder(log, published, audit)
+            check_parent(log, parent, audit)
         else:
+            _check_games(log, None, audit, progress, jobs)
             check_export(log, published, audit)
     except Discrepancy as discrepancy:
         audit.discrepancy = discrepancy
@@ -55,27 +60,26 @@ def _check_games(
 ) -> None:
     rules: set[tuple[str, int]] = set()
     bare = 0  # games with no evidence
-    with closing(Replays(jobs, progress)) as replays:
-        try:
-            for record, evidence in log.with_evidence():
-                if (record.game, record.rules) not in rules:
-                    rules.add((record.game, record.rules))
-                    _check_installed(log, record, audit)
-                if folder:
-                    folder.check_place(record)
-                replays.add(record)
-                if evidence:
-                    _check_evidence(log, record, evidence)
-                bare += evidence is None
-                if folder:
-                    folder.count(record)
-        except TourneyError:
-            replays.finish()  # a broken rule in an earlier game comes first
-            raise
-        else:
-            replays.finish()
-        finally:
-            audit.games = replays.checked
+
+    def records() -> Iterator[Record]:
+        """Each is held to its place before the rules, and to its evidence after them."""
+        nonlocal bare
+        for record, evidence in log.with_evidence():
+            if (record.game, record.rules) not in rules:
+                rules.add((record.game, record.rules))
+                _check_installed(log, record, audit)
+            if folder:
+                folder.check_place(record)
+            yield record
+            if evidence:
+                _check_evidence(log, record, evidence)
+            bare += evidence is None
+            if folder:
+                folder.count(record)
+
+    for games in _replay_all(records(), jobs):
+        audit.games += games
+        progress(games)
     if audit.games:
         audit.proved.append(
             f"in {counted(audit.games, 'game')}, every move was legal and by the right seat,"
@@ -84,6 +88,42 @@ def _check_games(
     if log.cut and not log.unfinished:
         raise Discrepancy(log.cut.rstrip("."))
     _tell_of_evidence(log, bare, audit)
+
+
+def _replay_all(records: Iterator[Record], jobs: int | None) -> Iterator[int]:
+    """Counts the legal games as it goes, and raises the Discrepancy of the first that is not."""
+    for record in islice(records, _ALONE):
+        Replay(record).check()
+        yield 1
+    with Pool(None, "none", jobs) as pool:
+        for legal, illegal in pool.map(_first_illegal, _chunks(records)):
+            yield legal
+            if illegal:
+                Replay(illegal).check()
+
+
+def _chunks(records: Iterator[Record]) -> Iterator[tuple[bytes]]:
+    while True:
+        chunk: list[Record] = []
+        try:
+            chunk.extend(islice(records, _CHUNK))
+        except TourneyError:  # a broken rule in an earlier game comes first
+            yield (msgspec.json.encode(chunk),)
+            raise
+        if not chunk:
+            return
+        yield (msgspec.json.encode(chunk),)
+
+
+def _first_illegal(host: None, chunk: bytes) -> tuple[int, Record | None]:
+    """With how many come before it."""
+    records = msgspec.json.decode(chunk, type=list[Record])
+    for index, record in enumerate(records):
+        try:
+            Replay(record).check()
+        except Discrepancy:
+            return index, record
+    return len(records), None
 
 
 def _check_installed(log: Log, record: Record, audit: Audit) -> None:

@@ -8,19 +8,18 @@ from tourney.errors import TourneyError
 from tourney.files import write_whole
 from tourney.runs import merkle
 from tourney.runs.evidence import Evidence, Export, SeatEvidence
-from tourney.runs.log import Log
-from tourney.runs.manifest import MANIFEST, Manifest
+from tourney.runs.log import Log, Run
+from tourney.runs.manifest import MANIFEST
 from tourney.runs.record import FORMAT, Record, line_of
 from tourney.runs.seal import Proof, entrant_proofs, plan_of, seal_of
 
 
 def export_of(log: Log, record: Record) -> Export:
-    manifest = log.manifest
-    if manifest is None:
+    if not isinstance(log, Run):
         raise TourneyError(
             f"{log.path} is not a run's folder with a {MANIFEST}. Send the file as it is."
         )
-    evidence = log.evidence(record)
+    manifest, evidence = log.manifest, log.evidence(record)
     if evidence:  # a traceback quotes code, and prints may give away a strategy
         evidence = Evidence(
             record.id, [SeatEvidence(seat.times, reason=seat.reason) for seat in evidence.seats]
@@ -28,7 +27,7 @@ def export_of(log: Log, record: Record) -> Export:
     hashes = {
         entered.name: entered.hash for entered in manifest.entrants if entered.name in record.seats
     }
-    limits, proof = manifest.settings.limits, _proof_of(log, manifest, record)
+    limits, proof = manifest.settings.limits, _proof_of(log, record)
     return Export(
         FORMAT,
         "export",
@@ -46,12 +45,11 @@ def export_of(log: Log, record: Record) -> Export:
     )
 
 
-def _proof_of(log: Log, manifest: Manifest, record: Record) -> Proof | None:
+def _proof_of(log: Run, record: Record) -> Proof | None:
     if log.unfinished:
         return None
     leaves = [merkle.leaf(line_of(game)) for game in log]
-    assert log.digest
-    assert log.root
+    manifest = log.manifest
     return Proof(
         plan_of(manifest),
         seal_of(manifest, log.digest, log.root),

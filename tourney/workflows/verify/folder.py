@@ -9,7 +9,7 @@ from tourney.errors import TourneyError
 from tourney.ratings.table import new_tally
 from tourney.replay.moves import Discrepancy
 from tourney.runs.archive import archived_files
-from tourney.runs.log import Log
+from tourney.runs.log import Run
 from tourney.runs.manifest import ARCHIVE, MANIFEST, STANDINGS_FILE, Manifest, commitment_to
 from tourney.runs.record import Record
 from tourney.runs.versions import version_of
@@ -19,8 +19,9 @@ from tourney.workflows.verify.table import check_table
 
 
 class FolderChecks:
-    def __init__(self, log: Log, manifest: Manifest, audit: Audit) -> None:
-        self.log, self.manifest, self.audit = log, manifest, audit
+    def __init__(self, log: Run, audit: Audit) -> None:
+        self.log, self.audit = log, audit
+        self.manifest = manifest = log.manifest
         if commitment_to(manifest.seed) != manifest.commitment:
             raise Discrepancy(f"The seed in {MANIFEST} does not match the commitment beside it")
         if manifest.beacon is not None and manifest.beacon_source is None:
@@ -112,7 +113,7 @@ class FolderChecks:
                 f" {manifest.plan}, but its settings and entrants now give {log.plan}"
             )
         if not log.unfinished:
-            check_table(log, manifest, self.tally, audit)
+            check_table(log, self.tally, audit)
         elif (log.path / STANDINGS_FILE).exists():
             self._tell_of_unchecked_table()
 

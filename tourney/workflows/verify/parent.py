@@ -1,38 +1,39 @@
 """Holding a run that was made with `--from` to its parent."""
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from tourney.entrants.entrant import key_of
 from tourney.replay.moves import Discrepancy
 from tourney.runs.lineage import cautions, history, parent_of
-from tourney.runs.log import Log
+from tourney.runs.log import Log, Run
 from tourney.runs.manifest import MANIFEST, Manifest, Parent
 from tourney.runs.merkle import leaf
 from tourney.runs.record import line_of
 from tourney.runs.seal import canonical
 from tourney.text import command, counted, listed
-from tourney.workflows.tournament.finals import best_first, gatecrashers
 from tourney.workflows.tournament.reuse import unchanged_batches
+from tourney.workflows.tournament.season import best_first, unqualified
 from tourney.workflows.verify.audit import Audit
 
 
-def check_parent(log: Log, manifest: Manifest, given: Log | None, audit: Audit) -> None:
-    told = manifest.parent
+def check_parent(log: Run, given: Log | None, audit: Audit) -> None:
+    manifest, told = log.manifest, log.manifest.parent
     barred = [f"{entry.bot} is disqualified: {entry.reason}" for entry in manifest.disqualified]
     if told is None:
         audit.notes += barred
         return
-    audit.notes += [*history(told), *barred, *cautions(told)]
+    withdrawn = [f"{entry.bot} is withdrawn." for entry in manifest.left_out if entry.withdrawn]
+    audit.notes += [*history(told), *barred, *withdrawn, *cautions(told)]
     others = []
     for parent in [given] if given else _candidates(log, told):
-        deque(parent, maxlen=0)
-        if parent.manifest and parent.seal == told.seal:
-            _check_changes(manifest, told, parent, parent.manifest)
-            copied = _check_copies(log, manifest, parent)
+        if isinstance(parent, Run) and parent.seal == told.seal:
+            _check_changes(manifest, told, parent)
+            audit.notes += _changed_disqualifications(parent.manifest, manifest)
+            copied = _check_copies(log, parent)
             audit.proved.append(f"{parent.path} is its parent, and it lists the changes correctly")
             if copied:
                 audit.proved.append(f"the {counted(copied, 'game')} copied from it are unchanged")
@@ -56,21 +57,22 @@ def check_parent(log: Log, manifest: Manifest, given: Log | None, audit: Audit) 
         )
 
 
-def _candidates(log: Log, told: Parent) -> Iterator[Log]:
+def _candidates(log: Run, told: Parent) -> Iterator[Run]:
     """Beside the run, or where it was when the run was made."""
     for place in (log.path.parent / Path(told.run).name, Path(told.run)):
         with suppress(ValueError, OSError):
             # On Windows, even to look at a path that starts like this is to use the network.
             remote = place.as_posix().startswith("//")
             if not remote and (place / MANIFEST).is_file() and not place.samefile(log.path):
-                yield Log(place)
+                yield Run(place)
 
 
-def _check_deals_are_new(manifest: Manifest, told: Parent, parent: Log, audit: Audit) -> None:
+def _check_deals_are_new(manifest: Manifest, told: Parent, parent: Run, audit: Audit) -> None:
     """A seed that differs from the parent's can still be that of an earlier ancestor."""
     seen: set[Path] = set()
-    earlier: Log | None = None if told.same_deals or manifest.awaits_beacon else parent
-    while earlier is not None and (old := earlier.manifest) and earlier.path.resolve() not in seen:
+    earlier: Run | None = None if told.same_deals or manifest.awaits_beacon else parent
+    while earlier is not None and earlier.path.resolve() not in seen:
+        old = earlier.manifest
         seen.add(earlier.path.resolve())
         if old.deal_seed == manifest.deal_seed:
             audit.doubt(
@@ -81,7 +83,8 @@ def _check_deals_are_new(manifest: Manifest, told: Parent, parent: Log, audit: A
         earlier = next(_candidates(earlier, old.parent), None) if old.parent else None
 
 
-def _check_changes(manifest: Manifest, told: Parent, parent: Log, old: Manifest) -> None:
+def _check_changes(manifest: Manifest, told: Parent, parent: Run) -> None:
+    old = parent.manifest
     due = parent_of(manifest, old, told.run, told.seal, told.top)
     for name, value in msgspec.structs.asdict(due).items():
         if canonical(getattr(told, name)) != canonical(value):
@@ -93,24 +96,34 @@ def _check_changes(manifest: Manifest, told: Parent, parent: Log, old: Manifest)
     barred = {entry.bot for entry in manifest.disqualified}
     if both := names & barred:
         raise Discrepancy(f"{listed(sorted(both))} is disqualified, and plays all the same")
-    accounted = {name.casefold() for name in names | barred}
+    withdrawn = {entry.bot for entry in manifest.left_out if entry.withdrawn}
+    accounted = set(map(key_of, names | barred | withdrawn))
     owed = [entry.bot for entry in old.disqualified]
     if told.top:
-        ranked = best_first(parent, barred)
-        if extra := gatecrashers(ranked, told.top, names - set(manifest.settings.against)):
+        ranked = best_first(parent, barred | withdrawn)
+        if extra := unqualified(ranked, told.top, names - set(manifest.settings.against)):
             raise Discrepancy(f"{listed(extra)} did not come in the best {told.top}, but played")
         owed += [row.bot for row in ranked[: told.top]]
     else:
         owed += [name for name in told.removed if name not in old.settings.against]
-    if lost := [name for name in owed if name.casefold() not in accounted]:
+    if lost := [name for name in owed if key_of(name) not in accounted]:
         raise Discrepancy(f"The run drops {listed(lost)}, and gives no reason")
 
 
-def _check_copies(log: Log, manifest: Manifest, parent: Log) -> int:
+def _changed_disqualifications(old: Manifest, new: Manifest) -> Iterator[str]:
+    reasons = {key_of(entry.bot): entry.reason for entry in new.disqualified}
+    for entry in old.disqualified:
+        if key_of(entry.bot) not in reasons:
+            yield f"The disqualification of {entry.bot} was lifted. Its reason was: {entry.reason}"
+        elif reasons[key_of(entry.bot)] != entry.reason:
+            yield f"The reason for disqualifying {entry.bot} was changed. It was: {entry.reason}"
+
+
+def _check_copies(log: Run, parent: Run) -> int:
     """How many of the log's games had to be the parent's."""
     due = {
         game.id: leaf(game.record)
-        for games in unchanged_batches(parent, manifest)
+        for games in unchanged_batches(parent, log.manifest)
         for game in games
     }
     copied = 0

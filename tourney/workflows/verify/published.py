@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from tourney.errors import TourneyError
 from tourney.replay.moves import Discrepancy
-from tourney.runs.log import Log
-from tourney.runs.manifest import Manifest
+from tourney.runs.log import Log, Run
 from tourney.text import shortened
 from tourney.workflows.verify.audit import Audit
 
@@ -83,7 +82,8 @@ def compare(published: Published, found: Published) -> list[str]:
     return proved
 
 
-def check_folder(log: Log, manifest: Manifest, published: Published, audit: Audit) -> None:
+def check_folder(log: Run, published: Published, audit: Audit) -> None:
+    manifest = log.manifest
     audit.plan, audit.seal = log.plan, log.seal
     if log.unfinished and published.seal:
         raise Discrepancy("This run is not finished, so it is not the one that was sealed")

@@ -1,20 +1,17 @@
 """Asking a run's archived bots again, which catches a move or a fault that a bot never made."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import closing
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from tourney.arena.batch import Progress
+from tourney.arena.pool import Pool
 from tourney.arena.recheck import Doubt, Findings, Mismatch, Recheck, recheck_batch
-from tourney.arena.runner import LocalPool, result_of
 from tourney.arena.schedule import Seating
-from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.replay.moves import Discrepancy
 from tourney.runs.archive import archived
-from tourney.runs.log import Log
+from tourney.runs.log import Run
 from tourney.runs.manifest import Manifest
 from tourney.runs.record import line_of
 from tourney.runs.versions import pythons_of, this_python
@@ -27,33 +24,21 @@ from tourney.workflows.verify.audit import Audit, Unconfirmed
 _SHOWN = 10  # ids of games
 
 
-def check_rerunnable(log: Log) -> None:
-    if log.manifest is None or log.manifest.kind != "tournament":
-        raise TourneyError("--rerun needs a tournament's folder, which holds copies of the bots.")
-
-
-def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress) -> None:
+def rerun(log: Run, audit: Audit, host: Host, config: Config, progress: Progress) -> None:
     """Adds to the `audit` of a run that `verify` found no fault with."""
     manifest = log.manifest
-    assert manifest
-    run = PreparedRun(manifest, [archived(log.path, bot) for bot in manifest.entrants], [])
-    pool = LocalPool(recheck_batch, host, run.setup(host, config), config.machine.jobs, progress)
+    setup = PreparedRun(
+        manifest, [archived(log.path, bot) for bot in manifest.entrants], []
+    ).setup()
     found: list[Findings] = []
     mismatches: list[Mismatch] = []
-    waiting: deque[Future[Findings]] = deque()
-
-    def collect(keep: int) -> None:
-        while len(waiting) > keep:
-            found.append(result_of(waiting.popleft()))
-            mismatches.extend(filter(None, [found[-1].mismatch]))
-
-    with closing(pool):
-        for first_id, batch in _batches(log, manifest):
-            if mismatches and min(mismatches).id < first_id:
-                break
-            waiting.append(pool.submit(batch))
-            collect(keep=pool.capacity() - 1)
-        collect(keep=0)
+    # Only a batch that begins before the first mismatch can hold an earlier one.
+    due = takewhile(lambda each: not mismatches or each[0] <= min(mismatches).id, _batches(log))
+    calls = ((setup.at_table(batch.seats), batch) for _, batch in due)
+    with Pool(host, config.machine.isolation, config.machine.jobs) as pool:
+        for findings in pool.map(recheck_batch, calls, progress):
+            found.append(findings)
+            mismatches += filter(None, [findings.mismatch])
     audit.unconfirmed += _by_bot([doubt for findings in found for doubt in findings.doubts])
     if mismatches:
         id, move, problem = min(mismatches)
@@ -69,8 +54,9 @@ def rerun(log: Log, audit: Audit, host: Host, config: Config, progress: Progress
         audit.proved.append(f"at {faults}, the bot came near its limit again, or passed it")
 
 
-def _batches(log: Log, manifest: Manifest) -> Iterator[tuple[int, Recheck]]:
+def _batches(log: Run) -> Iterator[tuple[int, Recheck]]:
     """In the order of their first games, each with that game's id."""
+    manifest = log.manifest
     for _, records in groupby(log, lambda record: manifest.schedule.stretch_of(record.round)):
         batches: dict[Seating, tuple[int, Recheck]] = {}
         for record in records:

@@ -8,8 +8,8 @@ import msgspec
 from tourney.ratings.table import standings_of
 from tourney.ratings.tally import Tally
 from tourney.replay.moves import Discrepancy
-from tourney.runs.log import Log
-from tourney.runs.manifest import MANIFEST, STANDINGS_FILE, Manifest
+from tourney.runs.log import Run
+from tourney.runs.manifest import MANIFEST, STANDINGS_FILE
 from tourney.runs.parsing import MAX_CHARACTERS, read_document
 from tourney.text import listed, shortened
 from tourney.workflows.verify.audit import Audit
@@ -24,7 +24,7 @@ _KEYS_WITH_A_PLAN = {"plan", "seal", "disqualified"}
 _CHARACTERS_A_PAIR = 500  # each bot's row names every other bot
 
 
-def check_table(log: Log, manifest: Manifest, tally: Tally, audit: Audit) -> None:
+def check_table(log: Run, tally: Tally, audit: Audit) -> None:
     path = log.path / STANDINGS_FILE
     if not path.exists():
         audit.not_proved.append(f"that any published table is right: there is no {STANDINGS_FILE}")
@@ -41,7 +41,7 @@ def check_table(log: Log, manifest: Manifest, tally: Tally, audit: Audit) -> Non
                 f" {right.bot}, but is {shortened(str(row['bot']), 80)}"
             )
     due = msgspec.json.decode(msgspec.json.encode(table))
-    needed = _FIRST_KEYS | (_KEYS_WITH_A_PLAN if manifest.plan else set())
+    needed = _FIRST_KEYS | (_KEYS_WITH_A_PLAN if log.manifest.plan else set())
     unknown = set()
     for theirs, ours in [(stored, due), *zip(rows, due["standings"], strict=False)]:
         for key in ours.keys() - theirs.keys():

@@ -14,6 +14,7 @@ from statistics import fmean
 from typing import Any
 
 from tourney.bot import Bot
+from tourney.entrants.discovery import AnyBot
 from tourney.entrants.entrant import name_for
 from tourney.entrants.paths import to_disk
 from tourney.errors import TourneyError
@@ -51,7 +52,7 @@ def review(
     log: Log | str | os.PathLike[str] | None,
     bot: str | type[Bot],
     *,
-    judge: str | os.PathLike[str] | None = None,
+    judge: AnyBot | None = None,
     effort: float = 1,
     **settings: Any,
 ) -> Review:
@@ -62,15 +63,14 @@ def review(
     Raises TourneyError if the bot is not in the log, or the judge cannot play.
     """
     log = log if isinstance(log, Log) else open_log(log)
-    named = None if judge is None else os.fspath(judge)
     name = name_for(bot.__name__) if isinstance(bot, type) else str(bot)
-    return review_of(log, name, named, effort, settings)
+    return review_of(log, name, judge, effort, settings)
 
 
 def review_of(
     log: Log,
     bot: str,
-    judge: str | None,
+    judge: AnyBot | None,
     effort: float,
     flags: Mapping[str, Any],
     from_file: Collection[str] = (),
@@ -78,8 +78,7 @@ def review_of(
     warn: Callable[[Host], Host] = lambda host: host,
 ) -> Review:
     check_range("--effort", effort, 0.01, 100)
-    if log.names and bot not in log.names:
-        raise log.no_such_bot(bot, log.names)
+    bot = log.name_of(bot)
     samples = _samples(log, [bot], effort, bars)
     if bot not in samples:
         if log.names:
@@ -89,7 +88,7 @@ def review_of(
     played = {"game": first.game, "players": len(first.seats), "options": dict(first.options)}
     config = configure_for(log, flags, played, from_file)
     if judge is None:
-        if config.params:
+        if config.params_from("flag"):
             raise TourneyError("--param sets a param of the judge, so it needs a --judge.")
         return _review(bot, samples[bot], house_judge(first.game), effort, bars)
     entrant = judge_named(judge, log)

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from tourney.arena.referee import start_for
-from tourney.entrants.discovery import resolve
+from tourney.entrants.discovery import AnyBot, resolve
 from tourney.entrants.entrant import Entrant
 from tourney.entrants.plugins import house_bot
 from tourney.errors import TourneyError
@@ -16,11 +16,10 @@ from tourney.hosting.players.house import HousePlayer
 from tourney.hosting.protocol import Forfeit
 from tourney.house.policies import policy
 from tourney.replay.moves import Move, Replay
-from tourney.runs.archive import archived, as_played
-from tourney.runs.log import Log
+from tourney.runs.log import Log, Run
 from tourney.runs.record import Record
 from tourney.settings import Config
-from tourney.workflows.tournament.field import admit, check_param_names
+from tourney.workflows.admission import check_param_names, require
 
 
 class Judge(NamedTuple):
@@ -62,23 +61,20 @@ def house_judge(game: str) -> Judge:
 def hosted_judge(host: Host, entrant: Entrant, config: Config) -> Iterator[Judge]:
     """A judge that the user named, confined like any bot."""
     check_param_names(config, [entrant.name])
-    entrant = admit(host, entrant, config)
+    entrant = require(host, entrant, config).entrant
     house_name = entrant.entry.rpartition(":")[2].lower() if entrant.is_house else ""
     decisions = _decisions(house_name, config.contest.game)
     with closing(host.player(entrant, config.limits)) as player:
         yield Judge(entrant.name, player, decisions, config.limits.move_time)
 
 
-def judge_named(bot: str, log: Log) -> Entrant:
+def judge_named(bot: AnyBot, log: Log) -> Entrant:
     """The bot as it is now, or else the run's copy of an entrant with that name."""
     try:
         return resolve(bot)
     except TourneyError:
-        if log.manifest is None:
-            raise
-        for entered in log.manifest.entrants:
-            if entered.name == bot:
-                return as_played(archived(log.path, entered), log.manifest)
+        if isinstance(log, Run) and isinstance(bot, str) and (copy := log.archived_bot(bot)):
+            return copy
         raise
 
 

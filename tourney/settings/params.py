@@ -1,11 +1,22 @@
-"""The values of `--rule` and `--param`."""
+"""A bot's params, and how they and a game's options are typed on the command line."""
 
 import json
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from tourney.errors import TourneyError
+
+Source = Literal["file", "run", "flag"]  # a later one wins
+
+
+class Param(NamedTuple):
+    """One setting of a bot, and who gave it: `tourney.toml`, an earlier run or this command."""
+
+    value: Any
+    source: Source
+    text: str | None = None
+    """As it was typed. A bot that takes text must get "1.10", and not "1.1"."""
 
 
 def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
@@ -13,19 +24,17 @@ def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
     return {key: _value_of(raw) for key, raw in pairs}
 
 
-def parse_params(texts: Iterable[str]) -> dict[str, dict[str, dict[str, Any]]]:
-    """The settings `params` and `param_texts`."""
+def parse_params(texts: Iterable[str]) -> dict[str, dict[str, Param]]:
+    """By bot and key."""
     usage = "--param takes NAME.KEY=VALUE, such as search.worlds=30"
-    values: dict[str, dict[str, Any]] = {}
-    as_typed: dict[str, dict[str, Any]] = {}
+    params: dict[str, dict[str, Param]] = {}
     for text in texts:
         target, raw = _assignment(text, usage)
         bot, _, key = target.partition(".")
         if not bot or not key:
             raise TourneyError(f"{usage}, not {text!r}.")
-        values.setdefault(bot, {})[key] = _value_of(raw)
-        as_typed.setdefault(bot, {})[key] = raw
-    return {"params": values, "param_texts": as_typed}
+        params.setdefault(bot, {})[key] = Param(_value_of(raw), "flag", raw)
+    return params
 
 
 def _assignment(text: str, usage: str) -> tuple[str, str]:

@@ -1,0 +1,252 @@
+"""This machine's cores: a worker process for each, which calls the functions that it is sent.
+
+These are plain subprocesses, because `multiprocessing` would import the caller's script again, and
+leaves its workers behind when the caller is killed. Only tourney writes what they unpickle.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Self, TypeVar
+
+from msgspec.structs import asdict
+
+from tourney.arena.batch import BatchSetup, Progress, play_batch, unwatched
+from tourney.arena.schedule import Batch
+from tourney.entrants.classes import ClassEntrant
+from tourney.entrants.entrant import Entrant, Files, spilled
+from tourney.errors import RunnerFailure, TourneyError
+from tourney.hosting import interpreter
+from tourney.hosting.host import Host
+from tourney.runs.record import Played
+
+T = TypeVar("T")
+WAKE = 1  # second: a wait with no end would keep Ctrl-C out on Windows
+_REPORT_EVERY = 0.1  # seconds
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    """Calls `task(host, *arguments)`, where a task is one of tourney's own functions.
+
+    Each worker has a host like this one. With one job, or no isolation, there are no workers, and
+    the host itself is used. A pool can be kept while entrants change: it knows them by their files.
+    """
+
+    def __init__(self, host: Host | None, isolation: str, jobs: int | None) -> None:
+        self._host = host
+        self._hosting = host and _Hosting(isolation, host.confinement, tuple(host.private))
+        self._jobs = 1 if host and host.confinement == "none" else jobs or usable_cores()
+        self._threads = ThreadPoolExecutor(self._jobs)
+        self._own = threading.local()
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def capacity(self) -> int:
+        """How many calls to keep submitted."""
+        return 2 * self._jobs if self._jobs > 1 else 1
+
+    def play(self, setup: BatchSetup, batch: Batch, progress: Progress) -> Future[list[Played]]:
+        setup = setup.at_table(batch.seats)
+        if any(isinstance(bot, ClassEntrant) for bot in setup.entrants.values()):
+            return self._call_here(play_batch, (setup, batch), progress)
+        return self.submit(play_batch, (setup, batch), progress)
+
+    def submit(
+        self, task: Callable[..., T], arguments: tuple[Any, ...], progress: Progress | None = None
+    ) -> Future[T]:
+        """If there is a `progress`, the task gets it as its last argument."""
+        if self._jobs == 1:
+            return self._call_here(task, arguments, progress)
+        order = _Order(self._hosting, task, arguments, progress is not None)
+        return self._threads.submit(self._call_worker, order, progress or unwatched)
+
+    def map(
+        self,
+        task: Callable[..., T],
+        calls: Iterable[tuple[Any, ...]],
+        progress: Progress | None = None,
+    ) -> Iterator[T]:
+        """The results in order. An error from `calls` comes after the results before it."""
+        begun: deque[Future[T]] = deque()
+
+        def collect(keep: int) -> Iterator[T]:
+            while len(begun) > keep:
+                if wait([begun[0]], WAKE).done:
+                    yield begun.popleft().result()
+
+        remaining = iter(calls)
+        while True:
+            try:
+                arguments = next(remaining)
+            except StopIteration:
+                break
+            except TourneyError:
+                yield from collect(0)
+                raise
+            begun.append(self.submit(task, arguments, progress))
+            yield from collect(self.capacity() - 1)
+        yield from collect(0)
+
+    def _call_here(
+        self, task: Callable[..., T], arguments: tuple[Any, ...], progress: Progress | None
+    ) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(task(self._host, *arguments, *filter(None, [progress])))
+        return future
+
+    def _call_worker(self, order: "_Order", progress: Progress) -> Any:
+        try:
+            link = self._link()
+            _Pickler(link.orders, link.known).dump(order)
+            link.orders.flush()
+            while isinstance(report := pickle.load(link.reports), int):
+                progress(report)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise RunnerFailure(
+                "A worker process ended unexpectedly. Was it killed, or short of memory?"
+            ) from None
+        if isinstance(report, str):
+            raise RunnerFailure(report)
+        untold, result = report
+        progress(untold)
+        return result
+
+    def _link(self) -> "_Link":
+        """To this thread's worker, which starts on first use."""
+        link: _Link | None = getattr(self._own, "link", None)
+        if link is None:
+            command = interpreter.python_running(__name__)
+            with self._lock:
+                if self._closed:
+                    raise EOFError
+                process = interpreter.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                self._processes.append(process)
+            assert process.stdin
+            assert process.stdout
+            link = self._own.link = _Link(process.stdin, process.stdout, set())
+        return link
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+        for process in self._processes:
+            process.kill()  # its zygote or keeper sees it go, and clears up
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            with suppress(OSError), process:
+                pass
+
+
+class _Hosting(NamedTuple):
+    isolation: str
+    confinement: str  # the least that will do
+    private: tuple[Path, ...]
+
+
+class _Order(NamedTuple):
+    hosting: _Hosting | None
+    task: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    is_watched: bool
+
+
+class _Link(NamedTuple):
+    orders: IO[bytes]
+    reports: IO[bytes]
+    known: set[tuple[str, ...]]  # the contents of the entrants that the worker has
+
+
+class _Pickler(pickle.Pickler):
+    """Sends an entrant's files to a worker only once."""
+
+    def __init__(self, pipe: IO[bytes], known: set[tuple[str, ...]]) -> None:
+        super().__init__(pipe)
+        self._known = known
+
+    def reducer_override(self, item: object) -> Any:
+        if type(item) is not Entrant:
+            return NotImplemented
+        files = {} if item.contents in self._known else dict(item.files)
+        self._known.add(item.contents)
+        return _received, (item.contents, asdict(item) | {"files": files})
+
+
+# What follows runs in a worker.
+
+_files: dict[tuple[str, ...], Files] = {}
+
+
+def _received(contents: tuple[str, ...], fields: dict[str, Any]) -> Entrant:
+    files = _files.setdefault(contents, spilled(fields.pop("files")))
+    return Entrant(**fields, files=files)
+
+
+@cache
+def _host(hosting: _Hosting) -> Host:
+    host = Host(hosting.isolation, hosting.private)
+    host.require(hosting.confinement)
+    return host
+
+
+class _Worker:
+    """It reports a count of games, a failure in words, or a last count and a result."""
+
+    def __init__(self, reports: IO[bytes]) -> None:
+        self._reports = reports
+        self._untold, self._last_told = 0, 0.0
+
+    def report(self, message: object) -> None:
+        pickle.dump(message, self._reports)
+        self._reports.flush()
+        self._untold, self._last_told = 0, time.monotonic()
+
+    def progress(self, games: int) -> None:
+        self._untold += games
+        if time.monotonic() > self._last_told + _REPORT_EVERY:
+            self.report(self._untold)
+
+    def obey(self, order: _Order) -> None:
+        host = order.hosting and _host(order.hosting)
+        progress = [self.progress] if order.is_watched else []
+        result = order.task(host, *order.arguments, *progress)
+        self.report((self._untold, result))
+
+
+def main() -> None:
+    orders, worker = sys.stdin.buffer, _Worker(sys.stdout.buffer)
+    sys.stdout = sys.stderr  # a game that prints must not garble the reports
+    inbox: queue.Queue[_Order] = queue.Queue(1)
+
+    def listen() -> None:
+        try:
+            while True:
+                inbox.put(pickle.load(orders))
+        finally:
+            os._exit(0)  # the runner has gone, perhaps in the middle of a batch
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while True:
+            worker.obey(inbox.get())
+    except (TourneyError, OSError) as error:
+        with suppress(OSError):
+            worker.report(str(error))
+    os._exit(1)

@@ -1,0 +1,127 @@
+"""The one way from a bot that was named or found to a bot that loads, or to a refusal."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tourney.arena.pool import usable_cores
+from tourney.entrants.discovery import FoundBot
+from tourney.entrants.entrant import Entrant, key_of
+from tourney.entrants.params import params_for, settled
+from tourney.entrants.paths import to_disk
+from tourney.errors import RunnerFailure, TourneyError, unknown
+from tourney.games import all_games
+from tourney.hosting.host import Host, private_paths
+from tourney.hosting.identity import other_classes_notice
+from tourney.hosting.protocol import Forfeit, Greeting
+from tourney.settings import Config
+from tourney.text import listed
+
+
+class Admitted(NamedTuple):
+    entrant: Entrant
+    """With its params, each in the type of its default."""
+    greeting: Greeting
+    notices: list[str]
+
+
+class Refusal(NamedTuple):
+    name: str
+    cause: Literal["files", "load", "game", "params"]
+    reason: str
+    """For its sender, or for a list of bots. It may quote the bot."""
+    entrant: Entrant | None = None
+    """If its files could be read."""
+    details: str = ""
+    """Its traceback."""
+    output: str = ""
+
+    def as_error(self) -> TourneyError:
+        """For a bot that was named, without which a command cannot go on."""
+        if self.cause == "game":
+            reason = self.reason.removeprefix("It ")
+            return TourneyError(f"{self.name} {reason} Give another bot, --game or --players.")
+        if self.cause == "params":
+            return TourneyError(self.reason)
+        return TourneyError(f"{self.name} does not load. {self.reason}")
+
+
+def open_host(config: Config, *entrants: Entrant) -> Host:
+    places = [config.out, *(entrant.origin for entrant in entrants)]
+    return Host(
+        config.machine.isolation,
+        private_paths(*(Path(to_disk(place)) for place in places if place)),
+    )
+
+
+def admit(
+    host: Host, bot: Entrant | FoundBot, config: Config, any_game: bool = False
+) -> Admitted | Refusal:
+    """Read it, load it once in confinement, and settle its params against those that it declares.
+
+    Unless `any_game` will do, it must play the contest's game at the contest's table.
+    """
+    try:
+        entrant = bot if isinstance(bot, Entrant) else bot.read()
+    except RunnerFailure:
+        raise
+    except TourneyError as error:
+        return Refusal(bot.name, "files", str(error))
+    params = params_for(entrant, config)
+    entrant = entrant.with_params({key: param.value for key, param in params.items()})
+    with closing(host.player(entrant, config.limits)) as player:
+        try:
+            greeting = player.greet()
+        except Forfeit as fault:
+            output = player.take_evidence().printed()
+            return Refusal(bot.name, "load", fault.reason, entrant, fault.traceback, output)
+    if not any_game and not greeting.plays(config.contest.game, config.contest.players):
+        return Refusal(bot.name, "game", wrong_game(greeting, config), entrant)
+    try:
+        values, notices = settled(bot.name, params, greeting.params, greeting.param_types)
+    except TourneyError as error:
+        return Refusal(bot.name, "params", str(error), entrant)
+    notices += filter(None, [other_classes_notice(entrant, greeting)])
+    return Admitted(entrant.with_params(values), greeting, notices)
+
+
+def admit_all(
+    host: Host, bots: Sequence[Entrant | FoundBot], config: Config, any_game: bool = False
+) -> list[Admitted | Refusal]:
+    """Several at a time. Threads will do, as each only waits for a bot's process."""
+    admit_one = partial(admit, host, config=config, any_game=any_game)
+    if host.confinement == "none":
+        return list(map(admit_one, bots))
+    threads = ThreadPoolExecutor(config.machine.jobs or usable_cores())
+    try:
+        return list(threads.map(admit_one, bots))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)  # on Ctrl-C, closing the host ends them
+
+
+def require(host: Host, bot: Entrant, config: Config) -> Admitted:
+    """For a bot that was named. Raises TourneyError if it is refused."""
+    admission = admit(host, bot, config)
+    if isinstance(admission, Refusal):
+        raise admission.as_error()
+    return admission
+
+
+def wrong_game(greeting: Greeting, config: Config) -> str:
+    games = listed(greeting.games or (game.name for game in all_games()))
+    seats = f", at tables of {listed(greeting.players, 'or')}" if greeting.players else ""
+    return (
+        f"It plays only {games}{seats},"
+        f" and this is {config.contest.game} for {config.contest.players} players."
+    )
+
+
+def check_param_names(config: Config, names: Iterable[str]) -> None:
+    """The file's params are for the whole contest, but a `--param` must name a bot that is here."""
+    known = {key_of(name): name for name in names}
+    for name in config.params_from("flag"):
+        if key_of(name) not in known:
+            raise unknown("bot in --param", name, known.values())
