@@ -48,7 +48,7 @@ class Pool:
 
     def __init__(self, host: Host | None, isolation: str, jobs: int | None) -> None:
         self._host = host
-        self._hosting = host and _Hosting(isolation, host.confinement, tuple(host.private))
+        self._hosting = _Hosting(isolation, host.confinement, tuple(host.private)) if host else None
         self._jobs = 1 if host and host.confinement == "none" else jobs or usable_cores()
         self._threads = ThreadPoolExecutor(self._jobs)
         self._own = threading.local()

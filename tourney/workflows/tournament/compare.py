@@ -79,12 +79,9 @@ def compare(
     sequence = ConfidenceSequence()
     run = prepare(host, config, Field.of(table), result.seed)
     stretches = Schedule.of(run.manifest).stretches()
-    with ExitStack() as stack:
+    with open_pool(host, config.machine) as pool, ExitStack() as stack:
         folder = stack.enter_context(create(run, config.out)) if config.out else None
-        pool, setup = (
-            stack.enter_context(open_pool(host, config.machine)),
-            run.setup(config.out or ""),
-        )
+        setup = run.setup(config.out or "")
         for games in play_stretches(pool, setup, stretches, {}, unwatched):
             if folder:
                 folder.append(games)
