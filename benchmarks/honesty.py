@@ -1,6 +1,6 @@
-"""How often the table and `compare` are wrong, by simulation, as docs/ratings.md reports it.
+"""How often the table and `compare` are wrong, by simulation, as docs/figures.md reports it.
 
-Usage: python benchmarks/honesty.py [table] [places] [cost] [order] [compare] [duplicates]
+Usage: python benchmarks/honesty.py [table] [places] [traps] [cost] [order] [compare] [duplicates]
 
 A simulated bot's result is its strength, plus its seat's luck in that round, plus noise.
 Schedules, intervals, verdicts and ratings are tourney's own.
@@ -11,6 +11,7 @@ import tempfile
 import time
 from array import array
 from collections import Counter
+from collections.abc import Callable
 from itertools import permutations, product
 from pathlib import Path
 from statistics import NormalDist, fmean, variance
@@ -24,7 +25,7 @@ from tourney.ratings.sequential import ConfidenceSequence
 from tourney.ratings.skill import fit
 from tourney.ratings.table import standings_of, tally_of
 from tourney.ratings.tally import Series, Tally
-from tourney.ratings.verdicts import Verdicts, rank_ranges
+from tourney.ratings.verdicts import FirstVerdicts, Verdicts, rank_ranges
 from tourney.runs.record import Record, line_of
 from tourney.settings import Contest
 
@@ -53,7 +54,7 @@ class League:
         pairs = list(permutations(range(players), 2))
         self.mine, self.theirs = [mine for mine, _ in pairs], [theirs for _, theirs in pairs]
         self.bot, self.rival = self.seats[..., self.mine], self.seats[..., self.theirs]
-        self.round = np.broadcast_to(np.arange(rounds)[:, None, None], self.bot.shape)
+        self.cell = self.bot * rounds + np.arange(rounds)[:, None, None]
 
     def halves(self, strengths: np.ndarray, luck: float) -> np.ndarray:
         rounds, _, players = self.seats.shape
@@ -71,33 +72,57 @@ class League:
         return {name: odds[self.bot == int(name)].mean() for name in self.names}
 
     def tally(self, halves: np.ndarray) -> Tally:
-        tally, rounds = Tally(self.contest.against), len(self.seats)
-        tally.rounds = {(number, ""): number for number in range(rounds)}
-
-        def fill(series: Series, chosen: np.ndarray) -> None:
-            series.halves = array(
-                "I", np.bincount(self.round[chosen], halves[chosen], rounds).astype(int).tolist()
-            )
-            series.opponents = array(
-                "I", np.bincount(self.round[chosen], minlength=rounds).tolist()
-            )
-
-        for name in self.names:
-            fill(tally.series[name], self.bot == int(name))
-            for host in self.contest.against if name not in self.contest.against else ():
-                for one, other in ((name, host), (host, name)):
-                    fill(
-                        tally.duels[one, other], (self.bot == int(one)) & (self.rival == int(other))
-                    )
+        tally = tally_of_rounds(*self._by_round(halves, ...), self.contest.against)
+        for host in self.contest.against:
+            points, games = self._by_round(halves, self.rival == int(host))
+            for name in set(self.names) - set(self.contest.against):
+                won, played = points[int(name)], games[int(name)]
+                tally.duels[name, host] = series_of(won, played)
+                tally.duels[host, name] = series_of(played - won, played)
         return tally
+
+    def _by_round(self, halves: np.ndarray, chosen: object) -> tuple[np.ndarray, np.ndarray]:
+        """Each bot's points and opponents in each round, in the `chosen` meetings."""
+        bots, rounds = len(self.names), len(self.seats)
+        cells = self.cell[chosen].ravel()
+        points = np.bincount(cells, halves[chosen].ravel() / 2, bots * rounds)
+        return points.reshape(bots, -1), np.bincount(cells, None, bots * rounds).reshape(bots, -1)
+
+
+def series_of(points: np.ndarray, games: np.ndarray) -> Series:
+    series = Series()
+    series.points, series.opponents = array("d", points.tolist()), array("I", games.tolist())
+    return series
+
+
+def tally_of_rounds(points: np.ndarray, games: np.ndarray, against: tuple[str, ...] = ()) -> Tally:
+    tally = Tally(against)
+    tally.rounds = {(number, ""): number for number in range(games.shape[1])}
+    for bot, rows in enumerate(zip(points, games, strict=True)):
+        tally.series[f"{bot:02}"] = series_of(*rows)
+    return tally
+
+
+def any_verdict(verdicts: Verdicts) -> bool:
+    return any(verdicts.is_ahead(*pair) for pair in permutations(verdicts.scores, 2))
+
+
+def ranges_by(verdicts: Verdicts) -> dict[str, tuple[int, int]]:
+    """By the scores alone. A table also asks for a higher mu, which can only widen them."""
+    bots = verdicts.scores
+    return rank_ranges({bot: [low for low in bots if verdicts.is_ahead(bot, low)] for bot in bots})
+
+
+def mean_width(ranges: dict[str, tuple[int, int]]) -> float:
+    return fmean(1 + worst - best for best, worst in ranges.values())
 
 
 def table() -> None:
     print("bots seats schedule rounds  runs  false verdicts  cover: equal, unequal  width")
     for bots, players, more in FIELDS:
-        for rounds in (1, 2, 5, 20, 100, 500):
+        for rounds in (2, 5, 10, 20, 100, 500):
             league, seen = League(bots, players, rounds, **more), Counter()
-            runs = max(100, min(2000, 12_000_000 // league.bot.size, 6000 // bots))
+            runs = max(100, min(1000, 4_000_000 // league.bot.size, 6000 // bots))
             widths = []
             for trial in range(runs):
                 luck = (0.0, 1.0)[trial % 2]
@@ -114,9 +139,7 @@ def table() -> None:
                         for name, (low, high) in intervals.items()
                     )
                     if kind == "equal":
-                        seen["false"] += any(
-                            verdicts.is_ahead(*pair) for pair in permutations(league.names, 2)
-                        )
+                        seen["false"] += any_verdict(verdicts)
                         normal = 2 * 1.96 * np.linalg.norm(verdicts.scores["01"].errors)
                         widths.append((intervals["01"][1] - intervals["01"][0]) / (normal or 1))
             width = f"{max(widths):.2f}" if rounds == 500 else ""
@@ -129,38 +152,93 @@ def table() -> None:
 
 
 def places() -> None:
-    """How often every bot's true place lies within its `rank_range`, all at once.
-
-    The ranges here rest on the scores alone. A table also asks for a higher mu, which can only
-    widen them.
-    """
-    print(
-        "bots seats schedule rounds  runs  all covered: close, far apart  places a bot, far apart"
-    )
-    for bots, players, more in FIELDS:
-        for rounds in (5, 20, 150):
+    """How often every bot's true place lies within its `rank_range`, and how wide those are."""
+    print("bots seats schedule rounds  runs  all covered: close, apart  places: now, version 1")
+    for bots, players, more in (*FIELDS, (30, 2, {"tables": 150})):
+        for rounds in (5, 10, 20, 150):
             league, seen = League(bots, players, rounds, **more), Counter()
-            runs = max(100, min(500, 2_000_000 // league.bot.size, 2000 // bots))
-            for trial, spread in product(range(runs), (0.01, 1.0)):
-                strengths = RNG.permutation(np.linspace(-spread, spread, bots))
-                verdicts = Verdicts(league.tally(league.halves(strengths, trial % 2)))
-                ranges = rank_ranges(
-                    {
-                        name: [other for other in league.names if verdicts.is_ahead(name, other)]
-                        for name in league.names
-                    }
-                )
+            runs = max(50, min(500, 1_000_000 // league.bot.size, 2000 // bots))
+            for trial, spread in product(range(runs), (0.01, 1.3)):
+                luck = trial % 2
+                top = spread * np.sqrt(2 + 2 * luck)  # 1.3 makes scores run from 13% to 87%
+                strengths = RNG.permutation(np.linspace(-top, top, bots))
+                tally = league.tally(league.halves(strengths, luck))
+                ranges = ranges_by(Verdicts(tally))
                 seen[spread] += all(
                     best <= 1 + sum(strengths > strengths[int(name)]) <= worst
                     for name, (best, worst) in ranges.items()
                 )
-                seen["width", spread] += fmean(1 + worst - best for best, worst in ranges.values())
+                if spread > 1:
+                    seen["now"] += mean_width(ranges)
+                    seen["before"] += mean_width(ranges_by(FirstVerdicts(tally)))
             print(
                 f"{bots:4} {players:5} {next(iter(more), 'full'):8} {rounds:6} {runs:5}"
-                f" {seen[0.01] / runs:19.1%} {seen[1.0] / runs:10.1%}"
-                f" {seen['width', 1.0] / runs:14.1f}",
+                f" {seen[0.01] / runs:19.1%} {seen[1.3] / runs:6.1%}"
+                f" {seen['now'] / runs:12.1f} {seen['before'] / runs:10.1f}",
                 flush=True,
             )
+
+
+# A trap gives the points that equal bots win in each round, from the games that they play in it.
+
+
+def near_copies(games: np.ndarray) -> np.ndarray:
+    """They tie, but on one deal in twenty a bot plays otherwise, for better or for worse."""
+    differing = RNG.binomial(games, RNG.choice([0.2, 0.8], games.shape))
+    return np.where(RNG.random(games.shape) < 0.05, differing, games / 2)
+
+
+def swings(games: np.ndarray) -> np.ndarray:
+    """Each deal suits a bot or does not, at every table alike."""
+    return RNG.binomial(games, RNG.choice([0.25, 0.75], games.shape))
+
+
+def rare_faults(chance: float, every: int) -> Callable[[np.ndarray], np.ndarray]:
+    """Some bots lose all their games on some deals, and are that much better on the others."""
+
+    def points(games: np.ndarray) -> np.ndarray:
+        odds = np.full(games.shape, 0.5)
+        odds[::every] = (RNG.random(odds[::every].shape) > chance) * 0.5 / (1 - chance)
+        return RNG.binomial(games, odds)
+
+    return points
+
+
+def latecomers(games: np.ndarray) -> np.ndarray:
+    """As `swings`, but half of the bots sit out the first half of the rounds."""
+    games[::2, : games.shape[1] // 2] = 0
+    return swings(games)
+
+
+def fractions(games: np.ndarray) -> np.ndarray:
+    """A round's score is any number from 0 to 1, and is mostly small."""
+    return games * RNG.beta(1, 4, games.shape)
+
+
+TRAPS = {
+    "near-copies": near_copies,
+    "swings": swings,
+    "faults 5%, half": rare_faults(0.05, 2),
+    "faults 10%, half": rare_faults(0.1, 2),
+    "faults 20%, half": rare_faults(0.2, 2),
+    "faults 10%, a sixth": rare_faults(0.1, 6),
+    "faults 20%, one": rare_faults(0.2, 1000),
+    "latecomers": latecomers,
+    "fractions": fractions,
+}
+
+
+def traps() -> None:
+    """False verdicts in round robins whose rounds are far from normal."""
+    lengths = (5, 10, 20, 50, 100)
+    print(f"{'trap':20} bots  runs  false verdicts after {lengths} rounds")
+    for (name, trap), (bots, runs) in product(TRAPS.items(), ((2, 500), (6, 500), (30, 400))):
+        false = Counter()
+        for rounds, _ in product(lengths, range(runs)):
+            games = np.full((bots, rounds), 2 * (bots - 1))
+            false[rounds] += any_verdict(Verdicts(tally_of_rounds(trap(games), games)))
+        shares = " ".join(f"{false[rounds] / runs:6.1%}" for rounds in lengths)
+        print(f"{name:20} {bots:4} {runs:5} {shares}", flush=True)
 
 
 def cost() -> None:
@@ -288,7 +366,7 @@ def duplicates() -> None:
         )
 
 
-PARTS = {part.__name__: part for part in (table, places, cost, order, compare, duplicates)}
+PARTS = {part.__name__: part for part in (table, places, traps, cost, order, compare, duplicates)}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

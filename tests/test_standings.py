@@ -8,14 +8,17 @@ import random
 import statistics
 from collections import defaultdict
 from html.parser import HTMLParser
-from itertools import combinations
+from itertools import combinations, permutations
 
+import msgspec
 import pytest
 import trueskill
 from helpers import lines
 from trueskill.mathematics import Gaussian
 
 import tourney
+from tourney.ratings.intervals import student_margin
+from tourney.ratings.remarks import unfit_benchmarks
 from tourney.ratings.sequential import ConfidenceSequence
 
 
@@ -222,6 +225,58 @@ def test_verdicts_allow_for_the_number_of_pairs_and_say_how_many_more_rounds_wou
     assert table(duel(["WW"] * 210 + ["LL"] * 190))["a"].more_rounds == 1500
 
 
+def ladder_of(bots, rounds, rng):
+    """Their true scores run evenly from 13% to 87%."""
+    gap = statistics.NormalDist().cdf
+    return [
+        game(number, (f"{a:02}", f"{b:02}"), (1, 2) if won else (2, 1))
+        for number in range(1, rounds + 1)
+        for a, b in permutations(range(bots), 2)
+        for won in [rng.random() < gap(2.6 * (a - b) / bots)]
+    ]
+
+
+def test_ten_rounds_of_many_games_narrow_the_places_and_a_broken_bot_does_not_undo_it(table):
+    def mean_places(rows):
+        return statistics.fmean(1 + row.rank_range[1] - row.rank_range[0] for row in rows.values())
+
+    records = ladder_of(30, 10, random.Random(8))
+    assert mean_places(table(records)) <= 18
+    assert mean_places(table(losing_rounds(records, {"29": 3, "28": 4}))) <= 20
+
+
+def losing_rounds(records, round_of):
+    """The same, but each of these bots loses every game of one round."""
+    return [
+        record | {"ranks": [1 + lost for lost in losing]} if any(losing) else record
+        for record in records
+        for losing in [[round_of.get(bot) == record["round"] for bot in record["seats"]]]
+    ]
+
+
+def test_a_steady_small_lead_is_doubted_in_a_field_where_bots_lose_whole_rounds(table):
+    bots = "abcdefghijkl"
+    level = [game(n, pair, (1, 1)) for n in range(1, 21) for pair in permutations(bots, 2)] * 2
+    won = [["a", other] for other in "cdefg"]
+    records = [one | {"ranks": [1, 2]} if one["seats"] in won else one for one in level]
+    # a leads by 0.14, and t is 4.3. With b's own bad round in the variance, the margin is 0.12.
+    # Once three bots have had such a round, another is allowed for, which makes it 0.15.
+    assert "b" in table(losing_rounds(records, {"b": 1}))["a"].ahead_of
+    assert "b" not in table(losing_rounds(records, {"b": 1, "k": 2, "l": 3}))["a"].ahead_of
+
+
+@pytest.mark.parametrize(("rounds", "t"), [(5, 2.776), (10, 2.262), (31, 2.042)])
+def test_the_margin_is_just_wider_than_students_table_gives(rounds, t):
+    due = t * math.sqrt(rounds / (rounds - 1))
+    assert due <= student_margin(1, rounds, 1.96) <= 1.02 * due
+
+
+def test_a_bot_that_joined_late_is_judged_by_its_own_rounds(table):
+    early = duel(["WL"] * 200, "bc")
+    assert table(early + duel(["WW"] * 3, "ab"))["a"].ahead_of == ()
+    assert set(table(early + duel(["WW"] * 20, "ab"))["a"].ahead_of) == {"b", "c"}
+
+
 def test_equal_bots_seldom_get_a_verdict(table):
     rng = random.Random(2)
     tables = [
@@ -292,9 +347,31 @@ def test_a_gauntlet_lists_its_entries_by_score_and_then_its_benchmarks(here):
     ]
     assert {row[1:] for row in rows[3:]} == {("benchmark", None, None, None)}
     assert (table.standings[-1].bot, table.standings[-1].rank_range) == ("random", (5, 5))
-    assert table.remarks == ()  # the entries never meet, so their copies change no score
+    # The entries never meet, so their copies change no score.
+    assert [remark.kind for remark in table.remarks] == ["benchmark-too-weak"]
     shown = here("standings", "out").stdout
     assert shown.index("random") < shown.index("Benchmarks") < shown.index("This is a gauntlet")
+
+
+@pytest.mark.parametrize(
+    ("percents", "due"),
+    [
+        ((0, 4, 11, 50), [("benchmark-too-strong", "abc")]),
+        ((100, 90, 50), [("benchmark-too-weak", "ab")]),
+        ((0, 5, 95, 99, 50), [("benchmark-too-strong", "ab"), ("benchmark-too-weak", "cd")]),
+        ((0, 5, 30, 50), []),
+        ((0,), []),
+    ],
+)
+def test_a_benchmark_that_most_entries_never_or_always_beat_is_remarked_on(here, percents, due):
+    records = [
+        one for bot, won in zip("abcde", percents, strict=False) for one in share(won, bot + "z")
+    ]
+    table = tourney.standings(here.write("games.jsonl", lines(records)))
+    found = unfit_benchmarks(msgspec.structs.replace(table, against=("z",)))
+    assert [(remark.kind, "".join(sorted(remark.bots))) for remark in found] == due
+    assert all("the benchmark cannot tell them apart" in remark.text for remark in found)
+    assert unfit_benchmarks(table) == ()
 
 
 def test_a_table_gives_flat_rows_and_draws_itself_with_names_as_text(here):

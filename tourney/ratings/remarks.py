@@ -10,6 +10,7 @@ from tourney.ratings.verdicts import Verdicts
 from tourney.runs.manifest import EntrantInfo
 
 _ENOUGH_GAMES = 20  # in fewer, different bots may well make the same moves
+_NEAR = 0.15  # to a score of 0 or 1
 
 
 def remarks_on(
@@ -22,6 +23,18 @@ def remarks_on(
         *(remark for line in placed if line.place == 1 for remark in _defeats(line.row, table)),
         *_copies(table, verdicts.tally, entrants),
     )
+
+
+def unfit_benchmarks(table: Standings) -> tuple[Remark, ...]:
+    """If most of a gauntlet's entries score near 0 or 1: the groups that it cannot tell apart."""
+    entries = [line.row for line in table.sections()[0].lines] if table.against else []
+    groups = (
+        Remark("benchmark-too-strong", tuple(row.bot for row in entries if row.score <= _NEAR)),
+        Remark("benchmark-too-weak", tuple(row.bot for row in entries if row.score >= 1 - _NEAR)),
+    )
+    if 2 * sum(len(group.bots) for group in groups) <= len(entries):
+        return ()
+    return tuple(group for group in groups if len(group.bots) > 1)
 
 
 def _disagreements(rows: list[Standing], verdicts: Verdicts) -> Iterator[Remark]:

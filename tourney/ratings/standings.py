@@ -51,7 +51,9 @@ class Standing(msgspec.Struct, frozen=True):
 class Remark(msgspec.Struct, frozen=True):
     """Something that a reader of the table could easily miss."""
 
-    kind: Literal["orders-disagree", "winner-loses", "copies"]
+    kind: Literal[
+        "orders-disagree", "winner-loses", "copies", "benchmark-too-strong", "benchmark-too-weak"
+    ]
     bots: tuple[str, ...]
 
     @property
@@ -64,9 +66,15 @@ class Remark(msgspec.Struct, frozen=True):
             )
         if self.kind == "winner-loses":
             return f"{first} comes first, but clearly loses its own games against {listed(others)}."
+        if self.kind == "copies":
+            return (
+                f"{listed(self.bots)} are copies of one bot, or play exactly alike. Together they"
+                " weigh more in the others' scores than one bot would."
+            )
+        end, fault = (0, "strong") if self.kind == "benchmark-too-strong" else (100, "weak")
         return (
-            f"{listed(self.bots)} are copies of one bot, or play exactly alike. Together they"
-            " weigh more in the others' scores than one bot would."
+            f"{len(self.bots)} entries score near {end}%, so the benchmark cannot tell them apart:"
+            f" it is too {fault} for them."
         )
 
 

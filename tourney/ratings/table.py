@@ -7,14 +7,14 @@ from itertools import pairwise
 import msgspec
 
 from tourney.errors import TourneyError
-from tourney.ratings.intervals import more_rounds
 from tourney.ratings.progress import Bars, no_bars
-from tourney.ratings.remarks import remarks_on
+from tourney.ratings.remarks import remarks_on, unfit_benchmarks
 from tourney.ratings.skill import MAX_PASSES, Skill, fit
 from tourney.ratings.standings import Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
-from tourney.ratings.verdicts import Verdicts, rank_ranges
+from tourney.ratings.verdicts import FirstVerdicts, Verdicts, rank_ranges
 from tourney.runs.log import Log, open_log
+from tourney.runs.versions import version_of
 from tourney.text import listed
 
 _ROUNDING = 0.0015  # how far an honest mu may be from ours, if another machine or release fitted it
@@ -34,7 +34,7 @@ def _rows(verdicts: Verdicts, skills: Mapping[str, Skill]) -> tuple[Standing, ..
     def standing(bot: str) -> Standing:
         needed = None
         if bot in next_below and next_below[bot] not in ahead_of[bot]:
-            needed = more_rounds(*verdicts.lead(bot, next_below[bot]), verdicts.z)
+            needed = verdicts.more_rounds(bot, next_below[bot])
         wins = tuple(tally.wins[bot, seat] for seat in range(tally.players))
         faults = sorted(
             (kind, count) for (name, kind), count in tally.faults.items() if name == bot
@@ -106,7 +106,9 @@ def standings_of(
     To check a stored table, give each bot's `published` mu. One that differs from ours only in its
     rounding is kept, so that near-equal bots come in the stored order and all else follows exactly.
     """
-    manifest, verdicts, stored = log.manifest, Verdicts(tally), published or {}
+    manifest, stored = log.manifest, published or {}
+    is_first_version = manifest and version_of(manifest, "ratings") == 1
+    verdicts = FirstVerdicts(tally) if is_first_version else Verdicts(tally)
     without = set(map(log.name_of, without))
     with bars(MAX_PASSES, "Rating", "passes") as progress:
         skills = fit(sorted(tally.games), tally.meetings, tally.players, progress)
@@ -128,6 +130,8 @@ def standings_of(
         against=tuple(bot for bot in tally.against if bot not in without),
     )
     remarks = remarks_on(table, verdicts, manifest.entrants if manifest else ())
+    if not is_first_version:
+        remarks += unfit_benchmarks(table)
     return msgspec.structs.replace(table, remarks=remarks)
 
 

@@ -1,4 +1,4 @@
-"""A log's results, counted. All counts are whole numbers, so the order of games plays no part."""
+"""A log's results, counted. Every sum is exact, so the order of games plays no part."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -17,17 +17,17 @@ def half_points(rank: int, other_rank: int) -> int:
 
 
 class Series:
-    """For each round: the opponents met, and the half-points won from them."""
+    """For each round: the opponents met, and the points won from them, at most 1 from each."""
 
     def __init__(self) -> None:
-        self.halves, self.opponents = array("I"), array("I")
+        self.points, self.opponents = array("d"), array("I")
 
-    def add(self, row: int, halves: int) -> None:
-        if row >= len(self.halves):
-            padding = [0] * (row + 1 - len(self.halves))
-            self.halves.extend(padding)
+    def add(self, row: int, points: float) -> None:
+        if row >= len(self.points):
+            padding = [0] * (row + 1 - len(self.points))
+            self.points.extend(padding)
             self.opponents.extend(padding)
-        self.halves[row] += halves
+        self.points[row] += points
         self.opponents[row] += 1
 
 
@@ -58,10 +58,10 @@ class Tally:
         row = self.rounds.setdefault((record.round, record.deal), len(self.rounds))
         for (bot, rank), (other, other_rank) in permutations(zip(seats, ranks, strict=True), 2):
             halves = half_points(rank, other_rank)
-            self.series[bot].add(row, halves)
+            self.series[bot].add(row, halves / 2)
             self.meetings[bot, other, halves] += 1
             if (bot in self.against) != (other in self.against):
-                self.duels[bot, other].add(row, halves)
+                self.duels[bot, other].add(row, halves / 2)
         course = hash((record.deal, record.moves))
         for seat, bot in enumerate(seats):
             self.games[bot] += 1

@@ -1,42 +1,91 @@
 """Which bots the games can tell apart, and the places that each may therefore hold."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from math import dist, hypot, inf
 from typing import NamedTuple
 
-from tourney.ratings.intervals import Score, z_for_verdicts
+from tourney.ratings.intervals import Score, student_margin, wilson_margin, z_for_verdicts
 from tourney.ratings.tally import Tally
+
+_LEVEL = 1e-9  # a smaller lead is only rounding
+_BROKEN_BOTS = 2  # so few may have far worse rounds than the rest, and widen nobody else's margin
+_MORE_ROUNDS = range(1, 2**31)
 
 
 class Lead(NamedTuple):
     size: float
-    margin: float
-    rounds: int
+    variance: float
+    """Taken round by round, so that the luck of a shared deal cancels."""
+    scores: tuple[Score, ...]
 
 
 class Verdicts:
-    """Which leads are larger than luck can explain."""
+    """Which leads are larger than luck can explain.
+
+    Student's test can speak after a few rounds, but is fooled by a bot whose rare bad rounds have
+    not come yet. So each lead is doubted by one round as bad as other bots of the field have had.
+    """
 
     def __init__(self, tally: Tally) -> None:
         self.tally, self.rounds = tally, len(tally.rounds)
         self.scores = {bot: Score(series, self.rounds) for bot, series in tally.series.items()}
         self.z = z_for_verdicts(len(self.scores))
-
-    def lead(self, bot: str, other: str) -> Lead:
-        if (bot, other) in self.tally.duels:
-            # In a gauntlet these two scores were made against different opponents.
-            duel = Score(self.tally.duels[bot, other])
-            return Lead(duel.value - 0.5, duel.margin(self.z), duel.rounds)
-        mine, theirs = self.scores[bot], self.scores[other]
-        return Lead(mine.value - theirs.value, mine.margin_against(theirs, self.z), self.rounds)
+        slumps = sorted((score.slump for score in self.scores.values()), reverse=True)
+        self._slump = max(slumps[_BROKEN_BOTS:], default=0.0)
 
     def is_ahead(self, bot: str, other: str) -> bool:
         met_directly = (bot, other) in self.tally.duels
         if not met_directly and self.scores[bot].value <= self.scores[other].value:
             return False
-        lead = self.lead(bot, other)
-        return lead.size > lead.margin
+        lead = self._lead(bot, other)
+        return lead.size > self._margin(lead)
+
+    def more_rounds(self, bot: str, other: str) -> int | None:
+        """About how many more rounds would show that `bot` is ahead, if its lead held."""
+        lead = self._lead(bot, other)
+        if lead.size <= _LEVEL or self._margin(lead) == inf:
+            return None
+        more = self._rounds_to_show(lead)
+        return round(more, 2 - len(str(more)))
+
+    def _lead(self, bot: str, other: str) -> Lead:
+        if (bot, other) in self.tally.duels:
+            # In a gauntlet these two scores were made against different opponents.
+            duel = Score(self.tally.duels[bot, other])
+            return Lead(duel.value - 0.5, hypot(*duel.errors) ** 2, (duel,))
+        mine, theirs = self.scores[bot], self.scores[other]
+        variance = dist(mine.errors, theirs.errors) ** 2
+        return Lead(mine.value - theirs.value, variance, (mine, theirs))
+
+    def _margin(self, lead: Lead, growth: float = 1.0) -> float:
+        """With `growth`, what it would be after that many times as many rounds."""
+        rounds = min(score.full_rounds for score in lead.scores)
+        # As an interval's doubt for rounds of two games, and half of it for rounds of many.
+        least = sum(score.doubt / 2 + 2 / score.opponents**2 for score in lead.scores)
+        doubt = max(least, (self._slump / rounds) ** 2)
+        return student_margin(lead.variance / growth + doubt / growth**2, rounds * growth, self.z)
+
+    def _rounds_to_show(self, lead: Lead) -> int:
+        def is_enough(more: int) -> bool:
+            return lead.size > self._margin(lead, 1 + more / self.rounds)
+
+        return 1 + bisect_left(_MORE_ROUNDS, True, key=is_enough)
+
+
+class FirstVerdicts(Verdicts):
+    """Version 1 of the ratings, by which the runs of releases 1.0 and 1.1 are still judged."""
+
+    def _margin(self, lead: Lead, growth: float = 1.0) -> float:
+        rounds = min(score.rounds for score in lead.scores)
+        doubt = sum(score.doubt for score in lead.scores)
+        return wilson_margin(lead.variance + doubt, rounds, self.z)
+
+    def _rounds_to_show(self, lead: Lead) -> int:
+        rounds = lead.scores[0].rounds if len(lead.scores) == 1 else self.rounds
+        return max(1, round((rounds - self.z**2) * ((self._margin(lead) / lead.size) ** 2 - 1)))
 
 
 def rank_ranges(ahead_of: Mapping[str, Iterable[str]]) -> dict[str, tuple[int, int]]:

@@ -11,7 +11,7 @@ from tourney.runs.manifest import Manifest
 from tourney.text import shortened
 
 # Raise one when its results change, and keep a way to judge the earlier version.
-METHODS = {"schedule": 1, "benching": 2, "ratings": 1}
+METHODS = {"schedule": 1, "benching": 2, "ratings": 2}
 
 
 def todays_versions(game: str, protocol: int) -> dict[str, str | int]:

@@ -69,13 +69,13 @@ class Progress(NamedTuple):
 
 
 def _running_score(series: Series, places: list[int]) -> Iterator[tuple[int, float]]:
-    halves = opponents = 0
+    points, opponents = 0.0, 0
     every = ceil(len(places) / _POINTS)
     for number, place in enumerate(places, 1):
-        if place < len(series.halves):
-            halves, opponents = halves + series.halves[place], opponents + series.opponents[place]
+        if place < len(series.points):
+            points, opponents = points + series.points[place], opponents + series.opponents[place]
         if opponents and (number % every == 0 or number == len(places)):
-            yield number, 50 * halves / opponents
+            yield number, 100 * points / opponents
 
 
 def progress(table: Standings, tally: Tally) -> Progress:
