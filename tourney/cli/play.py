@@ -61,7 +61,7 @@ def play(
     with o.warned(open_host(config, *named)) as host:
         rivals = practice.opponents(host, config, named)
         judge = house_bot(default_judge(config.contest.game))
-        with seated(practice.seating(rivals, seat), judge.act) as person:
+        with seated(practice.seating(config.contest, rivals, seat), judge.act) as person:
             log = practice.practise(host, config, rivals, person, seat)
     show_ending(Narrator(story_of(log.find(1)), None, None))
     print_result(f"To see it again, with every card: {command('replay', log.path)}")

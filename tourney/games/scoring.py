@@ -34,7 +34,7 @@ class Scoring(NamedTuple):
         """
         if self.bounds:
             least, most = self.bounds
-            return min(1.0, max(0.0, (ending.scores[seat] - least) / (most - least)))
+            return (min(most, max(least, ending.scores[seat])) - least) / (most - least)
         ranks = ending.ranks
         rivals = [ranks[side[0]] for side in self.sides if seat not in side]
         return sum(half_points(ranks[seat], rank) for rank in rivals) / 2 / len(rivals)

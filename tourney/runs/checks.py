@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tourney.errors import TourneyError
 from tourney.games import Game, game_named
-from tourney.games.registry import GamePlugin, registrations
+from tourney.games.registry import GamePlugin, is_openspiel, registrations
 from tourney.runs.manifest import MANIFEST, Manifest
 from tourney.runs.parsing import read_document, typed
 from tourney.runs.record import FORMAT, Record
@@ -45,6 +45,8 @@ def installed_game(name: str, plugin: GamePlugin | None = None) -> type[Game]:
     """The game that a log names, which must be spelt exactly."""
     if name in registrations():
         return game_named(name)
+    if is_openspiel(name) and (game := game_named(name)).name == name:
+        return game
     if plugin:
         raise TourneyError(
             f"its game, {shortened(name, 40)}, is not installed. Install the plugin"

@@ -49,7 +49,8 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
 
     def fault_by(self, bot: str) -> Fault | None:
         """In whichever of its seats it came."""
-        return next((fault for fault in self.faults if self.seats[fault.seat] == bot), None)
+        seats = [seat for seat, name in enumerate(self.seats) if name == bot]
+        return next((fault for fault in self.faults if fault.seat in seats), None)
 
     def winner(self) -> str | None:
         """The bot that came first alone, if one did."""

@@ -38,7 +38,7 @@ class Wanted(NamedTuple):
         )
 
     def _has_the_fault(self, record: Record) -> bool:
-        seats = [record.seats.index(name) for name in self.bots]
+        seats = [seat for seat, name in enumerate(record.seats) if name in self.bots]
         return any(
             self.fault in ("any", fault.kind) and fault.seat in (seats or [fault.seat])
             for fault in record.faults

@@ -78,7 +78,8 @@ def admit(
         except Forfeit as fault:
             output = player.take_evidence().printed()
             return Refusal(bot.name, "load", fault.reason, entrant, fault.traceback, output)
-    if not any_game and not greeting.plays(config.contest.game, config.contest.players):
+    contest = config.contest
+    if not any_game and not greeting.plays(contest.game, contest.players, contest.options):
         return Refusal(bot.name, "game", wrong_game(greeting, config), entrant)
     try:
         values, notices = settled(bot.name, params, greeting.params, greeting.param_types)
@@ -111,6 +112,8 @@ def require(host: Host, bot: Entrant, config: Config) -> Admitted:
 
 
 def wrong_game(greeting: Greeting, config: Config) -> str:
+    if greeting.needs_sample and not config.contest.can_sample:
+        return f"It needs view.sample, which {config.contest.game} does not have."
     games = listed(greeting.games or (game.name for game in all_games()))
     seats = f", at tables of {listed(greeting.players, 'or')}" if greeting.players else ""
     return (

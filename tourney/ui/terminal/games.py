@@ -22,7 +22,7 @@ def show_games(records: Iterable[Record], name_width: int) -> int:
             seats = "".join(f"{f'seat {seat}':<{width}}  " for seat in range(len(record.seats)))
             print_result(f"{'id':>7} {'round':>6}  {seats}{'winner':<{name_width}}  faults", "bold")
         seats = "".join(
-            f"{f'{safe(bot)} {score}':<{width}}  "
+            f"{f'{safe(bot)} {round(score, 2)}':<{width}}  "
             for bot, score in zip(record.seats, record.scores, strict=True)
         )
         names = dict(enumerate(record.seats))

@@ -7,13 +7,14 @@ from pathlib import Path
 from tourney.arena.schedule import REMEDIES
 from tourney.errors import TourneyError
 from tourney.games import game_named
+from tourney.games.registry import is_openspiel
 from tourney.hosting.host import Host
 from tourney.runs.folder import RunFolder
 from tourney.runs.lineage import cautions, history
 from tourney.runs.manifest import Manifest
 from tourney.runs.seal import hashed, plan_of
 from tourney.settings import Limits
-from tourney.text import command, counted, duration, listed
+from tourney.text import command, counted, duration, listed, safe, shortened
 from tourney.ui.numbers import disk
 from tourney.ui.terminal.console import print_result, print_status, warn, warn_if_weak
 from tourney.ui.terminal.progress import progress_bar
@@ -37,14 +38,20 @@ def limits_line(confinement: str, limits: Limits) -> str:
 
 def describe(host: Host, manifest: Manifest) -> list[str]:
     settings, size = manifest.settings, manifest.schedule
-    options = "".join(f", {key}={value}" for key, value in settings.options.items())
+    game, sides = game_named(settings.game), settings.contest.sides
+    usual = game.settle_options({}) if is_openspiel(game.name) else {}  # some have dozens
+    options = "".join(
+        f", {key}={shortened(safe(str(value)), 40)}"
+        for key, value in settings.options.items()
+        if value != usual.get(key)
+    )
     entries = [bot.name for bot in manifest.entrants if bot.name not in settings.against]
     against = f", against {listed(settings.against)}" if settings.against else ""
     return [
-        f"{game_named(settings.game).title}{options}: {listed(entries)}{against}",
+        f"{game.title}{options}: {listed(entries)}{against}",
         f"{counted(settings.rounds, 'round')} x"
-        f" {counted(size.games_per_round // settings.players, 'table')}"
-        f" x {settings.players} seatings = {counted(size.games, 'game')}",
+        f" {counted(size.games_per_round // sides, 'table')}"
+        f" x {sides} seatings = {counted(size.games, 'game')}",
         limits_line(host.confinement, settings.limits),
         *(history(manifest.parent) if manifest.parent else ()),
     ]

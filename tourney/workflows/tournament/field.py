@@ -74,7 +74,7 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
                 raise admission.as_error()
             else:
                 result.leave_out(admission)
-    missing = (1 if against else config.contest.players) - len(result.entries)
+    missing = (1 if against else config.contest.sides) - len(result.entries)
     if config.house or missing > 0:
         house = house_bots(host, config, result.entrants, 0 if against else missing)
         result.bots |= {bot.key: bot for bot in house}

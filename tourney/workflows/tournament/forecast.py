@@ -37,17 +37,16 @@ def forecast(host: Host, run: PreparedRun, cores: int) -> Forecast:
     settings, size = run.manifest.settings, run.manifest.schedule
     benchmarks = [entrant for entrant in run.entrants if entrant.name in settings.against]
     entries = [entrant for entrant in run.entrants if entrant.name not in settings.against]
-    each = 1 if benchmarks else settings.players
+    sides = settings.contest.sides
+    each = 1 if benchmarks else sides
     trials = []
     for first in range(0, len(entries), each):  # every entry sits at one table, at least
         table = _going_round(entries, first, each)
-        table += _going_round(benchmarks, first, settings.players - each)
+        table += _going_round(benchmarks, first, sides - each)
         trials.append(_trial(host, run, table))
     # Under --tables a seating seldom recurs, so most games pay for starting their bots.
     recurrence = (
-        1
-        if settings.tables
-        else min(settings.rounds, size.batch_rounds) / factorial(settings.players - 1)
+        1 if settings.tables else min(settings.rounds, size.batch_rounds) / factorial(sides - 1)
     )
     batches = ceil(size.games / max(1, recurrence))
     batch_seconds = fmean(_batch_seconds(trial, size.games / batches) for trial in trials)
@@ -69,7 +68,7 @@ def _trial(host: Host, run: PreparedRun, entrants: list[Entrant]) -> _Trial:
     sizes, stalls = [], True
     began = time.perf_counter()
     with open_table(host, settings.contest, settings.limits, entrants) as referee:
-        for player in referee.players.values():
+        for player in referee.seated(settings.contest.scoring.seating(list(referee.players))):
             try:
                 player.greet()
             except Forfeit:

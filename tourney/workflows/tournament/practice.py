@@ -13,7 +13,7 @@ from tourney.hosting.players.base import Player
 from tourney.runs.log import Log
 from tourney.runs.manifest import PERSON, ScheduleSize
 from tourney.runs.record import Played, line_of
-from tourney.settings import Config
+from tourney.settings import Config, Contest
 from tourney.text import counted
 from tourney.workflows.admission import check_param_names, require
 from tourney.workflows.tournament.field import house_bots
@@ -23,21 +23,23 @@ from tourney.workflows.tournament.run import conclude
 
 def opponents(host: Host, config: Config, named: list[Entrant]) -> list[Entrant]:
     """Those named, and house bots for the seats that are left."""
-    if len(named) >= config.contest.players:
-        raise TourneyError(
-            f"{counted(len(named), 'bot')} and you do not fit {config.contest.players} seats."
-        )
+    sides = config.contest.sides
+    if len(named) >= sides:
+        room = counted(sides, "seat" if sides == config.contest.players else "side")
+        raise TourneyError(f"{counted(len(named), 'bot')} and you do not fit {room}.")
     person = Entrant(PERSON, "", "", "")
     bots = [require(host, entrant, config).entrant for entrant in told_apart([person, *named])[1:]]
-    spare = config.contest.players - 1 - len(bots)
+    spare = sides - 1 - len(bots)
     bots += house_bots(host, config, bots, spare)[:spare]
     check_param_names(config, [bot.name for bot in bots])
     return bots
 
 
-def seating(bots: list[Entrant], seat: int) -> tuple[str, ...]:
-    names = [bot.name for bot in bots]
-    return (*names[:seat], PERSON, *names[seat:])
+def seating(contest: Contest, bots: list[Entrant], seat: int) -> tuple[str, ...]:
+    """In a game of teams, the person plays the partners' seats too."""
+    scoring, names = contest.scoring, [bot.name for bot in bots]
+    names.insert(scoring.sides.index(scoring.side_of(seat)), PERSON)
+    return scoring.seating(names)
 
 
 def practise(host: Host, config: Config, bots: list[Entrant], person: Player, seat: int) -> Log:
@@ -47,7 +49,8 @@ def practise(host: Host, config: Config, bots: list[Entrant], person: Player, se
     run = PreparedRun(manifest_for(host, config, seed, ScheduleSize(1, 1, 1), bots), bots, [])
     run.change(kind="practice")
     with open_table(host, contest, config.limits, bots, {PERSON: person}) as referee:
-        record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1)), seating(bots, seat))
+        fixture = Fixture(1, 1, round_deal(seed, 1))
+        record, evidence = referee.play(fixture, seating(contest, bots, seat))
     with create(run, config.out) as folder:
         folder.append([Played(1, line_of(record), line_of(evidence))])
         return conclude(folder).log

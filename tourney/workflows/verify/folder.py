@@ -158,7 +158,8 @@ class _Bench:
                 kept.clear()
         for seat, name in enumerate(record.seats):
             fault, place = record.fault_of(seat), (record.seats, seat)
-            if fault is None and place not in self.faults:
+            # A game that a partner forfeited counts neither for a seat nor against it.
+            if fault is None and (place not in self.faults or record.fault_by(name)):
                 continue
             kind, most, least = fault.kind if fault else None, self.most[place], self.least[place]
             slow = self.counts_slow_starts and self.faults[place] >= STRIKES
