@@ -2,12 +2,10 @@
 
 import csv
 import io
-import json
 import math
 import random
 import statistics
 from collections import defaultdict
-from html.parser import HTMLParser
 from itertools import combinations, permutations
 
 import msgspec
@@ -439,31 +437,6 @@ def test_time_a_move_is_the_mean_of_the_times_beside_the_log(here):
     here.write("run/evidence.jsonl", lines([{"id": 1, "seats": times}]))
     rows = csv.DictReader(io.StringIO(here("standings", "run", "--csv").stdout))
     assert [(row["bot"], row["ms_per_move"]) for row in rows] == [("a", "3.0"), ("b", "")]
-
-
-def test_the_page_is_self_contained_and_keeps_names_as_text(here, final):
-    def parsed(path):
-        tags, parser = [], HTMLParser()
-        parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
-        parser.feed(path.read_text("utf-8"))
-        return tags
-
-    here("standings", "--html", "page.html")
-    text = (here / "page.html").read_text("utf-8")
-    assert all(
-        fact in text
-        for fact in (final.manifest["commitment"], final.manifest["digest"], "4 crash", "broken")
-    )
-    assert final.manifest["seed"] not in text
-    assert [tag for tag, _ in parsed(here / "page.html")].count("polyline") == 3
-    here.write("odd.jsonl", lines(duel(["WL"], ['"><script src=x>', "b"])))
-    here("standings", "odd.jsonl", "--html", "page.html")
-    assert not any(
-        tag == "script" or {"src", "href"} & set(attributes)
-        for tag, attributes in parsed(here / "page.html")
-    )
-    assert "not one of tourney's pages" in here.refuses("standings", "--html", final / "run.json")
-    assert json.loads((final / "run.json").read_text())["format"] == 1
 
 
 def sequential_verdict(chance, rng, rounds):

@@ -95,6 +95,10 @@ def view_type_of(name: str) -> type[View]:
     return game_named(name).view_type
 
 
+def is_built_in(name: str) -> bool:
+    return name in registrations() and registrations()[name].is_built_in
+
+
 def is_openspiel(name: str) -> bool:
     return name.startswith(f"{OPENSPIEL}:")
 

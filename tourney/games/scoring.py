@@ -69,7 +69,6 @@ def half_points(rank: int, other_rank: int) -> int:
 
 
 def scoring_for(game: type[Game], players: int, options: Mapping[str, Any]) -> Scoring:
-    """`options` are the settled ones."""
     return _declared(game, players, tuple(options.items()))
 
 
@@ -84,8 +83,9 @@ def share_of(game: Game, seat: int) -> float:
 
 @lru_cache(maxsize=256)
 def _declared(game: type[Game], players: int, options: tuple[tuple[str, Any], ...]) -> Scoring:
-    sides = game.seats_by_side(players, dict(options)) or [[seat] for seat in range(players)]
-    bounds = game.payoff_bounds(players, dict(options))
+    settled = game.settle_options(dict(options))
+    sides = game.seats_by_side(players, settled) or [[seat] for seat in range(players)]
+    bounds = game.payoff_bounds(players, settled)
     return Scoring(
         tuple(sorted(tuple(sorted(side)) for side in sides)),
         (as_payoff(bounds[0]), as_payoff(bounds[1])) if bounds else None,

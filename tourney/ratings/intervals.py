@@ -12,8 +12,14 @@ _FALSE_VERDICTS = 0.03  # for a whole table: well under the 5% promised, as z is
 class Score:
     """A bot's mean points from an opponent in a game, which lie between 0 and 1."""
 
-    def __init__(self, series: Series, rounds: int = 0) -> None:
-        """Scores that are to be compared must be given the same number of `rounds`."""
+    def __init__(
+        self, series: Series, rounds: int = 0, of_payoffs: bool = False, repeated: float = 0.0
+    ) -> None:
+        """Scores that are to be compared must be given the same number of `rounds`.
+
+        `repeated` is the variance that comes from games which merely repeat, and so never shrinks.
+        """
+        self.repeated = repeated
         self.opponents = opponents = sum(series.opponents)
         self.rounds = len(series.opponents) - series.opponents.count(0)
         self.full_rounds = opponents**2 / sum(met * met for met in series.opponents)
@@ -27,9 +33,13 @@ class Score:
         """How far its worst round fell short of `value`."""
         # A little doubt, so that a short run of equal scores is not taken for certainty.
         self.doubt = 2 / (opponents * self.rounds)
+        # A rare deal may pay the least or the most at every table, and may not have come yet.
+        furthest = max(self.value, 1 - self.value)
+        self.jackpot = 2 * (furthest / self.full_rounds) ** 2 if of_payoffs else 0.0
 
     def interval(self) -> tuple[float, float]:
-        margin = wilson_margin(hypot(*self.errors) ** 2 + self.doubt, self.rounds, _Z95)
+        variance = hypot(*self.errors) ** 2 + max(self.doubt, self.jackpot) + self.repeated
+        margin = wilson_margin(variance, self.rounds, _Z95)
         return max(0.0, self.value - margin), min(1.0, self.value + margin)
 
 

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import dist
 
-from tourney.ratings.intervals import clearly_below_half
+from tourney.ratings.intervals import Score, clearly_below_half, student_margin
 from tourney.ratings.standings import Remark, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.ratings.verdicts import Verdicts
 from tourney.runs.manifest import EntrantInfo
 
 _ENOUGH_GAMES = 20  # in fewer, different bots may well make the same moves
+_ENOUGH_ROUNDS = 5  # in fewer, a lead in points may be the same each time by chance
 _NEAR = 0.15  # to a score of 0 or 1
 
 
@@ -18,11 +20,37 @@ def remarks_on(
 ) -> tuple[Remark, ...]:
     placed = table.sections()[0].lines
     contenders = [row for row in table.standings if row.bot not in table.against]
-    return (
+    on_ranks = (
         *_disagreements(contenders, verdicts),
         *(remark for line in placed if line.place == 1 for remark in _defeats(line.row, table)),
-        *_copies(table, verdicts.tally, entrants),
     )
+    return (*(() if table.payoff_bounds else on_ranks), *_copies(table, verdicts.tally, entrants))
+
+
+def later_remarks(table: Standings, verdicts: Verdicts) -> tuple[Remark, ...]:
+    """Those that came with version 2 of the ratings."""
+    remarks = [*_points_against_order(table, verdicts)]
+    if verdicts.repeating and not table.repeats:
+        remarks.append(Remark("tables-repeat", tuple(sorted(set().union(*verdicts.repeating)))))
+    return (*remarks, *(() if table.payoff_bounds else unfit_benchmarks(table)))
+
+
+def _points_against_order(table: Standings, verdicts: Verdicts) -> Iterator[Remark]:
+    """For the highest bot that lower ones clearly outscore, in the game's own points."""
+    own = verdicts.tally.own_scores
+    placed = [line for line in table.sections()[0].lines if line.row.bot in own]
+    means = {line.row.bot: Score(own[line.row.bot], table.rounds) for line in placed}
+
+    def clearly_more(one: Score, other: Score) -> bool:
+        rounds, variance = min(one.rounds, other.rounds), dist(one.errors, other.errors) ** 2
+        margin = student_margin(variance, rounds, verdicts.z)
+        return rounds >= _ENOUGH_ROUNDS and one.value - other.value > margin + 1e-9
+
+    bots = list(means)
+    for index, bot in enumerate(bots):
+        if richer := [low for low in bots[index + 1 :] if clearly_more(means[low], means[bot])]:
+            yield Remark("points-disagree", (bot, *richer))
+            return
 
 
 def unfit_benchmarks(table: Standings) -> tuple[Remark, ...]:
@@ -50,8 +78,8 @@ def _disagreements(rows: list[Standing], verdicts: Verdicts) -> Iterator[Remark]
 
 def _defeats(winner: Standing, table: Standings) -> Iterator[Remark]:
     def is_clear(games: int, score: float) -> bool:
-        rounds = min(table.rounds, games // table.players)  # a table plays every rotation
-        return clearly_below_half(score, rounds, len(winner.head_to_head))
+        rounds = min(table.rounds, games // table.sides)  # a table plays every rotation
+        return not table.repeats and clearly_below_half(score, rounds, len(winner.head_to_head))
 
     victors = [bot for bot, met in winner.head_to_head.items() if is_clear(met.games, met.score)]
     if victors:

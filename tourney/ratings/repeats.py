@@ -35,15 +35,22 @@ class Repeats:
         if self._first_moves.setdefault(record.seats, moves) != moves:
             self._varied.add(frozenset(record.seats))
 
-    def tables(self) -> set[Table]:
-        """Those at which a seating played again, and every seating always played the same game."""
-        return {
-            frozenset(seats) for seats, games in self._games.items() if games > 1
-        } - self._varied
+    def tables(self) -> dict[Table, int]:
+        """Those at which each seating always played the same game, with their numbers of games."""
+        again = {frozenset(seats) for seats, games in self._games.items() if games > 1}
+        repeating = dict.fromkeys(again - self._varied, 0)
+        for seats, games in self._games.items():
+            if frozenset(seats) in repeating:
+                repeating[frozenset(seats)] += games
+        return repeating
 
     def everywhere(self) -> bool:
         """Whether more rounds can show nothing new."""
-        return not self._varied and bool(self.tables())
+        return 0 < sum(self.tables().values()) == self._games.total()
+
+    def times(self) -> float:
+        """How often each game was played, on average, if they repeat `everywhere`."""
+        return self._games.total() / len(self._games)
 
 
 @cache

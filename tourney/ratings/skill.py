@@ -131,14 +131,14 @@ def _anchored(results: list[_Result], bots: int) -> set[int]:
 
 def fit(
     bots: Sequence[str],
-    meetings: Mapping[tuple[str, str, int], int],
-    players: int,
+    meetings: Mapping[tuple[str, str, int], float],
+    sides: int,
     progress: Callable[[int], None] = lambda passes: None,
 ) -> dict[str, Skill]:
     """`meetings` counts the games that gave a bot 2, 1 or 0 half-points against an opponent."""
     number = {bot: index for index, bot in enumerate(bots)}
     kinds = sorted(
-        (number[bot], number[other], halves == 1, count / (players - 1))
+        (number[bot], number[other], halves == 1, count / (sides - 1))
         for (bot, other, halves), count in meetings.items()
         if halves == 2 or (halves == 1 and bot < other)
     )

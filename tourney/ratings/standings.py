@@ -10,12 +10,14 @@ from tourney.runs.manifest import LeftOut
 from tourney.text import listed
 
 
-class Meetings(msgspec.Struct, frozen=True, gc=False):
+class Meetings(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """How often a bot finished ahead of an opponent, level with it and behind it."""
 
     ahead: int
     level: int
     behind: int
+    payoff: float | None = None
+    """Its mean payoff in those games, if the game has payoffs."""
 
     @property
     def games(self) -> int:
@@ -26,7 +28,7 @@ class Meetings(msgspec.Struct, frozen=True, gc=False):
         return (self.ahead + self.level / 2) / self.games
 
 
-class Standing(msgspec.Struct, frozen=True):
+class Standing(msgspec.Struct, frozen=True, omit_defaults=True):
     """One bot's row of the table."""
 
     bot: str
@@ -42,17 +44,27 @@ class Standing(msgspec.Struct, frozen=True):
     more_rounds: int | None
     """If it is not ahead of the next bot: about how many more rounds might show that it is."""
     wins_by_seat: tuple[int, ...]
+    """In a game of teams, by side."""
     faults_by_kind: dict[str, int]
     head_to_head: dict[str, Meetings]
     rank_range: tuple[int, int]
     """The best and the worst rank that it may truly hold, given the verdicts."""
+    payoff: float | None = None
+    """In a game of payoffs, its mean payoff. `score` says where that lies between the bounds."""
+    payoff_interval: tuple[float, float] | None = None
 
 
 class Remark(msgspec.Struct, frozen=True):
     """Something that a reader of the table could easily miss."""
 
     kind: Literal[
-        "orders-disagree", "winner-loses", "copies", "benchmark-too-strong", "benchmark-too-weak"
+        "orders-disagree",
+        "winner-loses",
+        "copies",
+        "benchmark-too-strong",
+        "benchmark-too-weak",
+        "points-disagree",
+        "tables-repeat",
     ]
     bots: tuple[str, ...]
 
@@ -70,6 +82,18 @@ class Remark(msgspec.Struct, frozen=True):
             return (
                 f"{listed(self.bots)} are copies of one bot, or play exactly alike. Together they"
                 " weigh more in the others' scores than one bot would."
+            )
+        if self.kind == "points-disagree":
+            return (
+                f"{first} is placed above {listed(others)}, but clearly scores fewer points in a"
+                " game. This order goes by who finishes ahead. If the points themselves are the"
+                " aim, the game must declare its `payoff_bounds`."
+            )
+        if self.kind == "tables-repeat":
+            return (
+                f"Some tables played the same games in every round, as neither the game nor these"
+                f" bots used chance: {listed(self.bots)}. Those games count once, and more rounds"
+                " would not make them surer."
             )
         end, fault = (0, "strong") if self.kind == "benchmark-too-strong" else (100, "weak")
         return (
@@ -96,7 +120,10 @@ class Section(NamedTuple):
 
 
 class Standings(msgspec.Struct, frozen=True):
-    """A run's table. `standings` has a row for each bot, with the highest `mu` first."""
+    """A run's table. `standings` has a row for each bot, with the highest `mu` first.
+
+    In a game of payoffs, the highest mean payoff comes first.
+    """
 
     game: str
     players: int
@@ -115,9 +142,15 @@ class Standings(msgspec.Struct, frozen=True):
     disqualified: tuple[LeftOut, ...] = ()
     """The bots that the organiser removed from the run, with the reasons."""
     remarks: tuple[Remark, ...] = ()
+    sides: int = 0
+    """How many bots sit at a table. In a game of teams, that is fewer than `players`."""
+    payoff_bounds: tuple[float, float] | None = None
+    """The least and the most payoff, if the game has payoffs."""
+    repeats: bool = False
+    """Whether every round was the same games, which then count once."""
 
     def sections(self) -> list[Section]:
-        """All the bots by `mu`, or a gauntlet's entries by score and then its benchmarks."""
+        """All the bots in order, or a gauntlet's entries by score and then its benchmarks."""
         if not self.against:
             return [Section("", [Line(row, row.rank, row.rank_range) for row in self.standings])]
         by_score = sorted(self.standings, key=lambda row: -row.score)
@@ -138,7 +171,13 @@ class Standings(msgspec.Struct, frozen=True):
                 f"This is a gauntlet: each entry met only {listed(self.against)},"
                 " so the entries are listed by score. Grade by score."
             )
-        if any(line.could_be != str(line.place) for line in self.sections()[0].lines):
+        if self.repeats:
+            notes.append(
+                "Every round was the same games, as neither the game nor the bots used chance. So"
+                " they count once, and more rounds would show nothing new. To learn more, vary"
+                " the games, as by random openings."
+            )
+        elif any(line.could_be != str(line.place) for line in self.sections()[0].lines):
             notes.append(
                 'Some bots are too close to call: "could be" gives the places that each may hold.'
             )
@@ -158,6 +197,7 @@ class Standings(msgspec.Struct, frozen=True):
                 "place_best": places and places[0],
                 "place_worst": places and places[1],
             }
+            | _payoff_columns(row)
             for section in self.sections()
             for row, place, places in section.lines
         ]
@@ -168,21 +208,31 @@ class Standings(msgspec.Struct, frozen=True):
         ]
         absent = [f"{entry.bot} was left out. {entry.reason}" for entry in self.left_out]
         absent += [f"{entry.bot} was disqualified. {entry.reason}" for entry in self.disqualified]
-        partial = ["The run is not finished."] * self.partial
+        partial = ["The run is not finished."] if self.partial else []
         return "".join(tables) + html_paragraphs(partial + self.notes() + absent)
 
 
 _PLAIN_COLUMNS = ("rank", "bot", "mu", "sigma", "games", "wins", "faults", "score")
 
 
+def _payoff_columns(row: Standing) -> dict[str, float | None]:
+    if row.payoff_interval is None:
+        return {}
+    low, high = row.payoff_interval
+    return {"payoff": row.payoff, "payoff_low": low, "payoff_high": high}
+
+
 def _notebook_row(line: Line) -> dict[str, object]:
     row = line.row
+    mean = {"score": f"{row.score:.1%}", "95% interval": "{:.1%} to {:.1%}".format(*row.interval)}
+    if row.payoff_interval:
+        interval = "{:.4g} to {:.4g}".format(*row.payoff_interval)
+        mean = {"payoff": f"{row.payoff:.4g}", "95% interval": interval}
     return {
         "#": line.place or "",
         "bot": row.bot,
         "mu": f"{row.mu:.2f}",
-        "score": f"{row.score:.1%}",
-        "95% interval": "{:.1%} to {:.1%}".format(*row.interval),
+        **mean,
         "games": row.games,
         "faults": row.faults,
         "could be": line.could_be,

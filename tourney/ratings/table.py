@@ -7,8 +7,9 @@ from itertools import pairwise
 import msgspec
 
 from tourney.errors import TourneyError
+from tourney.games.scoring import Scoring
 from tourney.ratings.progress import Bars, no_bars
-from tourney.ratings.remarks import remarks_on, unfit_benchmarks
+from tourney.ratings.remarks import later_remarks, remarks_on
 from tourney.ratings.skill import MAX_PASSES, Skill, fit
 from tourney.ratings.standings import Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
@@ -22,11 +23,13 @@ _ROUNDING = 0.0015  # how far an honest mu may be from ours, if another machine 
 
 def _rows(verdicts: Verdicts, skills: Mapping[str, Skill]) -> tuple[Standing, ...]:
     """Best first."""
-    tally, mus = verdicts.tally, {bot: skill.mu for bot, skill in skills.items()}
-    order = sorted(mus, key=lambda bot: (-mus[bot], bot))
+    tally, scoring = verdicts.tally, verdicts.tally.scoring
+    scores = {bot: round(score.value, 10) for bot, score in verdicts.scores.items()}
+    merit = scores if scoring.bounds else {bot: skill.mu for bot, skill in skills.items()}
+    order = sorted(merit, key=lambda bot: (-merit[bot], bot))
     next_below = dict(pairwise(order))
     ahead_of = {
-        bot: tuple(low for low in order if mus[low] < mus[bot] and verdicts.is_ahead(bot, low))
+        bot: tuple(low for low in order if merit[low] < merit[bot] and verdicts.is_ahead(bot, low))
         for bot in order
     }
     ranges = rank_ranges(ahead_of)
@@ -35,34 +38,47 @@ def _rows(verdicts: Verdicts, skills: Mapping[str, Skill]) -> tuple[Standing, ..
         needed = None
         if bot in next_below and next_below[bot] not in ahead_of[bot]:
             needed = verdicts.more_rounds(bot, next_below[bot])
-        wins = tuple(tally.wins[bot, seat] for seat in range(tally.players))
+        wins = tuple(tally.wins[bot, side] for side in range(len(scoring.sides)))
         faults = sorted(
             (kind, count) for (name, kind), count in tally.faults.items() if name == bot
         )
         low, high = verdicts.scores[bot].interval()
-        met = {
-            other: [tally.meetings.get((bot, other, halves), 0) for halves in (2, 1, 0)]
-            for other in order
-        }
-        return Standing(
+        met = {other: _meetings(tally, bot, other) for other in order}
+        row = Standing(
             bot=bot,
-            rank=1 + sum(mu > mus[bot] for mu in mus.values()),
-            mu=mus[bot],
+            rank=1 + sum(other > merit[bot] for other in merit.values()),
+            mu=skills[bot].mu,
             sigma=round(skills[bot].sigma, 4),
             games=tally.games[bot],
             wins=sum(wins),
             faults=sum(count for _, count in faults),
-            score=round(verdicts.scores[bot].value, 10),
+            score=scores[bot],
             interval=(round(low, 10), round(high, 10)),
             ahead_of=ahead_of[bot],
             more_rounds=needed,
             wins_by_seat=wins,
             faults_by_kind=dict(faults),
-            head_to_head={other: Meetings(*counts) for other, counts in met.items() if any(counts)},
+            head_to_head={other: meetings for other, meetings in met.items() if meetings.games},
             rank_range=ranges[bot],
         )
+        if not scoring.bounds:
+            return row
+        shares = verdicts.scores[bot].value, low, high
+        mean, least, most = (_payoff(scoring, share) for share in shares)
+        return msgspec.structs.replace(row, payoff=mean, payoff_interval=(least, most))
 
     return tuple(map(standing, order))
+
+
+def _meetings(tally: Tally, bot: str, other: str) -> Meetings:
+    ahead, level, behind = (tally.meetings.get((bot, other, halves), 0) for halves in (2, 1, 0))
+    shares = tally.shares.get((bot, other))
+    payoff = None if shares is None else _payoff(tally.scoring, shares / (ahead + level + behind))
+    return Meetings(ahead, level, behind, payoff)
+
+
+def _payoff(scoring: Scoring, share: float) -> float:
+    return round(scoring.payoff(share), 6) + 0.0  # which is never -0.0
 
 
 def _rounded(skill: Skill, published: object) -> Skill:
@@ -110,8 +126,11 @@ def standings_of(
     is_first_version = manifest and version_of(manifest, "ratings") == 1
     verdicts = FirstVerdicts(tally) if is_first_version else Verdicts(tally)
     without = set(map(log.name_of, without))
+    scoring = manifest.settings.contest.scoring if manifest else tally.scoring
+    times = tally.repeats.times() if verdicts.all_repeat else 1
+    meetings = {kind: count / times for kind, count in tally.meetings.items()}
     with bars(MAX_PASSES, "Rating", "passes") as progress:
-        skills = fit(sorted(tally.games), tally.meetings, tally.players, progress)
+        skills = fit(sorted(tally.games), meetings, len(scoring.sides), progress)
     rows = _rows(verdicts, {bot: _rounded(skill, stored.get(bot)) for bot, skill in skills.items()})
     table = Standings(
         game=manifest.settings.game if manifest else tally.game,
@@ -128,10 +147,13 @@ def standings_of(
         seal=log.seal,
         disqualified=manifest.disqualified if manifest else (),
         against=tuple(bot for bot in tally.against if bot not in without),
+        sides=len(scoring.sides),
+        payoff_bounds=scoring.bounds,
+        repeats=verdicts.all_repeat,
     )
     remarks = remarks_on(table, verdicts, manifest.entrants if manifest else ())
     if not is_first_version:
-        remarks += unfit_benchmarks(table)
+        remarks += later_remarks(table, verdicts)
     return msgspec.structs.replace(table, remarks=remarks)
 
 

@@ -6,18 +6,23 @@ from collections.abc import Collection
 from itertools import permutations
 
 from tourney.errors import TourneyError
+from tourney.games.registry import is_built_in
+from tourney.games.scoring import Scoring
+from tourney.games.scoring import half_points as half_points
+from tourney.ratings.repeats import Repeats
 from tourney.runs.evidence import Evidence
 from tourney.runs.record import Record
 from tourney.text import shortened
 
-
-def half_points(rank: int, other_rank: int) -> int:
-    """2 for finishing ahead of an opponent, and 1 for a tie."""
-    return (rank < other_rank) + (rank <= other_rank)
+_GRAIN = 2**40  # shares are rounded to so many steps, which keeps their sums exact
+_LARGEST = 2**40  # a log may hold any number as a score
 
 
 class Series:
-    """For each round: the opponents met, and the points won from them, at most 1 from each."""
+    """For each round: the opponents met, and the points won from them, at most 1 from each.
+
+    In a game of payoffs, each game counts as one opponent, and its points are the bot's share.
+    """
 
     def __init__(self) -> None:
         self.points, self.opponents = array("d"), array("I")
@@ -35,6 +40,7 @@ class Tally:
     def __init__(self, against: Collection[str] = ()) -> None:
         self.against = against
         self.game, self.players = "", 0
+        self.scoring, self.repeats = Scoring(()), Repeats()
         self._first: Record | None = None
         self.total = 0
         # Each round's place in the series. Runs that were joined repeat numbers, but not deals.
@@ -42,7 +48,11 @@ class Tally:
         self.series: defaultdict[str, Series] = defaultdict(Series)
         self.duels: defaultdict[tuple[str, str], Series] = defaultdict(Series)  # in a gauntlet
         self.meetings = Counter[tuple[str, str, int]]()  # by bot, opponent and half-points
-        self.games, self.wins = Counter[str](), Counter[tuple[str, int]]()
+        self.shares = defaultdict[tuple[str, str], float](float)  # of payoffs, by bot and opponent
+        # A plugin's own scores, in case they are its real aim although it does not say so.
+        self.own_scores: defaultdict[str, Series] = defaultdict(Series)
+        self._doubts_aim = False
+        self.games, self.wins = Counter[str](), Counter[tuple[str, int]]()  # by bot and side
         self.faults = Counter[tuple[str, str]]()
         self.microseconds, self.moves = Counter[str](), Counter[str]()
         self.fingerprints = Counter[str]()  # equal for bots whose games were alike, move for move
@@ -53,32 +63,49 @@ class Tally:
 
     def add(self, record: Record, evidence: Evidence | None = None) -> None:
         self._check(record)
-        seats, ranks = record.seats, record.ranks
+        seats, scoring = record.seats, self.scoring
         self.total += 1
         row = self.rounds.setdefault((record.round, record.deal), len(self.rounds))
-        for (bot, rank), (other, other_rank) in permutations(zip(seats, ranks, strict=True), 2):
-            halves = half_points(rank, other_rank)
-            self.series[bot].add(row, halves / 2)
-            self.meetings[bot, other, halves] += 1
-            if (bot in self.against) != (other in self.against):
-                self.duels[bot, other].add(row, halves / 2)
-        course = hash((record.deal, record.moves))
-        for seat, bot in enumerate(seats):
+        first_seats = {seats[side[0]]: side[0] for side in scoring.sides}
+        self._add_meetings(record, row, first_seats)
+        self.repeats.add(record)
+        course, winner = hash((record.deal, record.moves)), record.winner()
+        for side, (bot, seat) in enumerate(first_seats.items()):
             self.games[bot] += 1
-            if record.moves and not (record.faults and record.fault_of(seat)):
+            if bot == winner:
+                self.wins[bot, side] += 1
+            if record.moves and not (record.faults and record.fault_by(bot)):
                 self.fingerprints[bot] += hash((course, seat)) ** 2
-        if winner := record.winner():
-            self.wins[winner, seats.index(winner)] += 1
+            if self._doubts_aim and not record.faults:
+                self.own_scores[bot].add(row, max(-_LARGEST, min(_LARGEST, record.scores[seat])))
         for fault in record.faults:
             self.faults[seats[fault.seat], fault.kind] += 1
         for bot, seat_evidence in zip(seats, evidence.seats if evidence else (), strict=False):
             self.microseconds[bot] += sum(seat_evidence.times)
             self.moves[bot] += len(seat_evidence.times)
 
+    def _add_meetings(self, record: Record, row: int, first_seats: dict[str, int]) -> None:
+        scoring, shares = self.scoring, {}
+        if scoring.bounds:
+            for bot, seat in first_seats.items():
+                shares[bot] = _exact(scoring.share(record, seat))
+                self.series[bot].add(row, shares[bot])
+        for (bot, seat), (other, other_seat) in permutations(first_seats.items(), 2):
+            halves = half_points(record.ranks[seat], record.ranks[other_seat])
+            self.meetings[bot, other, halves] += 1
+            if shares:
+                self.shares[bot, other] += shares[bot]
+            else:
+                self.series[bot].add(row, halves / 2)
+            if (bot in self.against) != (other in self.against):
+                self.duels[bot, other].add(row, _exact(scoring.duel(record, seat, other_seat)))
+
     def _check(self, record: Record) -> None:
         players = len(record.seats)
         if self._first is None:
             self._first, self.game, self.players = record, record.game, players
+            self.scoring = record.scoring()
+            self._doubts_aim = not (self.scoring.bounds or is_built_in(record.game))
         if record.game != self.game or players != self.players:
             raise TourneyError(
                 f"Game {record.id} is of another game or table size. A table rates only one."
@@ -90,13 +117,19 @@ class Tally:
                 f" and a later game, {record.id}, has {_rules_of(record)}."
             )
         stray_fault = any(fault.seat >= players for fault in record.faults)
-        if len(set(record.seats)) < players or stray_fault:
+        seats, sides = record.seats, self.scoring.sides
+        split = len(sides) < players and any(seats[a] != seats[b] for a, *bs in sides for b in bs)
+        if len(set(seats)) != len(sides) or split or stray_fault:
             raise TourneyError(
                 f"The seats of game {record.id} make no sense. `tourney verify` says more."
             )
 
     def seconds_a_move(self, bot: str) -> float | None:
         return self.microseconds[bot] / self.moves[bot] / 1e6 if self.moves[bot] else None
+
+
+def _exact(share: float) -> float:
+    return round(share * _GRAIN) / _GRAIN
 
 
 def _rules_of(record: Record) -> str:

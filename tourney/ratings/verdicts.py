@@ -1,13 +1,14 @@
 """Which bots the games can tell apart, and the places that each may therefore hold."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from math import dist, hypot, inf
+from math import dist, fsum, hypot, inf
 from typing import NamedTuple
 
 from tourney.ratings.intervals import Score, student_margin, wilson_margin, z_for_verdicts
+from tourney.ratings.repeats import Table
 from tourney.ratings.tally import Tally
 
 _LEVEL = 1e-9  # a smaller lead is only rounding
@@ -29,9 +30,21 @@ class Verdicts:
     not come yet. So each lead is doubted by one round as bad as other bots of the field have had.
     """
 
+    counts_repeats_once = True
+
     def __init__(self, tally: Tally) -> None:
         self.tally, self.rounds = tally, len(tally.rounds)
-        self.scores = {bot: Score(series, self.rounds) for bot, series in tally.series.items()}
+        self.of_payoffs = tally.scoring.bounds is not None
+        self.all_repeat = self.counts_repeats_once and tally.repeats.everywhere()
+        self.repeating = tally.repeats.tables() if self.counts_repeats_once else {}
+        self._repeating_at = defaultdict[str, list[Table]](list)
+        for table in self.repeating:
+            for bot in table:
+                self._repeating_at[bot].append(table)
+        self.scores = {
+            bot: Score(series, self.rounds, self.of_payoffs, self._repeated(bot))
+            for bot, series in tally.series.items()
+        }
         self.z = z_for_verdicts(len(self.scores))
         slumps = sorted((score.slump for score in self.scores.values()), reverse=True)
         self._slump = max(slumps[_BROKEN_BOTS:], default=0.0)
@@ -49,12 +62,26 @@ class Verdicts:
         if lead.size <= _LEVEL or self._margin(lead) == inf:
             return None
         more = self._rounds_to_show(lead)
+        if self.repeating and more > len(_MORE_ROUNDS):  # no number of them would do
+            return None
         return round(more, 2 - len(str(more)))
+
+    def _repeated(self, bot: str, opponent: str | None = None) -> float:
+        """A table that repeats is one result, which is given the widest variance there is: 1/4."""
+        if self.all_repeat:
+            return inf  # as after a single round
+        tables = [table for table in self._repeating_at[bot] if opponent in (None, *table)]
+        games = self.tally.games[bot]
+        if opponent:
+            games = sum(self.tally.meetings[bot, opponent, halves] for halves in range(3))
+        return fsum((self.repeating[table] / games) ** 2 / 4 for table in tables)
 
     def _lead(self, bot: str, other: str) -> Lead:
         if (bot, other) in self.tally.duels:
             # In a gauntlet these two scores were made against different opponents.
-            duel = Score(self.tally.duels[bot, other])
+            duel = Score(
+                self.tally.duels[bot, other], 0, self.of_payoffs, self._repeated(bot, other)
+            )
             return Lead(duel.value - 0.5, hypot(*duel.errors) ** 2, (duel,))
         mine, theirs = self.scores[bot], self.scores[other]
         variance = dist(mine.errors, theirs.errors) ** 2
@@ -65,8 +92,10 @@ class Verdicts:
         rounds = min(score.full_rounds for score in lead.scores)
         # As an interval's doubt for rounds of two games, and half of it for rounds of many.
         least = sum(score.doubt / 2 + 2 / score.opponents**2 for score in lead.scores)
-        doubt = max(least, (self._slump / rounds) ** 2)
-        return student_margin(lead.variance / growth + doubt / growth**2, rounds * growth, self.z)
+        doubt = max(least, (self._slump / rounds) ** 2, *(score.jackpot for score in lead.scores))
+        repeated = sum(score.repeated for score in lead.scores)
+        variance = lead.variance / growth + doubt / growth**2 + repeated
+        return student_margin(variance, rounds * growth, self.z)
 
     def _rounds_to_show(self, lead: Lead) -> int:
         def is_enough(more: int) -> bool:
@@ -77,6 +106,8 @@ class Verdicts:
 
 class FirstVerdicts(Verdicts):
     """Version 1 of the ratings, by which the runs of releases 1.0 and 1.1 are still judged."""
+
+    counts_repeats_once = False
 
     def _margin(self, lead: Lead, growth: float = 1.0) -> float:
         rounds = min(score.rounds for score in lead.scores)

@@ -36,8 +36,7 @@ class Contest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def scoring(self) -> Scoring:
-        game = game_named(self.game)
-        return scoring_for(game, self.players, game.settle_options(self.options))
+        return scoring_for(game_named(self.game), self.players, self.options)
 
     @property
     def sides(self) -> int:
