@@ -1,24 +1,55 @@
 """The global sources of chance that a bot may use in place of `self.rng`."""
 
+import ctypes
 import random
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 from tourney.hosting.child.shims import after_import
 
+_MT19937_BYTES = 4 * (624 + 1)  # its words, and its place among them
+
+
+class _NumPyState(NamedTuple):
+    generator: Any
+    content: bytes | None
+    whole: Any  # only if it has a spare normal number, which the generator does not hold
+
+
+def _swap_numpy(module: Any, last: _NumPyState | None, new: _NumPyState | None) -> _NumPyState:
+    """Reading or setting its state takes as long as ten moves, so each set keeps a generator."""
+    generator, content = module.get_bit_generator(), None
+    if type(generator) is module.MT19937:
+        content = ctypes.string_at(generator.ctypes.state_address, _MT19937_BYTES)
+    kept = _NumPyState(generator, content, None)
+    if not content or kept != last:  # it may have been used
+        whole = module.get_state(legacy=False)
+        kept = kept._replace(whole=whole if whole["has_gauss"] else None)
+    module.set_bit_generator(new.generator if new else module.MT19937())
+    if new and new.whole:
+        module.set_state(new.whole)
+    return kept
+
+
+def _swap_torch(module: Any, _: Any, new: Any) -> Any:
+    state = module.get_rng_state()
+    if new is not None:
+        module.set_rng_state(new)
+    return state
+
 
 class _Library(NamedTuple):
-    """The names of a module's functions."""
-
-    seed: str
-    get_state: str
-    set_state: str
+    seed: str  # the name of a function of its module
+    needs: str  # of another, which a bot's own file of that name would lack
+    swap: Callable[[Any, Any, Any], Any]
+    """Given the state as it was last put aside, and a new one, it returns the state as it is."""
 
 
 _LIBRARIES = {
-    "numpy.random": _Library("seed", "get_state", "set_state"),
-    "torch": _Library("manual_seed", "get_rng_state", "set_rng_state"),
+    "numpy.random": _Library("seed", "set_bit_generator", _swap_numpy),
+    "torch": _Library("manual_seed", "get_rng_state", _swap_torch),
 }
 
 
@@ -50,11 +81,10 @@ class Generators:
             random.setstate(self._random)
         for name, library in _LIBRARIES.items():
             module = sys.modules.get(name)
-            if module and hasattr(module, library.get_state):
-                other._states[name] = getattr(module, library.get_state)()
-                if name in self._states:
-                    getattr(module, library.set_state)(self._states[name])
-                else:  # another bot has imported it since
+            if module and hasattr(module, library.needs):
+                last, new = other._states.get(name), self._states.get(name)
+                other._states[name] = library.swap(module, last, new)
+                if new is None:  # another bot has imported it since
                     _seed_library(library, module)
 
 
