@@ -88,11 +88,11 @@ class Host:
 
     def _open_launcher(self) -> Launcher:
         if self._isolation != "process" and sys.platform == "linux":
-            from tourney.hosting.linux.forked import Zygote
+            from tourney.hosting.linux.forked import Forker
 
-            zygote = Zygote(self.private)
-            self.confinement, self.findings = "sandbox", zygote.findings
-            return zygote
+            forker = Forker(self.private)
+            self.confinement, self.findings = "sandbox", forker.findings
+            return forker
         from tourney.hosting.portable.spawned import Spawner
 
         spawner = Spawner()

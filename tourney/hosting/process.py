@@ -65,6 +65,7 @@ class BotProcess(ABC):
         self.rivals: Sequence[BotProcess] = ()
         self.output = bytearray()  # not yet taken
         self.fault: Forfeit | None = None
+        self.false_start = False  # whether it ended for the sake of being started another way
         self._tail = b""
         self._next_inspection = 0.0
         self._ticks = 0

@@ -1,7 +1,7 @@
 """A process that runs one build, holds it to its limits, and leaves nothing of it running.
 
 It reads a Job on standard input, and writes an Outcome. It stops early if its input is closed,
-which happens however tourney ends.
+which happens however tourney ends, or if its folder goes, which happens when the host is closed.
 """
 
 import os
@@ -116,7 +116,7 @@ def _supervise(tree: Tree, job: Job) -> Outcome:
         while status is None and not excess:
             status = tree.wait(_TICK)
             excess = meter.excess()
-            if not lifeline.is_alive():
+            if not (lifeline.is_alive() and os.path.exists(job.folder)):
                 sys.exit(1)
     finally:
         tree.end()

@@ -43,8 +43,11 @@ class Guest:
     def hello(self, params: dict[str, Any]) -> Greeting:
         self.generators.seed(0)  # for chance taken at import
         self.params = params
-        self.cls, others = load(self.home, self.entry)
-        return greeting_of(self.cls, others)
+        self.load()
+        return greeting_of(self.cls, self._other_classes)
+
+    def load(self) -> None:
+        self.cls, self._other_classes = load(self.home, self.entry)
 
     def start(self, start: Start) -> None:
         seed = int(start.seed, 16)
@@ -85,7 +88,7 @@ class _Prints(io.RawIOBase):
         return len(data)
 
 
-def serve(directory: Path, entry: str) -> NoReturn:
+def serve(directory: Path, entry: str, kind: type[Guest] = Guest) -> NoReturn:
     """Answer the messages on standard input until it is closed."""
     # The protocol moves to descriptors of its own, where no print or `input` can disturb it.
     messages, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb", buffering=0)  # noqa: SIM115
@@ -102,7 +105,7 @@ def serve(directory: Path, entry: str) -> NoReturn:
     sys.argv, sys.dont_write_bytecode = [entry], True
     home = os.getcwd()
     vars(sys.modules["__main__"])["__getattr__"] = names_for_pickles(home)
-    _answer(messages, replies.write, Guest(directory, Path(home), entry, PROCESS_OWN), prints)
+    _answer(messages, replies.write, kind(directory, Path(home), entry, PROCESS_OWN), prints)
     os._exit(0)
 
 

@@ -92,6 +92,12 @@ class Confinement:
         if self.syscalls:
             self.syscalls.enforce_on_build()
 
+    def enforce_on_zygote(self, root: Path) -> None:
+        """The rules for files alone, as it must fork."""
+        _give_up_rights(scratch.MAX_BYTES)
+        if self.files:
+            self.files.enforce_on_zygote(root)
+
     @property
     def moves_files(self) -> bool:
         return not self.files or self.files.moves_files

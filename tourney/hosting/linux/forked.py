@@ -18,6 +18,7 @@ import msgspec
 from tourney.errors import RunnerFailure
 from tourney.hosting import interpreter, scratch
 from tourney.hosting.linux.cores import Cores
+from tourney.hosting.linux.libraries import NEEDS_OWN_IMPORTS, Loaded, imports_of
 from tourney.hosting.linux.meters import clock_of, usage_of
 from tourney.hosting.process import TICK, BotProcess, Order, Usage
 from tourney.hosting.proof import Ready
@@ -25,14 +26,55 @@ from tourney.hosting.protocol import MAX_REPLY, Forfeit
 
 _ORPHANED = "The process that starts bots has ended. Was it killed, or short of memory?"
 _SANITIZER_REFUSED = re.compile(r"Sanitizer:? (\S+ )?failed|Shadow memory range|ReExec")
+_MAX_ZYGOTES = 24
 _TICK_MS = int(1000 * TICK)
 
 
 class Zygote:
-    """The referee's end of the zygote."""
+    """The referee's end of a zygote."""
+
+    def __init__(self, control: socket.socket) -> None:
+        self.control, self.loaded = control, Loaded()
+        self.children: dict[str, Zygote | None] = {}  # by the library that each has loaded too
+        self.unsuited: set[str] = set()  # the folders of bots that must import it themselves
+        self._lock, self._loading = threading.Lock(), threading.Lock()
+
+    def ask(self, request: bytes, *pipes: int) -> bytes:
+        with self._lock, suppress(OSError):
+            socket.send_fds(self.control, [request], pipes)
+            if answer := self.control.recv(1 << 16):
+                return answer
+        raise RunnerFailure(_ORPHANED)
+
+    def with_library(self, name: str) -> "Zygote | None":
+        """None if the library is not installed, or is not safe to fork."""
+        with self._loading:
+            if name not in self.children:
+                self.children[name] = self._load(name)
+        return self.children[name]
+
+    def _load(self, name: str) -> "Zygote | None":
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self.ask(name.encode(), theirs.fileno())
+        if not (answer := control.recv(1 << 16)):
+            control.close()
+            return None
+        zygote = Zygote(control)
+        zygote.loaded = msgspec.json.decode(answer, type=Loaded)
+        return zygote
+
+    def family(self) -> list["Zygote"]:
+        """With all that come from it, children before their parents."""
+        children = filter(None, list(self.children.values()))
+        return [*(zygote for child in children for zygote in child.family()), self]
+
+
+class Forker:
+    """Has each bot forked by the zygote that has loaded just the libraries that it imports."""
 
     def __init__(self, private: list[Path]) -> None:
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
                 interpreter.python_running("tourney.hosting.linux.zygote"),
@@ -42,38 +84,50 @@ class Zygote:
                 env=interpreter.scrubbed_environment(),
                 process_group=0,  # out of the reach of Ctrl-C, but in this session
             )
-        self._lock = threading.Lock()
-        self._cores = Cores()
+        self._plain, self._cores = Zygote(control), Cores()
         paths = [Path(tempfile.gettempdir()).resolve(), *private]
         ready = msgspec.json.decode(
-            self.ask(msgspec.msgpack.encode(list(map(os.fsencode, paths)))), type=Ready
+            self._plain.ask(msgspec.msgpack.encode(list(map(os.fsencode, paths)))), type=Ready
         )
         self.root, self.findings = Path(ready.root), ready.findings
-        self.moves_files = ready.moves_files
-
-    def ask(self, request: bytes, *pipes: int) -> bytes:
-        with self._lock, suppress(OSError):
-            socket.send_fds(self._control, [request], pipes)
-            if answer := self._control.recv(1 << 16):
-                return answer
-        raise RunnerFailure(_ORPHANED)
+        self._moves_files = ready.moves_files
 
     def launch(self, order: Order, memory_limit: int) -> BotProcess:
-        process = ForkedProcess(self, order, memory_limit)
+        process = ForkedProcess(self._zygote_for(order), order, memory_limit)
+        process.moves_files = self._moves_files or not order.command  # Python's are copied
         self._cores.pin(process.pid)
         process.set_up(msgspec.json.encode(order) + b"\n")
         return process
+
+    def _zygote_for(self, order: Order) -> Zygote:
+        zygote = self._plain
+        if order.command:
+            return zygote
+        libraries, own = imports_of(order.directory, order.entry)
+        for name in libraries:
+            if name not in zygote.children and len(self._plain.family()) >= _MAX_ZYGOTES:
+                break
+            child = zygote.with_library(name)
+            if not child or order.directory in child.unsuited:
+                break
+            if child.loaded.modules & own:  # its own file would have been imported instead
+                break
+            zygote = child
+        return zygote
 
     def on_one_core(self) -> AbstractContextManager[None]:
         return self._cores.table()
 
     def close(self) -> None:
-        self._control.close()
+        for zygote in self._plain.family():
+            zygote.control.close()
         if self._process.wait() and self.root.is_absolute():  # killed, so it could not clear up
             scratch.remove(self.root)
 
 
 class ForkedProcess(BotProcess):
+    moves_files = True
+
     def __init__(self, zygote: Zygote, order: Order, memory_limit: int) -> None:
         super().__init__(Path(order.home), memory_limit)
         stdin, self._messages = os.pipe()
@@ -94,6 +148,7 @@ class ForkedProcess(BotProcess):
         self._poller.register(self._prints, select.POLLIN)
         self._only_a_reply = [(self._replies, select.POLLIN)]
         self._unread = b""
+        self._mapped = sum(zygote.loaded.mapped.values())
 
     def set_up(self, order: bytes) -> None:
         """Wait until it is confined."""
@@ -101,7 +156,7 @@ class ForkedProcess(BotProcess):
             order = self._send(order)
         if os.read(self._replies, 1) != b"\n":
             raise self.not_set_up()
-        self.cpu = self.clock()
+        self.cpu = self.clock() - self._zygote.loaded.seconds
 
     def exchange(self, message: bytes) -> bytes:
         if self.fault:
@@ -159,15 +214,14 @@ class ForkedProcess(BotProcess):
             raise RunnerFailure(_ORPHANED) from None
 
     def usage(self) -> Usage:
-        return Usage(*usage_of(self.pid))
+        return Usage(*usage_of(self.pid, self._mapped))
 
     def pids(self) -> Sequence[int]:
         return [self.pid]
 
     def blame_the_machine(self, name: str, complaint: str) -> None:
         super().blame_the_machine(name, complaint)
-        may_be_true = self._order.command and not self._zygote.moves_files  # Python's are copied
-        if may_be_true and scratch.NOT_MOVED.search(complaint):
+        if not self.moves_files and scratch.NOT_MOVED.search(complaint):
             raise RunnerFailure(
                 f"{name} cannot play on this machine: {scratch.NO_MOVES}. Use a later Linux or,"
                 " for bots that you trust, add --isolation process."
@@ -175,6 +229,9 @@ class ForkedProcess(BotProcess):
 
     def _death(self, code: int) -> Forfeit:
         fault = super()._death(code)
+        if code == NEEDS_OWN_IMPORTS and self._zygote.loaded.took_chance:
+            self._zygote.unsuited.add(self._order.directory)
+            self.false_start = True
         if _SANITIZER_REFUSED.search(fault.traceback):
             fault.reason += (
                 " It was built with a sanitizer, which cannot start in the sandbox. To debug it,"

@@ -71,6 +71,10 @@ class FileRules:
         own = dict.fromkeys(map(str, folders), _OWN)
         self._grant_only(_executable(self._reading(toolchains) | self.shared | own))
 
+    def enforce_on_zygote(self, root: Path) -> None:
+        """All that any of its Python bots will be granted."""
+        self._grant_only(self.shared | {"/proc": _READ | _LIST, str(root): _OWN})
+
     def _grant_only(self, grants: dict[str, int]) -> None:
         grants[os.devnull] = _READ | _WRITE
         ruleset, rule = py_landlock.create_ruleset(self._handled), py_landlock.PathBeneathAttr()

@@ -3,6 +3,8 @@
 Forking takes a hundredth of the time of starting Python. This process never holds a seed, a deal or
 an entrant's code, nor even its name: a child reads what it is to be from its own standard input.
 When the referee goes, however it goes, the zygote kills its children and removes their folders.
+
+A child can also load a heavy library, and be the zygote of the bots that import it.
 """
 
 import faulthandler
@@ -25,12 +27,14 @@ from tourney.hosting import scratch
 from tourney.hosting.child import guest
 from tourney.hosting.child.shims import suit_the_sandbox
 from tourney.hosting.interpreter import home_at
+from tourney.hosting.linux import libraries
 from tourney.hosting.linux.confinement import Confinement
 from tourney.hosting.linux.trial import try_confinement
 from tourney.hosting.process import Order
 from tourney.hosting.proof import Ready, failed
 from tourney.hosting.protocol import Reply, not_started
 
+_MAX_LOADING = 300  # seconds
 _read_order = msgspec.json.Decoder(Order).decode
 
 
@@ -49,8 +53,8 @@ def main() -> None:
         except OSError as error:
             findings = [failed("write", f"no process with a folder can be made for it ({error})")]
         control.send(msgspec.json.encode(Ready(str(root or ""), findings, confinement.moves_files)))
-        gc.freeze()  # so that children do not copy the pages that a collection would touch
-        _serve(control, confinement, children)
+        if root:
+            _serve(control, confinement, root, children, libraries.Loaded())
     except (ConnectionError, msgspec.DecodeError):
         pass  # the referee has gone
     finally:
@@ -69,8 +73,18 @@ def _leave_the_terminal() -> None:
         fcntl.ioctl(terminal, termios.TIOCNOTTY)
 
 
-def _serve(control: socket.socket, confinement: Confinement, children: set[int]) -> None:
-    """Three descriptors ask for a child, and get its id. An id ends it, and gets its exit code."""
+def _serve(
+    control: socket.socket,
+    confinement: Confinement,
+    root: Path,
+    children: set[int],
+    loaded: libraries.Loaded,
+) -> None:
+    """Three pipes ask for a bot, and a library's name with a socket for a zygote.
+
+    Either gets the child's id. An id ends that child, and gets its exit code.
+    """
+    gc.freeze()  # so that children do not copy the pages that a collection would touch
     while True:
         request, pipes, _, _ = socket.recv_fds(control, 64, 3)
         if not request:
@@ -82,7 +96,9 @@ def _serve(control: socket.socket, confinement: Confinement, children: set[int])
                 return
             if answer == 0:
                 control.detach()
-                _become_bot(pipes, confinement)
+                if len(pipes) == 1:
+                    _become_zygote(pipes[0], request.decode(), confinement, root, loaded)
+                _become_bot(pipes, confinement, loaded)
             children.add(answer)
             for pipe in pipes:
                 os.close(pipe)
@@ -99,7 +115,31 @@ def _end(pid: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
-def _become_bot(pipes: list[int], confinement: Confinement) -> NoReturn:
+def _become_zygote(
+    pipe: int, library: str, confinement: Confinement, root: Path, before: libraries.Loaded
+) -> NoReturn:
+    """If anything is amiss it ends without a word, and bots import the library themselves."""
+    children: set[int] = set()
+    try:
+        os.dup2(pipe, 0)
+        os.close(pipe)
+        os.dup2(1, 2)
+        # A library must find the machine as a bot would, or joblib would count on processes.
+        confinement.enforce_on_zygote(root)
+        signal.alarm(_MAX_LOADING)
+        loaded = libraries.load(library, before)
+        signal.alarm(0)
+        if loaded:
+            control = socket.socket(fileno=0)
+            control.send(msgspec.json.encode(loaded))
+            _serve(control, confinement, root, children, loaded)
+    finally:
+        for pid in children:
+            _end(pid)
+        os._exit(0)
+
+
+def _become_bot(pipes: list[int], confinement: Confinement, loaded: libraries.Loaded) -> NoReturn:
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.setpgid(0, 0)
@@ -121,7 +161,8 @@ def _become_bot(pipes: list[int], confinement: Confinement) -> NoReturn:
             _execute(order.command)
         faulthandler.register(signal.SIGUSR1, 2)
         suit_the_sandbox(order.home)
-        guest.serve(Path(order.directory), order.entry)
+        kind = libraries.WaryGuest if loaded.took_chance else guest.Guest
+        guest.serve(Path(order.directory), order.entry, kind)
     except Exception:
         traceback.print_exc(limit=-1)
     finally:

@@ -86,6 +86,9 @@ class HostedPlayer(Player):
                     f"It speaks protocol {greeting.protocol}, and tourney speaks {PROTOCOL}.",
                 )
         except Forfeit as fault:
+            if process.false_start:
+                self.evidence.output.clear()
+                return self.greet()
             if fault.kind == "timeout" and not self._may_be_unflushed(fault):
                 fault.reason = f"It did not start within --startup-time. {fault.reason}"
             self._suffer(fault, ends_it=True)
