@@ -1,9 +1,7 @@
 """Bots in any language, over JSON lines."""
 
 import json
-import re
 import shutil
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -195,11 +193,13 @@ def test_the_schema_fits_every_message_that_a_bot_is_sent(game):
     assert not fits(messages[2])
 
 
-def test_the_cpp_template_builds_with_one_command_and_plays(here):
-    if not shutil.which("g++"):
-        pytest.skip("g++ is not installed")
-    said = here("new", "ada", "--template", "cpp").stdout
-    assert "Build it first" in here.refuses("run", "ada", "greedy")
-    subprocess.run(re.search(r"g\+\+ .*", said)[0].split(), cwd=here.path, check=True)
+@pytest.mark.parametrize(
+    ("template", "compiler"),
+    [("cpp", "g++"), pytest.param("java", "javac", marks=pytest.mark.slow)],
+)
+def test_a_compiled_template_builds_by_itself_and_plays(here, template, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    here("new", "ada", "--template", template)
     checkup = here.json("check", "ada", "--rounds", 2, "--param", 'ada.odd=\t"é\x01\\')
     assert [trial["players"] for trial in checkup["trials"]] == [2, 3, 4]

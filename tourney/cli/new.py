@@ -11,7 +11,6 @@ _NEXT_STEPS = {
     "package": [
         "To have it found from any folder, install it beside tourney: pip install -e ./{path}"
     ],
-    "cpp": ["Build it first: g++ -std=c++17 -O2 -o {path}/bot {path}/bot.cpp"],
     "learning": [
         "It plays at random until you train it: python {path}/train.py",
         "If you lack NumPy, run this in your clone of tourney: pip install '.[learning]'",
@@ -29,8 +28,8 @@ def new(
         str,
         Option(
             metavar="KIND",
-            help="The kind of bot: file (the default), search, learning, package, javascript or"
-            " cpp.",
+            help="The kind of bot: file (the default), search, learning, package, javascript,"
+            " cpp or java.",
             show_default=False,
         ),
     ] = "file",

@@ -1,7 +1,6 @@
 """A bot under a name."""
 
 import re
-import shlex
 import tempfile
 import threading
 import unicodedata
@@ -14,15 +13,14 @@ from typing import Any
 import msgspec
 
 from tourney.entrants.paths import can_be_written, to_disk
-from tourney.errors import TourneyError, unknown
-from tourney.settings.toml import parse_toml
+from tourney.entrants.recipe import RECIPE as RECIPE
+from tourney.entrants.recipe import Recipe, recipe_in
+from tourney.errors import TourneyError
 
 HOUSE = "house"
 GROUP = "tourney.bots"  # of entry points
-RECIPE = "bot.toml"
 PROJECT = "pyproject.toml"
 MAX_NAME = 40
-MAX_COMMAND = 30_000  # bytes; Windows takes little more
 _SMALL = 1 << 20  # bytes of a bot's files that are kept in memory
 
 Files = Mapping[str, bytes]  # by path within the bot's folder, with forward slashes
@@ -39,6 +37,9 @@ class Entrant(msgspec.Struct, frozen=True):
     hash: str
     files: Files = {}
     params: dict[str, Any] = {}
+    built: str = ""
+    """Once it is built, `files` are what the build left, and this is their hash. `hash` is still
+    that of its source."""
 
     @property
     def key(self) -> str:
@@ -51,7 +52,7 @@ class Entrant(msgspec.Struct, frozen=True):
     @property
     def contents(self) -> tuple[str, ...]:
         """Equal for entrants with the same files. A lone file's hash leaves out its name."""
-        return (self.hash, *self.files)
+        return (self.built or self.hash, *self.files)
 
     def with_params(self, params: Mapping[str, Any]) -> "Entrant":
         return msgspec.structs.replace(self, params=dict(sorted(params.items())))
@@ -59,9 +60,13 @@ class Entrant(msgspec.Struct, frozen=True):
     def named(self, name: str) -> "Entrant":
         return msgspec.structs.replace(self, name=name)
 
+    def recipe(self) -> Recipe | None:
+        return recipe_in(self.files[RECIPE]) if self.entry == RECIPE else None
+
     def command(self) -> list[str] | None:
         """What starts a bot that is not hosted by Python."""
-        return command_in(self.files[RECIPE]) if self.entry == RECIPE else None
+        recipe = self.recipe()
+        return recipe.command if recipe else None
 
 
 def key_of(name: str) -> str:
@@ -155,24 +160,5 @@ def check_name(name: str) -> str:
     return name
 
 
-def command_in(recipe: bytes) -> list[str]:
-    try:
-        table = parse_toml(recipe)
-        for key in table.keys() - {"command"}:
-            raise unknown("key", key, ["command"])
-        command = table.get("command")
-        words = shlex.split(command) if isinstance(command, str) else command
-    except ValueError as error:
-        raise TourneyError(f"{RECIPE}: {error}") from None
-    if (
-        not isinstance(words, list)
-        or not all(isinstance(w, str) and "\0" not in w for w in words)
-        or not words
-    ):
-        raise TourneyError(f'{RECIPE} needs a command, such as: command = ["node", "bot.js"]')
-    if len(msgspec.json.encode(words)) > MAX_COMMAND:
-        raise TourneyError(
-            f"The command in {RECIPE} is longer than {MAX_COMMAND:,} characters."
-            " Put the program in a file, and name that file in the command."
-        )
-    return words
+def command_in(text: bytes) -> list[str]:
+    return recipe_in(text).command

@@ -5,14 +5,13 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 from tourney.entrants.entrant import (
     GROUP,
     PROJECT,
-    RECIPE,
     Entrant,
     Files,
     hash_of,
@@ -20,6 +19,7 @@ from tourney.entrants.entrant import (
     spilled,
 )
 from tourney.entrants.paths import from_disk, is_plain_text, shown
+from tourney.entrants.recipe import BUILD_MARKS, RECIPE, how_to_build, recipe_in, without_products
 from tourney.errors import TourneyError
 from tourney.settings.toml import parse_toml
 from tourney.text import decode, listed, shortened
@@ -29,6 +29,7 @@ MAX_FILES = 2000
 MAX_DEPTH = 16
 IS_A_LINK = "is a link or a special file. Put a real copy in its place."
 
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 _BOT_CLASS = re.compile(rb"\bclass\s+\w{1,200}\s*\([^)]{0,200}\bBot\b")
 _LIKE_A_BOT = re.compile(rb"\bdef\s+act\s*\(\s*self\b|\btourney\.house\b")
@@ -70,11 +71,11 @@ def check_depth(path: str) -> None:
         raise TourneyError(f"Its folders are nested more than {MAX_DEPTH} deep.")
 
 
-def read_files(path: Path) -> Files:
+def read_files(path: Path, skipped: Collection[str] = ()) -> Files:
     """A file, or all in a folder. Raises TourneyError if it is too large, or holds a link."""
     try:
         if path.is_dir():
-            found = dict(islice(_walk(path, ""), MAX_FILES + 1))
+            found = dict(islice(_walk(path, "", skipped), MAX_FILES + 1))
         elif path.is_file():
             found = {from_disk(path.name): path}
         else:
@@ -85,10 +86,10 @@ def read_files(path: Path) -> Files:
         raise TourneyError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
+def _walk(folder: Path, prefix: str, skipped: Collection[str]) -> Iterator[tuple[str, Path]]:
     for path in sorted(folder.iterdir()):
         name = prefix + from_disk(path.name)
-        if is_litter(path.name):
+        if is_litter(path.name) or name in skipped:
             continue
         check_depth(name)
         if not is_plain_text(name):
@@ -98,7 +99,7 @@ def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
         if path.is_file():
             yield name, path
         elif not (path / "pyvenv.cfg").exists():
-            yield from _walk(path, name + "/")
+            yield from _walk(path, name + "/", skipped)
 
 
 def defines_a_bot(name: str, data: bytes, surely: bool = True) -> bool:
@@ -144,6 +145,7 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
             only = f" It has only {listed(files)}." if 0 < len(files) < 4 else ""
             raise TourneyError(
                 f"It holds no bot.py, no {RECIPE}, and no other file with a Bot class.{only}"
+                f" {how_to_build(files)}".rstrip()
             )
         if len(candidates) > 1:
             raise TourneyError(
@@ -151,9 +153,10 @@ def entrant_of(name: str, origin: str, files: Files, entry: str | None = None) -
             )
         entry = entry_points_in(files)[0] if candidates == [PROJECT] else candidates[0]
     files = {path: _as_utf8(data) if path.endswith(".py") else data for path, data in files.items()}
-    entrant = Entrant(name, origin, entry, hash_of(files), spilled(files))
-    entrant.command()  # a wrong recipe is refused now, not at the first game
-    return entrant
+    # A wrong recipe is refused now, and not at the first game.
+    if entry == RECIPE and (recipe := recipe_in(files[RECIPE])).build:
+        files = without_products(files, recipe)
+    return Entrant(name, origin, entry, hash_of(files), spilled(files))
 
 
 def entrant_at(path: Path) -> Entrant:
@@ -169,7 +172,21 @@ def entrant_at(path: Path) -> Entrant:
     title = Path(os.path.abspath(path)).name if path.is_dir() else path.stem
     if not is_plain_text(from_disk(path.name)):
         raise TourneyError("Its file name is not plain text. Rename it.")
-    return entrant_of(name_for(from_disk(title)), shown(path), read_files(path))
+    files = read_files(path, _build_folders(path))
+    return entrant_of(name_for(from_disk(title)), shown(path), files)
+
+
+def _build_folders(path: Path) -> list[str]:
+    """Those of an entry that is built here, which are often too large to be read at all."""
+    recipe = path / RECIPE
+    if not (os.path.isfile(recipe) and recipe_in(read_files(recipe)[RECIPE]).build):
+        return []
+    return [from_disk(mark.parent.name) for name in BUILD_MARKS for mark in path.glob(f"*/{name}")]
+
+
+def lfs_pointers(files: Files) -> list[str]:
+    """The files that stand for ones that Git LFS holds, as in a download of a repository."""
+    return [path for path in files if files[path].startswith(_LFS_POINTER)]
 
 
 def whole_bot_at(path: Path) -> Path:

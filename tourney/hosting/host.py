@@ -13,6 +13,7 @@ from typing import Protocol, Self, get_args
 from tourney.entrants.classes import ClassEntrant
 from tourney.entrants.entrant import Entrant, write_files
 from tourney.entrants.plugins import plugin_paths
+from tourney.entrants.recipe import lacking
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import scratch
 from tourney.hosting.interpreter import own_packages
@@ -23,6 +24,7 @@ from tourney.hosting.players.house import house_player
 from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.process import BotProcess, Order
 from tourney.hosting.proof import Finding, Need, failed, try_unconfined
+from tourney.hosting.protocol import Forfeit
 from tourney.hosting.runtimes import program_named, runtime_settings
 from tourney.runs.manifest import Confinement
 from tourney.settings import Limits
@@ -120,6 +122,16 @@ class Host:
                 f" {self.confinement}: {self.weakness}."
             )
 
+    def built(self, entrant: Entrant) -> Entrant:
+        """With the files that its build leaves, if it needs one. Raises Forfeit if that fails."""
+        recipe = entrant.recipe()
+        if not recipe or not recipe.build or entrant.built or self._launcher is None:
+            return entrant
+        from tourney.hosting.builds import building
+
+        private = None if self.confinement == "process" else self.private
+        return building.built(entrant, recipe, self._root / f"build-{next(self._numbers)}", private)
+
     def player(self, entrant: Entrant, limits: Limits) -> Player:
         """Its process starts when it is first needed. Close it when done."""
         if isinstance(entrant, ClassEntrant):
@@ -162,7 +174,7 @@ class Host:
     @contextmanager
     def visit(self, entrant: Entrant) -> Iterator[None]:
         """Delete the copy of its files afterwards, for a bot that will not be needed again."""
-        key = _key_of(entrant)
+        key = entrant.contents
         with self._lock:
             self._visits[key] += 1  # two senders may have the same files
         try:
@@ -175,7 +187,7 @@ class Host:
 
     def _stage(self, entrant: Entrant) -> Path:
         """A copy of its files, so that no edit in the meantime changes how it plays."""
-        key = _key_of(entrant)
+        key = entrant.contents
         with self._lock:
             if key not in self._staged:
                 self._staged[key] = self._copy(entrant, "bot")
@@ -192,10 +204,13 @@ class Host:
 
     def _launch(self, entrant: Entrant, limits: Limits) -> BotProcess:
         assert self._launcher
+        entrant = self.built(entrant)
+        if (recipe := entrant.recipe()) and (reason := lacking(entrant.files, recipe)):
+            raise Forfeit("crash", reason)
         if (problem := self._problems("execute")) and _is_compiled(entrant):
             raise RunnerFailure(f"{entrant.name} cannot play on this machine: {problem}.")
         directory = self._stage(entrant)
-        command, environment = entrant.command(), {}
+        command, environment = recipe.command if recipe else None, {}
         if command:
             command[0] = program_named(command[0], directory)
             environment = runtime_settings(limits.memory)
@@ -204,10 +219,6 @@ class Host:
         process = self._launcher.launch(order, limits.memory)
         process.room = scratch.room_for(entrant.files)
         return process
-
-
-def _key_of(entrant: Entrant) -> tuple[str, ...]:
-    return (entrant.hash, *entrant.files)
 
 
 def _is_compiled(entrant: Entrant) -> bool:

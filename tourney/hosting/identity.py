@@ -11,8 +11,9 @@ def what_plays(entrant: Entrant, greeting: Greeting) -> str:
     """Such as `the class Ada in bots/ada.py`. It quotes the bot, so it is not safe to print."""
     if entrant.is_house:
         return "a house bot, which comes with tourney"
-    if command := entrant.command():
-        return f"the command `{' '.join(command)}` in {entrant.origin}"
+    if recipe := entrant.recipe():
+        built = f", built by `{' '.join(recipe.build)}`" if recipe.build else ""
+        return f"the command `{' '.join(recipe.command)}` in {entrant.origin}{built}"
     file = _file_of(entrant)
     return f"the class {greeting.bot_class} in {file}" if greeting.bot_class else file
 

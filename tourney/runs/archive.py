@@ -3,10 +3,13 @@
 import re
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from tourney.entrants.classes import IN_PROCESS
-from tourney.entrants.entrant import RECIPE, Entrant, Files, check_name, hash_of, spilled
+from tourney.entrants.entrant import Entrant, Files, check_name, hash_of, spilled
 from tourney.entrants.paths import to_disk
 from tourney.entrants.plugins import as_on_python_3_11
+from tourney.entrants.recipe import RECIPE
 from tourney.entrants.sources import read_files
 from tourney.errors import TourneyError
 from tourney.runs.manifest import ARCHIVE, MANIFEST, EntrantInfo, Manifest
@@ -29,7 +32,7 @@ def archived(run: Path, entered: EntrantInfo) -> Entrant:
             " no copy that can be asked again. To have that, put the class in a file and name that."
         )
     files = spilled(archived_files(run, entered))
-    return Entrant(entered.name, entered.origin, entered.entry, entered.hash, files, entered.params)
+    return Entrant(**asdict(entered), files=files)
 
 
 def archived_files(run: Path, entered: EntrantInfo) -> Files:
@@ -41,7 +44,7 @@ def archived_files(run: Path, entered: EntrantInfo) -> Files:
     except TourneyError as error:
         raise TourneyError(f"Cannot read the bot in {folder}. {error}") from None
     is_listing = len(files) == 1 and any(map(_LISTING.fullmatch, files.values()))
-    if is_listing or hash_of(files) != entered.hash:
+    if is_listing or hash_of(files) != (entered.built or entered.hash):
         raise TourneyError(
             f"{folder} is not the bot that played: its hash differs from the one in {MANIFEST}."
         )

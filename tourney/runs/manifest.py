@@ -65,6 +65,8 @@ class EntrantInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     origin: str
     entry: str
     params: dict[str, Any]
+    built: str = ""
+    """If it was built from source: the hash of its files, while `hash` is that of the source."""
 
 
 class LeftOut(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -74,7 +74,8 @@ def _hidden(manifest: Manifest, document: object) -> str:
 
 
 def _private_of(manifest: Manifest, entrant: EntrantInfo) -> str:
-    return _hidden(manifest, [entrant.origin, entrant.entry, entrant.params])
+    built = [entrant.built] if entrant.built else []
+    return _hidden(manifest, [entrant.origin, entrant.entry, entrant.params, *built])
 
 
 def entrant_leaf(name: str, hash: str, private: str) -> bytes:

@@ -10,3 +10,4 @@ REPLACED = BOTS / ".replaced"  # the versions that no longer play
 
 LOGS = Path("logs")
 CHECKS = LOGS / "checks"  # the trial games in which a bot failed
+BUILDS = LOGS / ".builds"  # what was built from source, to be used again

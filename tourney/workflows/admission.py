@@ -12,6 +12,7 @@ from tourney.entrants.discovery import FoundBot
 from tourney.entrants.entrant import Entrant, key_of
 from tourney.entrants.params import params_for, settled
 from tourney.entrants.paths import to_disk
+from tourney.entrants.sources import lfs_pointers
 from tourney.errors import RunnerFailure, TourneyError, unknown
 from tourney.games import all_games
 from tourney.hosting.host import Host, private_paths
@@ -30,13 +31,13 @@ class Admitted(NamedTuple):
 
 class Refusal(NamedTuple):
     name: str
-    cause: Literal["files", "load", "game", "params"]
+    cause: Literal["files", "build", "load", "game", "params"]
     reason: str
     """For its sender, or for a list of bots. It may quote the bot."""
     entrant: Entrant | None = None
     """If its files could be read."""
     details: str = ""
-    """Its traceback."""
+    """Its traceback, or the compiler's messages."""
     output: str = ""
 
     def as_error(self) -> TourneyError:
@@ -46,6 +47,8 @@ class Refusal(NamedTuple):
             return TourneyError(f"{self.name} {reason} Give another bot, --game or --players.")
         if self.cause == "params":
             return TourneyError(self.reason)
+        if self.cause == "build":
+            return TourneyError(f"{self.name} cannot play. {self.reason}")
         return TourneyError(f"{self.name} does not load. {self.reason}")
 
 
@@ -60,7 +63,7 @@ def open_host(config: Config, *entrants: Entrant) -> Host:
 def admit(
     host: Host, bot: Entrant | FoundBot, config: Config, any_game: bool = False
 ) -> Admitted | Refusal:
-    """Read it, load it once in confinement, and settle its params against those that it declares.
+    """Read it, build and load it in confinement, and settle its params against those it declares.
 
     Unless `any_game` will do, it must play the contest's game at the contest's table.
     """
@@ -72,12 +75,20 @@ def admit(
         return Refusal(bot.name, "files", str(error))
     params = params_for(entrant, config)
     entrant = entrant.with_params({key: param.value for key, param in params.items()})
+    pointers = lfs_pointers(entrant.files)
+    if needed := [path for path in pointers if _is_used(path, entrant)]:
+        return Refusal(bot.name, "files", _not_the_file(needed[0]), entrant)
+    try:
+        entrant = host.built(entrant)
+    except Forfeit as fault:
+        return Refusal(bot.name, "build", fault.reason, entrant, fault.traceback)
     with closing(host.player(entrant, config.limits)) as player:
         try:
             greeting = player.greet()
         except Forfeit as fault:
             output = player.take_evidence().printed()
-            return Refusal(bot.name, "load", fault.reason, entrant, fault.traceback, output)
+            reason = " ".join([fault.reason, *map(_not_the_file, pointers[:1])])
+            return Refusal(bot.name, "load", reason, entrant, fault.traceback, output)
     contest = config.contest
     if not any_game and not greeting.plays(contest.game, contest.players, contest.options):
         return Refusal(bot.name, "game", wrong_game(greeting, config), entrant)
@@ -86,7 +97,20 @@ def admit(
     except TourneyError as error:
         return Refusal(bot.name, "params", str(error), entrant)
     notices += filter(None, [other_classes_notice(entrant, greeting)])
+    notices += (f"{bot.name}: {_not_the_file(path)}" for path in pointers[:1])
     return Admitted(entrant.with_params(values), greeting, notices)
+
+
+def _is_used(path: str, entrant: Entrant) -> bool:
+    quoted = path.rpartition("/")[2].encode()
+    return any(quoted + mark in data for data in entrant.files.values() for mark in (b"'", b'"'))
+
+
+def _not_the_file(path: str) -> str:
+    return (
+        f"{path} is a Git LFS pointer, and not the file that it stands for. Run `git lfs pull` in"
+        " a clone of the repository, and send the files from there."
+    )
 
 
 def admit_all(

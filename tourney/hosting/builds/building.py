@@ -12,11 +12,12 @@ from typing import IO, cast
 
 import msgspec
 
-from tourney.entrants.entrant import Files, write_files
+from tourney.entrants.entrant import Entrant, Files, hash_of, spilled, write_files
+from tourney.entrants.recipe import RECIPE, Recipe
 from tourney.entrants.sources import read_files
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import interpreter, scratch
-from tourney.hosting.builds import toolchains
+from tourney.hosting.builds import cache, toolchains
 from tourney.hosting.builds.supervisor import BuildLimits, Job, Outcome, Sandbox
 from tourney.hosting.protocol import Forfeit
 from tourney.hosting.runtimes import JAVA_ECHO, not_installed, program_named, runtime_settings
@@ -38,6 +39,20 @@ _NOT_STARTED = re.compile(
     r"(?:(?:[Cc]ommand )?not found|No such file or directory|Permission denied)",
     re.MULTILINE,
 )
+
+
+def built(
+    entrant: Entrant, recipe: Recipe, folder: Path, private: Sequence[Path] | None
+) -> Entrant:
+    """From the cache, or else by `build`."""
+    place = cache.place_of(entrant.hash, confined=private is not None)
+    files = cache.load(place)
+    if files is None:
+        outdated = list(filter(recipe.names, entrant.files))
+        left = build(recipe.build, entrant.files, folder, private, outdated)
+        files = {**left, RECIPE: entrant.files[RECIPE]}
+        cache.store(place, files)
+    return msgspec.structs.replace(entrant, files=spilled(files), built=hash_of(files))
 
 
 def build(

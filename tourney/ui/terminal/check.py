@@ -9,6 +9,7 @@ from tourney.ui.terminal.console import Column, console, print_result, quote, st
 from tourney.workflows.author.check import Checkup, Trial
 
 _TITLES = {
+    "build": "It cannot play",
     "load": "It does not load",
     "game": "It is made for another game",
     "finish": "It fails after the game, which forfeits nothing",
@@ -72,6 +73,7 @@ def _show_trials(checkup: Checkup) -> None:
 
 def _trial_row(trial: Trial) -> list[Text | str]:
     verdict = styled("ok", "green") if trial.ok else styled("failed", "red")
+    score = percent(trial.score) if trial.payoff is None else f"{trial.payoff:+.3g} a game"
     counts = str(trial.players), str(trial.games)
     times = duration(trial.slowest), f"{duration(trial.wall_time)}/game"
-    return [trial.game, *counts, percent(trial.score), *times, verdict]
+    return [trial.game, *counts, score, *times, verdict]

@@ -1,11 +1,15 @@
 """The bots that this folder and this installation have."""
 
+from contextlib import suppress
+
 import msgspec
 
 from tourney.entrants.discovery import find_all
-from tourney.games import all_games
+from tourney.errors import TourneyError
+from tourney.games import all_games, game_named
 from tourney.hosting.host import Host
 from tourney.hosting.proof import Finding
+from tourney.hosting.protocol import Greeting
 from tourney.settings import Config
 from tourney.workflows.admission import Refusal, admit_all
 
@@ -42,12 +46,23 @@ def describe_bots(host: Host, config: Config) -> list[BotDescription]:
             row.problem = admission.reason
         else:
             greeting = admission.greeting
-            row.games = list(greeting.games) or [game.name for game in all_games()]
+            row.games = games_of(greeting)
             row.players = list(greeting.players) or table_sizes(row.games)
             row.description, row.bot_class = greeting.description, greeting.bot_class
         described.append(row)
     return described
 
 
+def games_of(greeting: Greeting) -> list[str]:
+    """Those that a bot names and this machine has, or else all the installed games that suit it."""
+    games = []
+    for name in greeting.games or [game.name for game in all_games()]:
+        with suppress(TourneyError):
+            game = game_named(name)
+            if any(greeting.plays(game.name, players) for players in game.seats):
+                games.append(game.name)
+    return games
+
+
 def table_sizes(games: list[str]) -> list[int]:
-    return sorted({size for game in all_games() if game.name in games for size in game.seats})
+    return sorted({size for name in games for size in game_named(name).seats})

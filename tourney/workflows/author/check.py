@@ -12,17 +12,17 @@ import msgspec
 from tourney.arena.referee import open_table
 from tourney.arena.trials import sparring_partners, trial_games
 from tourney.entrants.entrant import Entrant
-from tourney.games import all_games, game_named
+from tourney.games import game_named
 from tourney.hosting.host import Host
 from tourney.hosting.identity import what_plays
 from tourney.hosting.protocol import Greeting
-from tourney.ratings.tally import half_points
-from tourney.runs.evidence import SeatEvidence
+from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.runs.record import FaultKind, Record, line_of
 from tourney.settings import Config, Contest, Limits
 from tourney.settings.workspace import CHECKS
 from tourney.text import command
 from tourney.workflows.admission import Admitted, admit, wrong_game
+from tourney.workflows.author.bots import games_of
 from tourney.workflows.author.repeats import find_change
 
 SEED = "trial"
@@ -32,7 +32,7 @@ _LONG_ENOUGH = 1.0  # or as few as two, once the bot has taken this many seconds
 
 
 class Problem(msgspec.Struct):
-    kind: Literal["load", "game", "finish", "unrepeatable", "state"] | FaultKind
+    kind: Literal["build", "load", "game", "finish", "unrepeatable", "state"] | FaultKind
     reason: str
     reproduce: str
     traceback: str = ""
@@ -48,6 +48,7 @@ class Trial(msgspec.Struct):
     slowest: float = 0.0  # seconds for one move
     ok: bool = True
     wall_time: float = 0.0  # the mean seconds that a game took in all, loading included
+    payoff: float | None = None  # the mean, in a game of payoffs
 
 
 class Checkup(msgspec.Struct):
@@ -74,10 +75,11 @@ def _alike(problem: Problem, other: Problem) -> bool:
     return (problem.kind, here) == (other.kind, there)
 
 
-def _score(record: Record, seat: int) -> float:
-    others = list(record.ranks)
-    mine = others.pop(seat)
-    return sum(half_points(mine, rank) for rank in others) / 2 / len(others)
+def _evidence_of(name: str, record: Record, evidence: Evidence) -> SeatEvidence:
+    """A team has several seats. This is that of one which failed, with the times of them all."""
+    own = [seat for bot, seat in zip(record.seats, evidence.seats, strict=True) if bot == name]
+    failed = next((seat for seat in own if seat.reason), own[0])
+    return msgspec.structs.replace(failed, times=[time for seat in own for time in seat.times])
 
 
 def check(host: Host, entrant: Entrant, bot: str, config: Config) -> Checkup:
@@ -88,12 +90,13 @@ def check(host: Host, entrant: Entrant, bot: str, config: Config) -> Checkup:
     if admission.cause == "params":
         raise admission.as_error()
     again = command("check", bot, *_flags(admission.entrant or entrant, config))
+    kind: Literal["build", "load"] = "build" if admission.cause == "build" else "load"
     return Checkup(
         entrant.name,
         entrant.hash,
         config.limits,
         ok=False,
-        problems=[Problem("load", admission.reason, again, admission.details)],
+        problems=[Problem(kind, admission.reason, again, admission.details)],
         output=admission.output,
         plays=what_plays(entrant, Greeting()),
     )
@@ -149,30 +152,29 @@ class Examiner:
     def _tables(self) -> Iterator[Contest]:
         base = self.config.contest
         one_game = "game" in self.stated or self.stated.get("options")
-        for game in [game_named(base.game)] if one_game else all_games():
+        for game in map(game_named, [base.game] if one_game else games_of(self.greeting)):
             options = base.options if game.name == base.game else game.settle_options({})
             for players in game.seats:
-                if self.greeting.plays(game.name, players) and self.stated.get("players") in (
-                    None,
-                    players,
-                ):
+                is_asked = self.stated.get("players") in (None, players)
+                if is_asked and self.greeting.plays(game.name, players, options):
                     yield Contest(game=game.name, players=players, options=options)
 
     def _try(self, contest: Contest, trial: Trial) -> Problem | None:
         records, self._failed_game = [], None
         for record, seat_evidence in self._play(contest, range(1, (self.rounds or ROUNDS) + 1)):
             records.append(record)
-            seat = record.seats.index(self.entrant.name)
             trial.games += 1
             trial.slowest = max(trial.slowest, max(seat_evidence.times, default=0) / 1e6)
-            trial.score += (_score(record, seat) - trial.score) / trial.games
+            trial.score += (record.share(self.entrant.name) - trial.score) / trial.games
+            if contest.scoring.bounds:
+                trial.payoff = contest.scoring.payoff(trial.score)
             trial.wall_time = self._wall_time / trial.games
             if not self.checkup.output or (
                 seat_evidence.reason and seat_evidence.output and not self.checkup.problems
             ):
                 self.checkup.output = seat_evidence.printed()
             if seat_evidence.reason:
-                fault = record.fault_of(seat)
+                fault = record.fault_by(self.entrant.name)
                 again = self._command(contest, "--rounds", trial.games)
                 self._failed_game = record
                 return Problem(
@@ -202,25 +204,27 @@ class Examiner:
         self, contest: Contest, numbers: Sequence[int]
     ) -> Iterator[tuple[Record, SeatEvidence]]:
         """In one fresh process, taking each seat in turn."""
-        name, partners = self.entrant.name, sparring_partners(contest.players - 1)
+        name, partners = self.entrant.name, sparring_partners(contest.sides - 1)
         with open_table(
             self.host, contest, self.config.limits, [self.entrant], partners
         ) as referee:
-            player = referee.players[name]
             self._time_taken, began = 0.0, time.perf_counter()
             for record, evidence in trial_games(referee, self.seed, numbers):
-                seat_evidence = evidence.seats[record.seats.index(name)]
+                seat_evidence = _evidence_of(name, record, evidence)
                 self._wall_time = time.perf_counter() - began
-                self._time_taken += sum(seat_evidence.times) / 1e6 + player.slept
-                self.checkup.memory = max(self.checkup.memory, player.peak_memory >> 20)
-                self.checkup.asleep = max(self.checkup.asleep, round(player.slept, 2))
+                self._time_taken += sum(seat_evidence.times) / 1e6
+                for player in referee.seated(record.seats):  # a sparring partner's figures are 0
+                    self._time_taken += player.slept
+                    self.checkup.memory = max(self.checkup.memory, player.peak_memory >> 20)
+                    self.checkup.asleep = max(self.checkup.asleep, round(player.slept, 2))
                 yield record, seat_evidence
 
     def _command(self, table: Contest, *more: object) -> str:
         words = ["--game", table.game, "--players", table.players, "--seed", self.seed, *more]
         if table.game == self.config.contest.game:
             for key, value in self.stated.get("options", {}).items():
-                words += ["--rule", f"{key}={value}"]
+                spelt = value if isinstance(value, str) else msgspec.json.encode(value).decode()
+                words += ["--rule", f"{key}={spelt}"]
         return command("check", self.bot, *words, *_flags(self.entrant, self.config))
 
 

@@ -7,7 +7,7 @@ from string import Template
 
 import tourney
 from tourney.entrants.discovery import check_fileable, find_all
-from tourney.entrants.entrant import Entrant, Files, write_files
+from tourney.entrants.entrant import Entrant, Files, key_of, write_files
 from tourney.entrants.sources import entrant_of
 from tourney.errors import TourneyError, unknown
 from tourney.games import game_named
@@ -20,11 +20,16 @@ _TEMPLATES = {
         "$name/$module/__init__.py": "bot.py",
         "$name/tests/test_$module.py": "test.py",
     },
-    "javascript": {"bots/$name/bot.toml": "bot.toml", "bots/$name/bot.js": "bot.js"},
+    "javascript": {"bots/$name/bot.toml": "bot-js.toml", "bots/$name/bot.js": "bot.js"},
     "cpp": {
         "bots/$name/bot.toml": "bot-cpp.toml",
         "bots/$name/bot.cpp": "bot.cpp",
         "bots/$name/json.hpp": "json.hpp",
+    },
+    "java": {
+        "bots/$name/bot.toml": "bot-java.toml",
+        "bots/$name/Bot.java": "Bot.java",
+        "bots/$name/Json.java": "Json.java",
     },
     "learning": {"bots/$name/bot.py": "learner.py", "bots/$name/train.py": "train.py"},
     "search": {"bots/$name.py": "search.py"},
@@ -54,8 +59,11 @@ def new_bot(name: str, game: str, template: str) -> Path:
         raise TourneyError(
             f"The game {game} has no features.py, so a bot cannot be trained for it."
         )
+    rules = game_named(game)
+    if template == "search" and not rules.can_sample(rules.settle_options({})):
+        raise TourneyError(f"The game {game} has no `view.sample`, so a bot cannot search in it.")
     for find in find_all():
-        if find.name.casefold() == name.casefold():
+        if key_of(find.name) == key_of(name):
             raise TourneyError(
                 f"There is already a bot named {find.name} ({find.origin}). Choose another name."
             )

@@ -237,6 +237,8 @@ class _NextField:
     def _as_successor(self, bot: Entrant) -> Entrant:
         """A new version takes over the name and the params of the one that it replaces."""
         old = self.archive.get(bot.key)
+        if old and old.built and old.hash == bot.hash:  # another build might give other bytes
+            return old
         return bot.named(old.name).with_params(old.params) if old else bot
 
     def _config_for(self, bot: Entrant) -> Config:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from tourney.arena.benching import STRIKES, Strikes
 from tourney.arena.schedule import Schedule, Seating, check_playable
+from tourney.entrants.paths import some_of
 from tourney.errors import TourneyError
 from tourney.ratings.table import new_tally
 from tourney.replay.moves import Discrepancy
@@ -107,6 +108,11 @@ class FolderChecks:
                 f"The games' digest is {log.digest}, but {MANIFEST} has {manifest.digest}"
             )
         self._check_archive()
+        if built := [bot.name for bot in manifest.entrants if bot.built]:
+            audit.not_proved.append(
+                f"that the programs of {some_of(built)} came from their source: they were built"
+                " before the run, and are not built again here"
+            )
         if manifest.plan not in (None, log.plan):
             raise Discrepancy(
                 f"{MANIFEST} was edited after its plan was fixed. It holds the plan"
