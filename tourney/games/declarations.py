@@ -45,7 +45,8 @@ def _problems(game: Any, name: str) -> Iterator[str]:
         yield f"{game.__name__} must define {listed(sorted(game.__abstractmethods__))}."
     if game.name != name:
         yield f"Its entry point is named {name!r}, but {game.__name__}.name is {game.name!r}."
-    if not re.fullmatch("[a-z][a-z0-9-]{0,39}", name):
+    is_ours = game.__module__.startswith("tourney.")  # OpenSpiel's names have a colon
+    if not (is_ours or re.fullmatch("[a-z][a-z0-9-]{0,39}", name)):
         yield "Its name must start with a letter, and have up to 40 small letters, digits and -."
     seats = game.seats if isinstance(game.seats, tuple | list | range) else ()
     if not seats or not all(type(size) is int and 2 <= size <= MAX_SEATS for size in seats):
