@@ -1,4 +1,4 @@
-"""Decisions per CPU second, with each view and mask as an array, for docs/learning.md.
+"""Decisions per CPU second, with each view and mask as an array, for docs/figures.md.
 
 Every player takes a random legal action. The peers' counts include forced decisions; ours do not.
 """

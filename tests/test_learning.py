@@ -1,5 +1,7 @@
 """Views as numbers, the environments, and the bots that are trained with them."""
 
+import copy
+import pickle
 import subprocess
 import sys
 from hashlib import sha256
@@ -135,6 +137,8 @@ def test_version_1_stays_as_saved_weights_know_it(game):
         (lambda: gym_env(opponents="gredy"), "Did you mean 'greedy'"),
         (lambda: gym_env(opponents=[3]), "or a subclass of Bot"),
         (lambda: gym_env(opponents=["miser"] * 4), "not 5"),
+        (lambda: gym_env(render_mode="rgb_array"), "Choose from: ansi, human"),
+        (lambda: env(render_mode="text"), "Unknown render_mode"),
         (lambda: gym_env(seat=2), "seats are 0 to 1"),
         (lambda: gym_env(players=3), "needs 2 opponents"),
         (lambda: gym_env("trash", "champion"), "champion does not play trash"),
@@ -304,6 +308,61 @@ def test_one_wrong_action_changes_no_game():
         with pytest.raises(IllegalAction):
             many.step(actions)
     assert [game.view(0) for game in many.games] == before
+
+
+# Copies and pictures
+
+COPIERS = pytest.mark.parametrize(
+    "copied", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))], ids=["copy", "pickle"]
+)
+
+
+@COPIERS
+@pytest.mark.parametrize("game", ["trash-pandas", "trashed"])
+def test_a_copy_against_bots_that_remember_goes_on_as_the_original_does(here, game, copied):
+    act = "self.seen = getattr(self, 'seen', 0) + self.rng.randrange(9)\n"
+    moody = here.bot("moody.py", act + "return view.legal[self.seen % len(view.legal)]")
+    table = copied(gym_env(game, [moody, "random"], **short(game)))
+
+    def steps(table, count):
+        taken = []
+        while len(taken) < count and not (taken and taken[-1][2]):
+            seen, reward, over, _, _ = table.step(np.flatnonzero(table.action_masks())[-1])
+            taken.append((seen.tobytes(), reward, over))
+        return taken
+
+    table.reset(seed=1)
+    steps(table, 6)
+    twin = copied(table)
+    assert steps(twin, 1000) == steps(table, 1000)
+    assert twin.reset()[0].tolist() == table.reset()[0].tolist()
+    assert twin.game.deal == table.game.deal
+
+
+@COPIERS
+@pytest.mark.parametrize("game", GAMES)
+def test_copies_of_the_other_environments_are_independent_and_alike(game, copied):
+    table, many = env(game), ManyGames(game, seed=1)
+    table.reset(seed=1)
+    due = many.reset(2)
+    table_twin, many_twin, before = copied(table), copied(many), table.unwrapped.game.view(0)
+    action = table.last()[0]["action_mask"].argmax()
+    table_twin.step(action)
+    assert table.unwrapped.game.view(0) == before
+    table.step(action)
+    assert table.unwrapped.game.view(0) == table_twin.unwrapped.game.view(0)
+    actions = due.masks.argmax(1)
+    assert (many_twin.step(actions).features == many.step(actions).features).all()
+
+
+def test_ansi_returns_the_board_and_human_prints_it_at_each_step(capsys):
+    for make, name in ((env, "player_1"), (gym_env, "greedy")):
+        quiet, shown = make(render_mode="ansi"), make(render_mode="human")
+        quiet.reset(seed=1)
+        assert name in quiet.render()
+        assert capsys.readouterr().out == ""
+        shown.reset(seed=1)
+        assert capsys.readouterr().out.split() == quiet.render().split()
 
 
 # The template

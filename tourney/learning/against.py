@@ -18,14 +18,24 @@ from tourney.entrants.classes import class_entrant
 from tourney.entrants.discovery import resolve
 from tourney.entrants.entrant import Entrant
 from tourney.errors import IllegalAction, TourneyError
-from tourney.games import DEFAULT_GAME, Game
+from tourney.games import DEFAULT_GAME, Game, game_named, new_game
+from tourney.games.scoring import scoring_for
 from tourney.hosting.host import Host
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.house import house_player
 from tourney.hosting.protocol import Forfeit
 from tourney.learning.encoder import Encoder
-from tourney.learning.episodes import deal, first_unfinished, legal_action, rewards
+from tourney.learning.episodes import (
+    RENDER_MODES,
+    checked_render_mode,
+    deal,
+    first_unfinished,
+    legal_action,
+    rendered,
+    rewards,
+)
 from tourney.settings.parts import Limits
+from tourney.text import counted
 
 Features = NDArray[np.float32]
 Opponent = str | PathLike[str] | type[Bot]
@@ -36,17 +46,25 @@ def gym_env(
     opponents: Opponent | Sequence[Opponent] = "greedy",
     *,
     seat: int | None = None,
+    render_mode: str | None = None,
     **options: int,
 ) -> "AgainstEnv":
     """A Gymnasium environment against `opponents`: bots' names or paths, or subclasses of Bot.
 
     They sit clockwise from the learner, whose `seat` is drawn for each game unless it is given.
+    In a game of teams each fills a side, and so does the learner.
     """
     bots = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-    players = options.pop("players", len(bots) + 1)
-    if players != len(bots) + 1:
-        raise TourneyError(f"A table for {players} needs {players - 1} opponents, not {len(bots)}.")
-    return AgainstEnv(Encoder(game, players, **options), list(map(_entrant, bots)), seat)
+    rules, players = game_named(game), options.pop("players", None)
+    settled = rules.settle_options(options)
+    sides = {size: len(scoring_for(rules, size, settled).sides) for size in rules.seats}
+    if players is None:
+        players = next((size for size in sides if sides[size] == len(bots) + 1), len(bots) + 1)
+    encoder = Encoder(game, players, **options)
+    if sides[players] != len(bots) + 1:
+        wanted = counted(sides[players] - 1, "opponent")
+        raise TourneyError(f"A table for {players} needs {wanted}, not {len(bots)}.")
+    return AgainstEnv(encoder, list(map(_entrant, bots)), seat, render_mode)
 
 
 def _entrant(bot: object) -> Entrant:
@@ -65,21 +83,27 @@ class AgainstEnv(Env[Features, Any]):
 
     game: Game
     seat: int
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
 
-    def __init__(self, encoder: Encoder, opponents: list[Entrant], seat: int | None) -> None:
+    def __init__(
+        self, encoder: Encoder, opponents: list[Entrant], seat: int | None, render_mode: str | None
+    ) -> None:
         if seat is not None and seat not in range(encoder.players):
             raise TourneyError(f"The seats are 0 to {encoder.players - 1}, not {seat!r}.")
         self.encoder, self._fixed_seat, self._is_playing = encoder, seat, False
         self.observation_space = Box(0, 1, (len(encoder.features),), np.float32)
         self.action_space = Discrete(len(encoder.actions))
-        self._host = Host("none", [])
-        self._names = [bot.name for bot in opponents]
-        self._players = [house_player(bot) or self._host.player(bot, Limits()) for bot in opponents]
-        for place, name in enumerate(self._names):
-            with self._opponent(place) as player:
+        self.render_mode = checked_render_mode(render_mode)
+        self._opponents = opponents
+        self._actions: list[str] = []  # of all seats, in this game
+        self._scoring = scoring_for(game_named(encoder.game), encoder.players, encoder.options)
+        self._open_host()
+        self._take(seat or 0)
+        for other, bot in self._bots.items():
+            with self._opponent(other) as player:
                 if not player.greet().plays(encoder.game, encoder.players):
                     raise TourneyError(
-                        f"{name} does not play {encoder.game} with {encoder.players} players."
+                        f"{bot.name} does not play {encoder.game} with {encoder.players} players."
                     )
 
     def reset(
@@ -94,7 +118,7 @@ class AgainstEnv(Env[Features, Any]):
         if not self._is_playing:
             raise ResetNeeded("No game is in play. Call reset() to deal one.")
         try:
-            self.game.apply(legal_action(self.encoder, self.game, action))
+            self._apply(legal_action(self.encoder, self.game, action))
         except IllegalAction as error:
             reward, ending = -1.0, {"forfeit": str(error)}
         else:
@@ -111,45 +135,92 @@ class AgainstEnv(Env[Features, Any]):
         """For each action, whether it is legal now. Stable-Baselines3 looks for this name."""
         return self.encoder.mask(self.game.view(self.seat))
 
+    def render(self) -> Any:
+        """The board as the learner sees it."""
+        if not hasattr(self, "game"):
+            raise ResetNeeded("There is no game to render. Call reset() to deal one.")
+        seats = range(self.encoder.players)
+        names = [self._bots[seat].name if seat in self._bots else "learner" for seat in seats]
+        return rendered(self.render_mode, self.game.view(self.seat), names)
+
     def close(self) -> None:
         self._host.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("_host", "_players")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A bot may hold anything, so a copy has new ones, which are shown the game so far."""
+        vars(self).update(state)
+        self._open_host()
+        if self._is_playing:
+            encoder = self.encoder
+            past = new_game(encoder.game, encoder.players, self.game.deal, **encoder.options)
+            self._start_opponents()
+            for action in self._actions:
+                if past.actor in self._bots:
+                    with self._opponent(past.actor) as player:
+                        player.act(past.view(past.actor))
+                past.apply(action)
+
+    def _open_host(self) -> None:
+        self._host = Host("none", [])
+        self._players: dict[tuple[int, int], Player] = {}
+
+    def _take(self, seat: int) -> None:
+        """Seat the learner. Each other seat gets a place: which opponent, and which seat of its."""
+        sides = self._scoring.sides
+        own = sides.index(self._scoring.side_of(seat))
+        others = enumerate(sides[own + 1 :] + sides[:own])
+        self.seat = seat
+        self._places = {other: (bot, side.index(other)) for bot, side in others for other in side}
+        self._bots = {other: self._opponents[bot] for other, (bot, _) in self._places.items()}
 
     def _begin(self) -> Game:
         encoder, rng = self.encoder, Random(self.np_random.bytes(16))
         game = self.game = deal(encoder, rng)
-        self.seat = rng.randrange(game.players) if self._fixed_seat is None else self._fixed_seat
-        for place, seat in enumerate(self._opponent_seats()):
-            with self._opponent(place) as player:
-                player.take_evidence()  # or it would pile up
-                player.start(start_for(game, seat, MOVE_TIME))
+        self._take(rng.randrange(game.players) if self._fixed_seat is None else self._fixed_seat)
+        self._actions = []
+        self._start_opponents()
         self._play_opponents()
         return game
 
-    def _play_opponents(self) -> None:
-        game, seats = self.game, self._opponent_seats()
-        while game.actor is not None and game.actor != self.seat:
-            with self._opponent(seats.index(game.actor)) as player:
-                game.apply(player.act(game.view(game.actor)))
-        if game.actor is None:
-            for place, seat in enumerate(seats):
-                with self._opponent(place) as player:
-                    player.finish(game.view(seat))
+    def _start_opponents(self) -> None:
+        for seat in self._bots:
+            with self._opponent(seat) as player:
+                player.take_evidence()  # or it would pile up
+                player.start(start_for(self.game, seat, MOVE_TIME))
 
-    def _opponent_seats(self) -> list[int]:
-        players = self.encoder.players
-        return [(self.seat + step) % players for step in range(1, players)]
+    def _apply(self, action: str) -> None:
+        self.game.apply(action)
+        self._actions.append(action)
+
+    def _play_opponents(self) -> None:
+        game = self.game
+        while game.actor in self._bots:
+            with self._opponent(game.actor) as player:
+                self._apply(player.act(game.view(game.actor)))
+        if game.actor is not None:
+            self.seat = game.actor  # in a team, the learner has more than one
+            return
+        for seat in self._bots:
+            with self._opponent(seat) as player:
+                player.finish(game.view(seat))
 
     @contextmanager
-    def _opponent(self, place: int) -> Iterator[Player]:
+    def _opponent(self, seat: int) -> Iterator[Player]:
+        bot, place = self._bots[seat], self._places[seat]
+        if place not in self._players:
+            self._players[place] = house_player(bot) or self._host.player(bot, Limits())
         try:
             yield self._players[place]
         except Forfeit as fault:
             self._is_playing = False
-            raise TourneyError(
-                f"The opponent {self._names[place]} failed. {fault.reason}"
-            ) from None
+            raise TourneyError(f"The opponent {bot.name} failed. {fault.reason}") from None
 
     def _observe(self) -> tuple[Features, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
         view = self.game.view(self.seat)
         mask = self.encoder.mask(view).astype(np.int8)
         return self.encoder.encode(view), {"action_mask": mask, "seat": self.seat}

@@ -1,6 +1,7 @@
 """Views and actions as numbers. A confined bot imports this, so NumPy is loaded only if used."""
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from tourney.errors import TourneyError
 from tourney.games import DEFAULT_GAME, View, game_named
@@ -58,6 +59,10 @@ class Encoder:
         self._facts, self._measure = part.layout(players, self.options), part.measure
         self._masks: dict[tuple[str, ...], bytes] = {}
         self.features = tuple(name for fact in self._facts for name in fact.names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is made afresh, since compiled code can be neither copied nor pickled."""
+        return partial(Encoder, self.game, self.players, version=self.version, **self.options), ()
 
     def encode(self, view: View) -> "NDArray[np.float32]":
         """The view's features. Each is 0 or 1."""

@@ -1,16 +1,20 @@
-"""What every way of training shares: dealing games, reading actions and giving rewards."""
+"""What every way of training shares: dealing games, reading actions, rewards and rendering."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import index
 from random import Random
 from typing import SupportsIndex
+from warnings import warn
 
-from tourney.errors import IllegalAction, TourneyError
-from tourney.games import Game, new_game
+from tourney.errors import IllegalAction, TourneyError, unknown
+from tourney.games import Game, View, new_game
 from tourney.games.chance import random_deal
+from tourney.games.scoring import scoring_of
 from tourney.learning.encoder import Encoder
 
+RENDER_MODES = ["ansi", "human"]
 _MOST_DEALS = 1000
+_WIDTH, _HEIGHT = 80, 40
 
 
 def deal(encoder: Encoder, rng: Random) -> Game:
@@ -43,8 +47,32 @@ def legal_action(encoder: Encoder, game: Game, number: SupportsIndex) -> str:
 
 
 def rewards(game: Game) -> list[float]:
-    """For each seat, the opponents that it beat less those that beat it, as a share of them all."""
-    ranks = game.ranks()
-    return [
-        sum((mine < other) - (mine > other) for other in ranks) / (len(ranks) - 1) for mine in ranks
-    ]
+    """What the game was worth to each seat, from -1 to 1."""
+    scoring, result = scoring_of(game), game.result()
+    worths = [2 * scoring.share(result, seat) - 1 for seat in range(game.players)]
+    if scoring.bounds:
+        return worths
+    rivals = len(scoring.sides) - 1
+    return [round(worth * rivals) / rivals for worth in worths]  # so that 1/3 is exactly 1 / 3
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise unknown("render_mode", str(mode), RENDER_MODES)
+    return mode
+
+
+def rendered(mode: str | None, view: View, names: Sequence[str]) -> str | None:
+    """The board as that seat sees it. `human` prints it, and `ansi` returns it as text."""
+    from tourney.games.drawing import Scene
+    from tourney.ui.terminal.board import drawn
+    from tourney.ui.terminal.console import console
+
+    if mode is None:
+        warn('There is nothing to render without render_mode="ansi" or "human".', stacklevel=3)
+        return None
+    board = drawn(Scene(view, names), _WIDTH, _HEIGHT)
+    if mode == "ansi":
+        return board.plain
+    console().print(board)
+    return None

@@ -76,15 +76,15 @@ class ManyGames:
         return self._decisions()
 
     def rewards(self) -> NDArray[np.float32]:
-        """By game and seat: from 1 for beating everyone to -1. It is 0 until the game is over."""
+        """By game and seat: from 1 for the best result to -1. It is 0 until the game is over."""
         nothing = [0.0] * self.encoder.players
         return np.array(
             [rewards(game) if game.actor is None else nothing for game in self.games], np.float32
         )
 
-    def scores(self) -> NDArray[np.intp]:
-        """By game and seat: the points as the game stands."""
-        return np.array([game.scores() for game in self.games], np.intp)
+    def scores(self) -> NDArray[Any]:
+        """By game and seat: the points as the game stands. Only payoffs may be fractions."""
+        return np.array([game.scores() for game in self.games])
 
     def _are_legal(self, numbers: NDArray[Any]) -> bool:
         return bool(

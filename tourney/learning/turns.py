@@ -10,12 +10,22 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[impo
 
 from tourney.games import DEFAULT_GAME, Game
 from tourney.learning.encoder import Encoder
-from tourney.learning.episodes import deal, first_unfinished, legal_action, rewards
+from tourney.learning.episodes import (
+    RENDER_MODES,
+    checked_render_mode,
+    deal,
+    first_unfinished,
+    legal_action,
+    rendered,
+    rewards,
+)
 
 
-def env(game: str = DEFAULT_GAME, players: int = 2, **options: int) -> AECEnv:
+def env(
+    game: str = DEFAULT_GAME, players: int = 2, *, render_mode: str | None = None, **options: int
+) -> AECEnv:
     """A PettingZoo AEC environment. Its agents are `player_0`, `player_1` and so on, by seat."""
-    return OrderEnforcingWrapper(TurnsEnv(Encoder(game, players, **options)))
+    return OrderEnforcingWrapper(TurnsEnv(Encoder(game, players, **options), render_mode))
 
 
 class TurnsEnv(AECEnv):  # type: ignore[misc]
@@ -23,12 +33,12 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
 
     game: Game
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, render_mode: str | None) -> None:
         super().__init__()
         self.encoder = encoder
         name = f"{encoder.game.replace('-', '_')}_v{encoder.version}"
-        self.metadata = {"name": name, "render_modes": [], "is_parallelizable": False}
-        self.render_mode = None
+        self.metadata = {"name": name, "render_modes": RENDER_MODES, "is_parallelizable": False}
+        self.render_mode = checked_render_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(encoder.players)]
         features, actions = len(encoder.features), len(encoder.actions)
         self.action_spaces: dict[str, Space[Any]] = {
@@ -75,10 +85,23 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
             self.game.apply(legal_action(self.encoder, self.game, action))
             self._move_on()
 
+    def render(self) -> str | None:
+        """The board as the agent that is to act sees it."""
+        view = self.game.view(self.possible_agents.index(self.agent_selection))
+        return rendered(self.render_mode, view, self.possible_agents)
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo asks for this beside `render`."""
+
     def _move_on(self) -> None:
-        if self.game.actor is not None:
+        if self.game.actor is None:
+            self._end()
+        else:
             self.agent_selection = self.agents[self.game.actor]
-            return
+        if self.render_mode == "human":
+            self.render()
+
+    def _end(self) -> None:
         self.rewards = dict(zip(self.agents, rewards(self.game), strict=True))
         self._accumulate_rewards()
         self.terminations = dict.fromkeys(self.agents, True)
