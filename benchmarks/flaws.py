@@ -1,12 +1,14 @@
-"""Whether `tourney review` finds flaws planted in `greedy`, as docs/reviewing-a-bot.md reports.
+"""Whether `tourney review` finds flaws planted in `greedy`, as docs/figures.md reports.
 
-Usage: python benchmarks/flaws.py [--judge BOT] [GAME or FLAW ...]
+Usage: python benchmarks/flaws.py [--judge BOT] [GAME or FLAW or conditions ...]
 
 Each flawed bot plays 200 games against `greedy`, and is then reviewed with the default effort.
+`conditions` takes the flaws that have a condition, and some of those that have none.
 """
 
 import argparse
 import random
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -79,6 +81,45 @@ FLAWS = {  # the game, the phase, and what is done there
 }
 
 
+def only_if(test, flaw):
+    return lambda view, usual: flaw(view, usual) if test(view) else usual
+
+
+def pandas(phase, action, test, words):
+    return "trash-pandas", phase, only_if(test, prefer(action)), words
+
+
+CONDITIONAL = {  # and then the words that the review's condition must hold
+    "timid late": pandas("safe", "stop", lambda v: v.deck_size < 20, "deck has fewer than 20"),
+    "timid early": pandas("safe", "stop", lambda v: v.deck_size >= 32, "deck has 32 or more"),
+    "timid with a pie": pandas("safe", "stop", lambda v: "pie" in v.hand, "has 1 or more pie"),
+    "stops on a mask": pandas("safe", "stop", lambda v: "mask" in v.tokens, "include mask"),
+    "reckless when ahead": pandas(
+        "safe",
+        "roll",
+        lambda v: len(v.stash) > v.stash_sizes[1 - v.seat],
+        "lead in stashed cards is 1 or more",
+    ),
+    "busts with three": pandas("repeat", "bust", lambda v: len(v.tokens) >= 3, "3 or more tokens"),
+    "guards only its hand": pandas(
+        "theft", "pass", lambda v: v.theft.source == "stash", "aimed at stash"
+    ),
+    "draws one when full": pandas("draw2", "draw 1", lambda v: len(v.hand) >= 4, "hand has 4 or"),
+    "stashes nothing late": pandas(
+        "stash2", "done", lambda v: len(v.stash) >= 4, "its stash has 4 or more cards"
+    ),
+    "ignores it near the end": (
+        "trashed",
+        "draw",
+        only_if(
+            lambda v: sum(card in (None, "trashed") for card in v.grids[v.seat]) < 4, prefer("draw")
+        ),
+        "fewer than 4 slots to fill",
+    ),
+}
+UNCONDITIONAL = ("never stops", "sometimes stops", "never blocks", "sometimes ignores it")
+
+
 def play(game_name, phase, flaw, path):
     """Write a log, and return the score that the flaw cost in it."""
     random.seed(1)
@@ -107,9 +148,10 @@ def main():
     parser.add_argument("--judge")
     parser.add_argument("only", nargs="*")
     arguments = parser.parse_args()
-    print(f"{'game':13}{'flaw':23} lost in play  place  cost a game  CPU s")
-    for name, (game, phase, flaw) in FLAWS.items():
-        if arguments.only and not {name, game} & set(arguments.only):
+    print(f"{'game':13}{'flaw':23} lost in play  place  cost a game  CPU s  when")
+    for name, (game, phase, flaw, *words) in (FLAWS | CONDITIONAL).items():
+        sets = {name, game, "conditions"} if words or name in UNCONDITIONAL else {name, game}
+        if arguments.only and not sets & set(arguments.only):
             continue
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "games.jsonl")
@@ -117,9 +159,13 @@ def main():
             mistakes = review(log, "flawed", judge=arguments.judge).mistakes
         places = [place for place, found in enumerate(mistakes, 1) if found.phase == phase]
         cost = sum(found.cost for found in mistakes if found.phase == phase)
+        when = mistakes[places[0] - 1].when if places else None
+        if words or name in UNCONDITIONAL:
+            is_right = re.search(words[0], when or "") if words else places and not when
+            when = f"{'right' if is_right else 'WRONG'}: {when}"
         print(
             f"{game:13}{name:23}{lost:13.1%}{min(places, default='-'):>7}{cost:13.1%}"
-            f"{time.process_time() - began:7.1f}",
+            f"{time.process_time() - began:7.1f}  {when}",
             flush=True,
         )
 

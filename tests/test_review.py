@@ -5,10 +5,12 @@ import shlex
 
 import msgspec
 import pytest
-from helpers import Folder, lines
+from helpers import SEED, Folder, lines
 
 import tourney
 from tourney.workflows.author.review import review, short_reviews
+
+GREEDY = tourney.house_bot("greedy")
 
 
 def with_flaw(phase, action):
@@ -41,7 +43,6 @@ def found(reckless):
 
 
 def test_a_flaw_in_rolling_is_the_only_mistake_and_is_counted_exactly(reckless, found):
-    greedy = tourney.house_bot("greedy")
     decisions = [
         decision
         for record in tourney.open_log(reckless)
@@ -51,9 +52,76 @@ def test_a_flaw_in_rolling_is_the_only_mistake_and_is_counted_exactly(reckless, 
     (mistake,) = found.mistakes
     assert (mistake.phase, mistake.chose, mistake.better) == ("safe", "roll", "stop")
     assert (found.games, found.decisions) == (30, len(decisions))
-    assert mistake.count == sum(one.action != greedy.act(one.view) for one in decisions)
+    assert mistake.count == sum(one.action != GREEDY.act(one.view) for one in decisions)
     assert 0.2 < mistake.interval[0] < mistake.cost < mistake.interval[1]
     assert mistake.cost == pytest.approx(mistake.cost_each * mistake.count / 30, rel=0.01)
+
+
+def test_a_flaw_with_no_condition_gets_none_but_the_judges_rule_is_given(found):
+    (mistake,) = found.mistakes
+    assert mistake.when is None
+    assert "or more tokens are held" in mistake.judge_when
+    assert mistake.cost <= mistake.interval[1] <= 1 - found.score
+
+
+def reviewed(here, flaw, rounds=15, effort=0.1):
+    class Flawed(tourney.Bot):
+        def act(self, view):
+            wish = flaw(self, view)
+            return wish if wish in view.legal else GREEDY.act(view)
+
+    settings = {"rounds": rounds, "seed": SEED, "out": here / "run", "isolation": "none"}
+    log = tourney.run(Flawed, "greedy", **settings)
+    return log, review(log, Flawed, effort=effort)
+
+
+def test_a_conditional_flaw_gets_its_condition_and_the_count_of_such_decisions(here):
+    log, result = reviewed(here, lambda _, view: view.deck_size < 20 and "stop")
+    (mistake,) = result.mistakes
+    assert mistake.when == "the deck has fewer than 20 cards"
+    assert f"when {mistake.when}" in mistake.text
+    late_stops = [
+        one
+        for record in log
+        for one in tourney.decisions(record)
+        if (one.bot, one.action) == ("Flawed", "stop")
+        and one.view.deck_size < 20
+        and "roll" in one.view.legal
+    ]
+    assert mistake.such_decisions == len(late_stops)
+    assert mistake.such_mistakes == sum(GREEDY.act(one.view) == "roll" for one in late_stops)
+
+
+def test_a_flaw_that_comes_at_random_gets_no_condition(here):
+    _, result = reviewed(here, lambda bot, _: bot.rng.random() < 0.3 and "stop")
+    assert (result.mistakes[0].chose, result.mistakes[0].when) == ("stop", None)
+
+
+def test_mistakes_together_cost_no_more_than_the_bot_has_to_gain(here):
+    class Timid(tourney.Bot):
+        def act(self, view):
+            return "stop" if len(view.legal) > 1 and view.phase == "safe" else GREEDY.act(view)
+
+    log = tourney.run(Timid, "random", rounds=15, seed=SEED, out=here / "run", isolation="none")
+    result = review(log, Timid, effort=0.1)
+    assert result.score > 0.8
+    costs = [mistake.cost for mistake in result.mistakes + result.doubts]
+    assert sum(costs) == pytest.approx(1 - result.score, abs=0.001)
+
+
+def test_a_large_cost_that_could_be_luck_is_a_doubt_with_what_to_try(reckless):
+    result = review(reckless, "reckless", effort=0.01)
+    (doubt,) = result.doubts
+    assert (result.mistakes, doubt.chose, doubt.better) == ((), "roll", "stop")
+    assert result.next_effort > 0.01
+    assert f"--effort {result.next_effort}" in result.advice
+
+
+def test_a_row_names_only_actions_that_it_covers(here):
+    _, result = reviewed(here, lambda _, view: view.phase == "repeat" and "bust")
+    for mistake in result.mistakes:
+        assert all(f'"{action}"' in mistake.choice for action in mistake.better_actions)
+    assert {"blammo", "nanners"} <= {mistake.better for mistake in result.mistakes}
 
 
 def test_a_flaw_in_another_game_and_at_three_seats_comes_first(folder):
@@ -88,6 +156,9 @@ def test_habits_count_forced_steps_too_and_put_the_largest_gaps_first(reckless, 
     )
     assert "bust" in list(events)[:3]
     assert list(events).index("turn") > len(events) / 2
+    assert (events["bust"].name, events["play pie"].name) == ("busts", "plays pie")
+    assert events["take-hand"].name == "takes a card from a rival's hand"
+    assert not {"again", "fetch"} & events.keys()  # which only repeat `play pie` and `play feesh`
     sources = [habit.bot for habit in found.habits if habit.kind == "points"]
     assert (len(sources), sum(sources)) == (6, pytest.approx(points / 30, abs=0.01))
 
@@ -101,8 +172,9 @@ def test_the_command_repeats_exactly_fits_a_screen_and_its_example_replays(folde
     assert max(map(len, shown)) <= 80
     example = found.mistakes[0].example
     assert reckless.records[example.id - 1]["moves"][example.move - 1] == [example.seat, "roll"]
-    last = folder.json(*shlex.split(shown[-1])[1:])["events"][-1]["decision"]
-    assert (last["move"], last["seat"]) == (example.move, example.seat)
+    assert shlex.split(shown[-1])[-4:] == ["--step", str(example.before), "--better", "stop"]
+    events = folder.json("replay", reckless, example.id, "--step", example.before + 1)["events"]
+    assert (events[-1]["decision"]["move"], events[-1]["seat"]) == (example.move, example.seat)
 
 
 def test_the_judge_finds_no_mistake_in_itself_even_if_it_remembers_and_plays_at_random(folder):

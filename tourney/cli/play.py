@@ -60,7 +60,7 @@ def play(
     o.check_seat(seat, config.contest.players)
     with o.warned(open_host(config, *named)) as host:
         rivals = practice.opponents(host, config, named)
-        judge = house_bot(default_judge(config.contest.game))
+        judge = house_bot(default_judge(config.contest))
         with seated(practice.seating(config.contest, rivals, seat), judge.act) as person:
             log = practice.practise(host, config, rivals, person, seat)
     show_ending(Narrator(story_of(log.find(1)), None, None))

@@ -21,6 +21,18 @@ _CELL: Final[dict[str | None, str]] = {None: "face down"} | {
     card: "number" if kind in NUMBERS else kind for card, kind in _KIND_OF.items()
 }
 
+# How a review speaks of the facts. It uses only these, which mean the same from every seat.
+WORDS: Final[dict[str, str]] = {
+    "held card": "the card to play is {}",
+    "top discard": "the top discard is {}",
+    "deck": "the deck has {} cards",
+    "reshuffled": "the deck is {} made of reshuffled discards",
+    "my slots to fill": "it has {} slots to fill",
+    "my hands to win": "it has {} hands still to win",
+    **{f"my slot {slot}": f"its slot {slot} is {{}}" for slot in NUMBERS},
+    **{f"{kind} discarded": f"the discard pile has {{}} cards of kind {kind}" for kind in _KINDS},
+}
+
 
 def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
     """Actions name seats by their numbers, so the features do too."""

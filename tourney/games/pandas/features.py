@@ -23,6 +23,36 @@ _BASE: Final = 19  # for a kind's counts; with a power of two, they would collid
 _SIZES: Final = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15]
 _LEADS: Final = [-6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 7]
 
+# How a review speaks of the facts. It uses only these, which a bot can read from its view.
+WORDS: Final[dict[str, str]] = {
+    "bonus turn": "it is {} a bonus turn",
+    "token that a blammo gives back": "the last roll was {}",
+    "resolving again": "a pie is {} about to repeat the token",
+    "stashed by this token": "this token has stashed {} cards",
+    "shown card": "the shown card is {}",
+    "theft from": "the theft is aimed at {}",
+    "tokens has": "the tokens held include {}",
+    "tokens": "{} tokens are held",
+    "deck": "the deck has {} cards",
+    "hand": "its hand has {} cards",
+    "rival hand": "its rival's hand has {} cards",
+    "hand lead": "its lead in cards in hand is {}",
+    "stash": "its stash has {} cards",
+    "rival stash": "its rival's stash has {} cards",
+    "stash lead": "its lead in stashed cards is {}",
+} | {
+    f"{card} {place}": sentence.replace("CARD", card)
+    for card in CARDS
+    for place, sentence in [
+        ("in hand", "its hand has {} CARD"),
+        ("playable", "it has {} CARD ready to play"),
+        ("stashed", "its stash has {} CARD"),
+        ("discarded", "the discard pile has {} CARD"),
+        ("in rival hand", "it knows of {} CARD in its rival's hand"),
+        ("in rival stash", "it knows of {} CARD in its rival's stash"),
+    ]
+}
+
 
 def layout(players: int, options: Mapping[str, int]) -> list[Fact]:
     facts: list[Fact] = [

@@ -19,12 +19,12 @@ from tourney.entrants.entrant import name_for
 from tourney.entrants.paths import to_disk
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host, private_paths
-from tourney.ratings.intervals import Score
 from tourney.ratings.progress import Bars, no_bars
+from tourney.ratings.sequential import swing_of
 from tourney.ratings.tally import Tally
 from tourney.runs.log import Log, open_log
 from tourney.runs.record import Record
-from tourney.settings import check_range
+from tourney.settings import Contest, check_range
 from tourney.workflows.author.review.habits import habits_of
 from tourney.workflows.author.review.judging import (
     Judge,
@@ -32,9 +32,10 @@ from tourney.workflows.author.review.judging import (
     house_judge,
     judge_named,
     opinions,
+    seats_of,
 )
 from tourney.workflows.author.review.judging import default_judge as default_judge
-from tourney.workflows.author.review.mistakes import mistakes_among
+from tourney.workflows.author.review.mistakes import Stakes, mistakes_among
 from tourney.workflows.author.review.report import Review as Review
 from tourney.workflows.author.review.rollouts import Rollouts
 from tourney.workflows.trust import configure_for
@@ -45,6 +46,8 @@ _MOVES_IN_GAMES = 40_000
 _STEPS_OF_ROLLOUTS = 350_000
 _RECORDS_READ = 50_000  # or more, until the bot has played
 _FEWEST_GAMES = 30
+_SHORT_GAME = 20  # moves. In a shorter game a judge is quicker, and is asked more
+_MOST_EFFORT = 100
 _SHORT, _ALL_SHORT = 0.06, 1.8  # the most effort for one short review, and for all together
 
 
@@ -77,7 +80,7 @@ def review_of(
     bars: Bars = no_bars,
     warn: Callable[[Host], Host] = lambda host: host,
 ) -> Review:
-    check_range("--effort", effort, 0.01, 100)
+    check_range("--effort", effort, 0.01, _MOST_EFFORT)
     bot = log.name_of(bot)
     samples = _samples(log, [bot], effort, bars)
     if bot not in samples:
@@ -90,7 +93,7 @@ def review_of(
     if judge is None:
         if config.params_from("flag"):
             raise TourneyError("--param sets a param of the judge, so it needs a --judge.")
-        return _review(bot, samples[bot], house_judge(first.game), effort, bars)
+        return _review(bot, samples[bot], None, effort, bars)
     entrant = judge_named(judge, log)
     host = Host(config.machine.isolation, private_paths(log.path, Path(to_disk(entrant.origin))))
     with warn(host), hosted_judge(host, entrant, config) as hosted:
@@ -102,8 +105,7 @@ def short_reviews(log: Log, bots: Collection[str]) -> Iterator[Review]:
     effort = min(_SHORT, _ALL_SHORT / max(1, len(bots)))
     samples = _samples(log, bots, effort, no_bars)
     for bot in filter(samples.__contains__, bots):
-        first = samples[bot][0]
-        yield _review(bot, samples[bot], house_judge(first.game), effort, no_bars)
+        yield _review(bot, samples[bot], None, effort, no_bars)
 
 
 def _samples(log: Log, bots: Collection[str], effort: float, bars: Bars) -> dict[str, list[Record]]:
@@ -112,7 +114,7 @@ def _samples(log: Log, bots: Collection[str], effort: float, bars: Bars) -> dict
     samples, seen = defaultdict[str, list[Record]](list), Counter[str]()
     with bars(None, "Reading", "games") as progress:
         for read, record in enumerate(log, 1):
-            for bot in filter(wanted.__contains__, record.seats):
+            for bot in filter(wanted.__contains__, dict.fromkeys(record.seats)):
                 place = rng.randrange(seen[bot] + 1)
                 seen[bot] += 1
                 if seen[bot] <= size:
@@ -126,40 +128,55 @@ def _samples(log: Log, bots: Collection[str], effort: float, bars: Bars) -> dict
     return samples
 
 
-def _review(bot: str, sample: list[Record], judge: Judge, effort: float, bars: Bars) -> Review:
+def _review(
+    bot: str, sample: list[Record], judge: Judge | None, effort: float, bars: Bars
+) -> Review:
     length = fmean(len(record.moves) for record in sample)
     records = sample[: max(_FEWEST_GAMES, int(_MOVES_IN_GAMES * effort / (length or 1)))]
-    tally = Tally()
+    tally, first = Tally(), records[0]
     for record in records:
         tally.add(record)  # which refuses games of different kinds
+    contest = Contest(game=first.game, options=dict(first.options), players=len(first.seats))
+    judge, scoring = judge or house_judge(contest), contest.scoring
+    shares = [record.share(bot) for record in records]
+    score = fmean(shares)
+    stakes = Stakes(1 - round(score, 4))
+    if scoring.bounds:
+        least, most = scoring.bounds
+        stakes = Stakes(stakes.room, swing_of(Counter(shares)) or 1, most - least)
     made = sum(_decisions_in(record, bot) for record in records)
-    asked = min(made, ceil(judge.decisions * effort))
-    disagreements = []
+    wanted = ceil(judge.decisions * effort * max(1, _SHORT_GAME / (length or 1)))
+    asked = min(made, wanted) if contest.can_sample else 0
+    judged = []
     with bars(asked, "Judging", "decisions") as progress:
         for opinion in islice(opinions(judge, bot, records), asked):
-            if opinion.chose != opinion.better:
-                disagreements.append(opinion)
+            judged.append(opinion)
             progress(1)
     steps, games = round(_STEPS_OF_ROLLOUTS * effort), len(records) * asked / (made or 1)
     # A shorter rollout trusts the estimate more, but it has less noise, which suits a quick look.
-    rollouts = Rollouts(tally.game, turns=1 if effort < 0.25 else 2)
+    rollouts = Rollouts(contest.game, turns=1 if effort < 0.25 else 2)
     with bars(steps, "Playing out the choices", "steps") as progress:
-        mistakes = mistakes_among(disagreements, games, rollouts, steps, progress)
+        found = mistakes_among(judged, games, stakes, rollouts, steps, progress)
+    next_effort = min(_MOST_EFFORT, ceil(effort * max(2, found.more_work)))
     return Review(
         bot=bot,
-        game=tally.game,
+        game=contest.game,
         judge=judge.name,
         games=len(records),
-        score=round(Score(tally.series[bot]).value, 4),
-        forfeits=sum(count for (name, _), count in tally.faults.items() if name == bot),
+        score=round(score, 4),
+        forfeits=sum(record.fault_by(bot) is not None for record in records),
         decisions=asked,
-        disagreements=len(disagreements),
+        disagreements=sum(opinion.chose != opinion.better for opinion in judged),
         habits=habits_of(bot, records),
-        mistakes=mistakes,
+        mistakes=found.mistakes,
+        doubts=found.doubts,
+        next_effort=next_effort if found.doubts and next_effort > effort else None,
+        payoff=round(scoring.payoff(score), 4) if scoring.bounds else None,
+        can_judge=contest.can_sample,
     )
 
 
 def _decisions_in(record: Record, bot: str) -> int:
-    seat = record.seats.index(bot)
-    fault = record.fault_of(seat)
-    return sum(mover == seat for mover, _ in record.moves[: fault.move if fault else None])
+    ends = {seat: len(record.moves) for seat in seats_of(bot, record)}
+    ends |= {fault.seat: fault.move for fault in record.faults if fault.seat in ends}
+    return sum(made < ends.get(seat, 0) for made, (seat, _) in enumerate(record.moves))

@@ -1,42 +1,102 @@
 """What happens to a bot in an average game, beside what happens to its opponents."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Literal
 
 from tourney.games import game_named
-from tourney.replay.frames import events_in
+from tourney.games.events import WHOLE, EventType, Note
+from tourney.games.forfeits import FORFEIT
 from tourney.replay.moves import Replay
 from tourney.runs.record import Record
+from tourney.text import listed
 from tourney.workflows.author.review.report import Habit
+
+_TWINS = 0.05  # events that come apart less often than this are two names for one thing
+_WORTH_NAMING = 0.1  # of the events of one kind
+_ANY = {
+    "seat": "it",
+    "other": "a rival",
+    "card": "a card",
+    "cards": "cards",
+    "count": "some",
+    "token": "a token",
+    "slot": "a slot",
+}
 
 
 def habits_of(bot: str, records: Sequence[Record]) -> tuple[Habit, ...]:
     """With the largest gap first."""
-    mine, theirs = Counter[Any](), Counter[Any]()
-    for record in records:
-        own_seat = record.seats.index(bot)
-        for seat, key, amount in _measures(record):
-            (mine if seat == own_seat else theirs)[key] += amount
-    habits = []
-    for kind, what in sorted(mine.keys() | theirs.keys()):
-        own = mine[kind, what] / len(records)
-        others = theirs[kind, what] / len(records) / (len(records[0].seats) - 1)
-        gap = abs(own - others) / (abs(own) + abs(others) + 1)
-        habits.append(Habit(what, kind, round(own, 3), round(others, 3), round(gap, 3)))
-    return tuple(sorted(habits, key=lambda habit: -habit.gap))
+    seats = len(records[0].seats)
+    # Each measure has an amount for each seat of each game.
+    events = defaultdict[str, list[float]](lambda: [0.0] * seats * len(records))
+    points = defaultdict[str, list[float]](lambda: [0.0] * seats * len(records))
+    stories = defaultdict[str, Counter[EventType]](Counter)
+    for number, record in enumerate(records):
+        notes, sources = _notes_and_points(record)
+        for kind, note in notes:
+            if (event := note[WHOLE]) and event.seat is not None:
+                events[_what(kind)][number * seats + event.seat] += 1
+                stories[_what(kind)][kind] += 1
+        for source, amounts in sources.items():
+            points[source][number * seats : (number + 1) * seats] = amounts
+    sitters = (name for record in records for name in record.seats)
+    own = {place for place, name in enumerate(sitters) if name == bot}
+    habits = [_habit(what, "points", what, points[what], own) for what in points]
+    kept: list[str] = []
+    # Of two twins the rules list the cause first, such as a card before what it does.
+    for what in dict.fromkeys(map(_what, (*game_named(records[0].game).event_types, FORFEIT))):
+        if what in events and not any(_are_twins(events[what], events[other]) for other in kept):
+            kept.append(what)
+            habits.append(_habit(what, "event", _name(stories[what]), events[what], own))
+    return tuple(sorted(habits, key=lambda habit: (-habit.gap, habit.kind, habit.what)))
 
 
-def _measures(record: Record) -> Iterator[tuple[int, tuple[str, str], int]]:
-    """A seat, what is measured, and how much of it there was."""
-    # Where the rules tell events apart by their card, as they do plays, so do we.
-    by_card = {each.kind for each in game_named(record.game).event_types if each.card}
+def _notes_and_points(
+    record: Record,
+) -> tuple[list[tuple[EventType, Note]], dict[str, Sequence[float]]]:
+    notes = [(FORFEIT, FORFEIT.note(seat=fault.seat)) for fault in record.faults]
     replay = Replay(record)
-    for event in events_in(replay):
-        if event.seat is not None:
-            named = event.kind in by_card and event.card
-            yield event.seat, ("event", f"{event.kind} {event.card}" if named else event.kind), 1
-    sources = replay.game.points_by_source() or {"the whole game": list(record.scores)}
-    for source, points in sources.items():
-        for seat, amount in enumerate(points):
-            yield seat, ("points", source), amount
+    replay.game.observer = lambda kind, note: notes.append((kind, note))
+    replay.check()
+    return notes, {**replay.game.points_by_source()} or {"the whole game": record.scores}
+
+
+def _what(kind: EventType) -> str:
+    """Where the rules tell events apart by their card, as they do plays, so do we."""
+    return f"{kind.kind} {kind.card}" if kind.card else kind.kind
+
+
+def _are_twins(first: list[float], second: list[float]) -> bool:
+    apart = sum(abs(one - other) for one, other in zip(first, second, strict=True))
+    # Two events that happen once to every seat of every game need have nothing in common.
+    return apart <= _TWINS * sum(first) and len(set(first)) > 1
+
+
+def _habit(
+    what: str, kind: Literal["event", "points"], name: str, amounts: list[float], own: set[int]
+) -> Habit:
+    mine = fmean(amounts[place] for place in own)
+    theirs = fmean(amount for place, amount in enumerate(amounts) if place not in own)
+    gap = abs(mine - theirs) / (abs(mine) + abs(theirs) + 1)
+    return Habit(what, kind, round(mine, 3), round(theirs, 3), round(gap, 3), name)
+
+
+def _name(stories: Counter[EventType]) -> str:
+    """What the seat does, from the sentences in which the game tells events of one kind."""
+    usual = [kind for kind, count in stories.items() if count >= _WORTH_NAMING * stories.total()]
+    deeds = sorted({_deed(kind) for kind in usual or stories})
+    distinct = [deed for deed in deeds if not any(deed.startswith(f"{each} ") for each in deeds)]
+    return listed(distinct, "or")
+
+
+def _deed(kind: EventType) -> str:
+    """`{seat} plays {card} to roll again.` gives `plays blammo`."""
+    told = re.search(r"(?:^|, \w+ )\{seat\} (.*)", kind.story)
+    if told is None:  # the seat is not the subject of the sentence
+        return f'has the event "{_what(kind)}"'
+    deed = re.split(r"[:,;] | and | to (?!\{)", told[1])[0].rstrip(".")
+    words = _ANY | ({"card": kind.card} if kind.card else {})
+    return re.sub(r"(?:slot )?\{(\w+)[^}]*\}", lambda name: words[name[1]], deed)

@@ -18,7 +18,7 @@ from tourney.house.policies import policy
 from tourney.replay.moves import Move, Replay
 from tourney.runs.log import Log, Run
 from tourney.runs.record import Record
-from tourney.settings import Config
+from tourney.settings import Config, Contest
 from tourney.workflows.admission import check_param_names, require
 
 
@@ -39,9 +39,11 @@ class Opinion(NamedTuple):
     better: str
 
 
-def default_judge(game: str) -> str:
+def default_judge(contest: Contest) -> str:
     """The name of the house bot that judges this game, unless another is chosen."""
-    return "greedy" if policy(game, "greedy") else "search"
+    if policy(contest.game, "greedy"):
+        return "greedy"
+    return "search" if contest.can_sample else "random"
 
 
 def _decisions(house_name: str, game: str) -> int:
@@ -51,10 +53,10 @@ def _decisions(house_name: str, game: str) -> int:
     return 20_000 if house_name == "greedy" else 4000
 
 
-def house_judge(game: str) -> Judge:
+def house_judge(contest: Contest) -> Judge:
     """The default judge. It is tourney's own code, so it needs no process of its own."""
-    name = default_judge(game)
-    return Judge(name, HousePlayer(type(house_bot(name)), {}), _decisions(name, game))
+    name = default_judge(contest)
+    return Judge(name, HousePlayer(type(house_bot(name)), {}), _decisions(name, contest.game))
 
 
 @contextmanager
@@ -78,13 +80,18 @@ def judge_named(bot: AnyBot, log: Log) -> Entrant:
         raise
 
 
+def seats_of(bot: str, record: Record) -> list[int]:
+    """In a game of teams it has several."""
+    return [seat for seat, name in enumerate(record.seats) if name == bot]
+
+
 def opinions(judge: Judge, bot: str, records: Iterable[Record]) -> Iterator[Opinion]:
     """The judge sees all of the seat's views in order, and has the bot's own source of chance.
 
     So a bot that remembers, or that plays at random, still agrees with itself.
     """
-    for record in records:
-        seat, replay = record.seats.index(bot), Replay(record)
+    for record, seat in ((each, seat) for each in records for seat in seats_of(bot, each)):
+        replay = Replay(record)
         try:
             judge.player.start(start_for(replay.game, seat, judge.move_time))
             for move in replay:

@@ -6,8 +6,12 @@ import msgspec
 from msgspec.structs import asdict
 
 from tourney.errors import unknown
+from tourney.games import game_named
 from tourney.ratings.notebook import html_paragraphs, html_table
-from tourney.text import counted
+from tourney.text import counted, listed
+
+_ACTIONS_NAMED = 3
+_MOSTLY_RIGHT = 0.02  # a bot with no more than this to gain learns little from these opponents
 
 
 class Habit(msgspec.Struct, frozen=True):
@@ -19,15 +23,20 @@ class Habit(msgspec.Struct, frozen=True):
     opponents: float
     gap: float
     """The difference as a share of the sum plus 1, so that rare and common events compare."""
+    name: str = ""
+    """`what` in plain words, such as "plays pie"."""
 
     @property
     def text(self) -> str:
-        measure = f"Points from {self.what}" if self.kind == "points" else f'"{self.what}" events'
-        return f"{measure}: {self.bot:.2f} a game, against {self.opponents:.2f} for its opponents."
+        if self.kind == "points":
+            own = f"It gets {self.bot:.1f} points a game from {self.name}"
+        else:
+            own = f"It {self.name} {self.bot:.1f} times a game"
+        return f"{own}, against {self.opponents:.1f} for its opponents."
 
 
 class Example(msgspec.Struct, frozen=True):
-    """One decision, which `tourney replay ID --seat SEAT --step STEP` shows."""
+    """One decision. In a replay, the bot is about to make it at `before`, and has at `step`."""
 
     id: int
     move: int
@@ -35,6 +44,7 @@ class Example(msgspec.Struct, frozen=True):
     seat: int
     chose: str
     better: str
+    before: int = 0
 
 
 class Mistake(msgspec.Struct, frozen=True):
@@ -45,21 +55,69 @@ class Mistake(msgspec.Struct, frozen=True):
     better: str
     count: int
     cost: float
-    """The chance of winning that they lose together in an average game, from 0 to 1."""
+    """The score that they lose together in an average game, from 0 to 1."""
     interval: tuple[float, float]
     """The 95% interval of `cost`."""
     cost_each: float
     example: Example
+    when: str | None = None
+    """The condition under which the bot makes this mistake. None if it makes it throughout."""
+    judge_when: str | None = None
+    """For a mistake with no `when`: the condition under which the judge prefers `better`."""
+    such_decisions: int = 0
+    """How often the bot chose so under the condition, or at all if there is none."""
+    such_mistakes: int = 0
+    """How many of those were this mistake."""
+    cost_payoff: float | None = None
+    """`cost` in the game's own units, if it is played for payoffs."""
+    chose_actions: dict[str, int] = {}
+    """How often each action was the one chosen, with the commonest first."""
+    better_actions: dict[str, int] = {}
+
+    def in_units(self, cost: float) -> str:
+        """A cost as a percentage, or as a payoff in a game that is played for those."""
+        if self.cost_payoff is None:
+            return f"{cost:.1%}"
+        return f"{cost * self.cost_payoff / (self.cost or 1):.3g}"
+
+    @property
+    def choice(self) -> str:
+        """Such as: chose "stop" where "roll" was better."""
+        chose, better, example = self.chose_actions, self.better_actions, self.example
+        if len(better) > 1 and self.chose.split()[:1] == self.better.split()[:1]:
+            return (
+                f'chose the wrong "{self.better}",'
+                f' most often "{example.chose}" where "{example.better}" was better'
+            )
+        if len(chose) > _ACTIONS_NAMED and example.better.split()[:1] == [self.chose]:
+            return f'chose another "{self.chose}" where "{self.better}" was better'
+        return f"chose {_named(chose, self.chose)} where {_named(better, self.better)} was better"
+
+    @property
+    def condition(self) -> str:
+        """When it is a mistake, and how surely, in a sentence."""
+        counts = f"{self.such_mistakes:,} of {counted(self.such_decisions, 'such decision')}"
+        if self.when:
+            return f"It goes wrong when {self.when}: in {counts}."
+        if self.judge_when:
+            return f"The judge's choice is the better one when {self.judge_when}: in {counts}."
+        return f"It goes wrong in {counts}."
 
     @property
     def text(self) -> str:
-        example, choice = self.example, f'"{self.chose}" where "{self.better}" was better'
-        if self.chose == self.better:
-            choice = f'the wrong "{self.chose}", such as "{example.chose}" for "{example.better}"'
+        loss = f"score by about {100 * self.cost:.1f} percentage points"
+        if self.cost_payoff is not None:
+            loss = f"payoff by about {self.cost_payoff:.3g} a game"
         return (
-            f'In the phase "{self.phase}" it chose {choice}, {counted(self.count, "time")}.'
-            f" That lowers its chance of winning a game by about {self.cost:.1%}."
+            f'In the phase "{self.phase}" it {self.choice}, {counted(self.count, "time")}.'
+            f" {self.condition} That lowers its {loss}."
         )
+
+
+def _named(actions: dict[str, int], verb: str) -> str:
+    if len(actions) > _ACTIONS_NAMED:
+        return f'one of the "{verb}" actions'
+    return listed((f'"{action}"' for action in actions), "or")
 
 
 class Review(msgspec.Struct, frozen=True):
@@ -77,11 +135,29 @@ class Review(msgspec.Struct, frozen=True):
     disagreements: int
     habits: tuple[Habit, ...]
     mistakes: tuple[Mistake, ...]
+    doubts: tuple[Mistake, ...] = ()
+    """What looks like a large mistake, but could still be luck."""
+    next_effort: float | None = None
+    """The effort that would probably settle the first doubt."""
+    payoff: float | None = None
+    """`score` in the game's own units, if it is played for payoffs."""
+    can_judge: bool = True
+    """False for a game without `view.sample`, where choices cannot be played out."""
+
+    @property
+    def headline(self) -> str:
+        result = f"a score of {self.score:.1%}"
+        if self.payoff is not None:
+            result = f"a mean payoff of {self.payoff:.3g}"
+        games = counted(self.games, "game")
+        return f"{self.bot} at {game_named(self.game).title}: {result} in the {games} reviewed"
 
     @property
     def summary(self) -> str:
         """What the judge found, in a sentence."""
         decisions = counted(self.decisions, "decision")
+        if not self.can_judge:
+            return "Mistakes cannot be looked for, as this game has no view.sample to try moves in."
         if not self.decisions:
             return "It made no legal move, so there is none to judge."
         if not self.disagreements:
@@ -91,6 +167,17 @@ class Review(msgspec.Struct, frozen=True):
             return f"No clear mistakes: the judge, {found}, but none is shown to cost anything."
         return f"Mistakes: the judge, {found}."
 
+    @property
+    def advice(self) -> str:
+        """What to try next, if there is more to find than the mistakes that are listed."""
+        if self.mistakes and self.score >= 1 - _MOSTLY_RIGHT:
+            return "It has next to nothing to gain here. Review a run against stronger opponents."
+        if self.next_effort:
+            return f"To settle what is in doubt, review it with --effort {self.next_effort:g}."
+        if self.decisions and not self.mistakes:
+            return "To find more, try a stronger --judge, more games or a higher --effort."
+        return ""
+
     def rows(self, part: Literal["mistakes", "habits"] = "mistakes") -> list[dict[str, Any]]:
         """A flat dict for each mistake, or for each habit. `pandas.DataFrame` takes the list."""
         if part == "habits":
@@ -99,6 +186,7 @@ class Review(msgspec.Struct, frozen=True):
             raise unknown("part of a review", str(part), ("mistakes", "habits"))
         return [
             {name: getattr(mistake, name) for name in _PLAIN_COLUMNS}
+            | {"when": mistake.when or "", "judge_when": mistake.judge_when or ""}
             | dict(zip(("cost_low", "cost_high"), mistake.interval, strict=True))
             | {f"example_{key}": value for key, value in asdict(mistake.example).items()}
             for mistake in self.mistakes
@@ -108,21 +196,33 @@ class Review(msgspec.Struct, frozen=True):
         mistakes = [
             {
                 "phase": mistake.phase,
-                "chose": mistake.chose,
-                "better": mistake.better,
+                "chose": listed(mistake.chose_actions, "or"),
+                "better": listed(mistake.better_actions, "or"),
+                "when": mistake.condition,
                 "count": mistake.count,
-                "cost a game": f"{mistake.cost:.1%}",
-                "95% interval": "{:.1%} to {:.1%}".format(*mistake.interval),
-                "example": f"game {mistake.example.id}, step {mistake.example.step}",
+                "cost a game": mistake.in_units(mistake.cost),
+                "95% interval": " to ".join(map(mistake.in_units, mistake.interval)),
+                "example": f"game {mistake.example.id}, step {mistake.example.before}",
             }
             for mistake in self.mistakes
         ]
-        scored = f"{self.bot} scored {self.score:.1%} in {counted(self.games, 'game')}."
+        habits = [
+            {
+                "habit": habit.name if habit.kind == "event" else f"points from {habit.name}",
+                "its own": habit.bot,
+                "its opponents'": habit.opponents,
+            }
+            for habit in self.habits
+        ]
+        doubts = [f"In doubt: {doubt.text}" for doubt in self.doubts]
         return (
-            html_paragraphs([scored, self.summary])
+            html_paragraphs([self.headline, self.summary])
             + html_table("", mistakes)
-            + html_table("Habits, in an average game", self.rows("habits"))
+            + html_paragraphs(filter(None, [*doubts, self.advice]))
+            + html_table("Habits, in an average game", habits)
         )
 
 
-_PLAIN_COLUMNS = ("phase", "chose", "better", "count", "cost", "cost_each")
+_PLAIN_COLUMNS = (
+    "phase", "chose", "better", "count", "cost", "cost_each", "such_decisions", "such_mistakes",
+)  # fmt: skip
