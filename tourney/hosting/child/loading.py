@@ -4,7 +4,7 @@ import errno
 import inspect
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -132,12 +132,19 @@ def _several(value: Sequence[str] | Sequence[int] | int) -> list:  # type: ignor
     return [value] if isinstance(value, str | int) else list(value or ())
 
 
-def explained(error: BaseException, directory: Path) -> Forfeit:
-    """An exception in a bot as its fault, with the traceback cut to the author's own code."""
+def explained(
+    error: BaseException, directory: Path, own_name: Callable[[str], str | None] | None = None
+) -> Forfeit:
+    """An exception in a bot as its fault, with the traceback cut to the author's own code.
+
+    That is the code in `directory`, or else the files to which `own_name` gives a name.
+    """
     if isinstance(error, Forfeit):
         return error
     report = traceback.TracebackException.from_exception(error)
-    _keep_frames(report, str(directory))
+    _keep_frames(
+        report, own_name or (lambda file: file if file.startswith(str(directory)) else None)
+    )
     if isinstance(error, SyntaxError) and error.lineno:
         summary = f"{type(error).__name__}: {error.msg} ({error.filename}, line {error.lineno})"
     else:
@@ -154,11 +161,15 @@ def explained(error: BaseException, directory: Path) -> Forfeit:
     return Forfeit(kind, relative(reason), relative("".join(report.format())[-8000:]))
 
 
-def _keep_frames(report: traceback.TracebackException, root: str) -> None:
+def _keep_frames(
+    report: traceback.TracebackException, own_name: Callable[[str], str | None]
+) -> None:
     waiting = [report]
     while waiting:
         part = waiting.pop()
-        part.stack[:] = [frame for frame in part.stack if frame.filename.startswith(root)]
+        for frame in part.stack:
+            frame.filename = own_name(frame.filename) or ""
+        part.stack[:] = [frame for frame in part.stack if frame.filename]
         waiting += [other for other in (part.__cause__, part.__context__) if other]
 
 

@@ -1,5 +1,7 @@
 """A class of the caller's own, which plays in the caller's process with no limits."""
 
+import sys
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from time import process_time
@@ -9,6 +11,7 @@ from tourney.entrants.classes import ClassEntrant
 from tourney.hosting.child.generators import PROCESS_OWN, Generators
 from tourney.hosting.child.guest import Guest
 from tourney.hosting.child.loading import explained, greeting_of
+from tourney.hosting.interpreter import PACKAGE
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.protocol import Greeting, Start
@@ -47,6 +50,17 @@ class ClassPlayer(Player):
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:
-            raise explained(error, self.guest.home) from None
+            raise explained(error, self.guest.home, _own_name) from None
         finally:
             PROCESS_OWN.use()
+
+
+def _own_name(file: str) -> str | None:
+    """What a class's author calls this file, such as `Cell In[3]`. None for a library's."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if cell := shell and getattr(shell.compile, "format_code_name", lambda _: None)(file):
+        return " ".join(cell)
+    libraries = PACKAGE, Path(sysconfig.get_path("stdlib"))
+    if any(map(Path(file).is_relative_to, libraries)) or file.startswith("<frozen"):
+        return None
+    return None if {"site-packages", "dist-packages"} & {*Path(file).parts} else file
