@@ -60,6 +60,7 @@ def debug(
     import msgspec
 
     from tourney.hosting.identity import what_plays
+    from tourney.runs.log import Run
     from tourney.settings.config import TRIAL_KEYS
     from tourney.ui.terminal.console import print_bytes, print_json, print_status
     from tourney.ui.terminal.debug import show_answers
@@ -105,3 +106,8 @@ def debug(
     else:
         fault = record.fault_of(place)
         show_answers(entrant.name, answers, fault.kind if fault else None)
+    if not isinstance(log, Run):
+        print_status(
+            "This is not the run's folder, so the bot was not shown the games that came before."
+            " A bot that remembers earlier games may choose otherwise than it did in the run."
+        )

@@ -202,7 +202,7 @@ def run(
         source = None if beacon_source is None else beacon_text("--beacon-source", beacon_source)
         running.freeze(config, changes, source, as_json)
     else:
-        running.begin(config, changes, as_json)
+        running.begin(config, flags, changes, as_json)
 
 
 def _check_together(params: dict[str, Any], house: bool | None) -> None:

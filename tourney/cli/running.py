@@ -9,6 +9,7 @@ from tourney.errors import TourneyError
 from tourney.runs.log import Run, open_log
 from tourney.runs.manifest import LeftOut
 from tourney.settings import Config
+from tourney.settings.workspace import LEDGER
 from tourney.text import command
 from tourney.ui.terminal.console import print_json, print_result, print_status, warn
 from tourney.ui.terminal.run import Announcer, resume_command, show_forecast, warn_about
@@ -75,8 +76,12 @@ def freeze(
     show(f"The run is frozen. Publish the plan now. {when}: {again}")
 
 
-def begin(config: Config, changes: Changes | None, as_json: bool) -> None:
-    _show(tournament.begin(config, Announcer(config.machine.isolation), changes), as_json)
+def begin(config: Config, flags: dict[str, Any], changes: Changes | None, as_json: bool) -> None:
+    # An author names some bots, in a folder with no entries and no contest's settings.
+    settings_in_file = config.given.keys() - flags.keys() - {"params"}
+    is_contest = changes or config.out or settings_in_file or "bots" not in flags or LEDGER.exists()
+    announcer = Announcer(config.machine.isolation, bool(is_contest))
+    _show(tournament.begin(config, announcer, changes), as_json)
 
 
 def resume(

@@ -19,7 +19,7 @@ from tourney.ui.numbers import disk
 from tourney.ui.terminal.console import print_result, print_status, warn, warn_if_weak
 from tourney.ui.terminal.progress import progress_bar
 from tourney.workflows.tournament.forecast import Forecast
-from tourney.workflows.tournament.preparing import PreparedRun
+from tourney.workflows.tournament.preparing import GUESSABLE, PreparedRun
 from tourney.workflows.tournament.run import Watcher
 from tourney.workflows.trust import excess
 
@@ -88,8 +88,10 @@ def resume_command(path: Path, manifest: Manifest, isolation: str) -> str:
 class Announcer(Watcher):
     bars = staticmethod(progress_bar)
 
-    def __init__(self, isolation: str) -> None:
+    def __init__(self, isolation: str, is_contest: bool = True) -> None:
         self.isolation = isolation
+        self.is_contest = is_contest
+        """An author who tries out bots has nothing to publish, and no seed to keep secret."""
 
     def opened(self, host: Host) -> None:
         warn_if_weak(host.weakness)
@@ -97,6 +99,8 @@ class Announcer(Watcher):
     def prepared(self, host: Host, run: PreparedRun) -> None:
         for line in describe(host, run.manifest):
             print_status(line)
+        if not self.is_contest and GUESSABLE in run.notices:
+            run.notices.remove(GUESSABLE)
         warn_about(run)
 
     def copied(self, games: int, run: PreparedRun) -> None:
@@ -104,8 +108,9 @@ class Announcer(Watcher):
 
     @contextmanager
     def playing(self, folder: RunFolder) -> Iterator[None]:
-        print_status(f"Commitment: {folder.manifest.commitment}")
-        print_status(f"Plan: {hashed(plan_of(folder.manifest))}")
+        if self.is_contest:
+            print_status(f"Commitment: {folder.manifest.commitment}")
+            print_status(f"Plan: {hashed(plan_of(folder.manifest))}")
         again = resume_command(folder.path, folder.manifest, self.isolation)
         hint = f"No finished round is lost. To go on: {again}"
         try:

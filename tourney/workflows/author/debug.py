@@ -62,12 +62,13 @@ def seat_for(log: Log, record: Record, entrant: Entrant, seat: int | None) -> tu
     same = [] if entrant.is_house else [n for n in record.seats if hashes.get(n) == entrant.hash]
     if seat is not None:
         return seat, record.seats[seat] if record.seats[seat] in same else entrant.name
-    name = same[0] if len(same) == 1 else entrant.name
+    name = same[0] if len(set(same)) == 1 else entrant.name
     if name not in record.seats:
         seats = ", ".join(f"{place} was {bot}" for place, bot in enumerate(record.seats))
         what = "sat in several seats of" if same else "did not play in"
         raise TourneyError(f"{name} {what} game {record.id}. Choose its seat with --seat: {seats}.")
-    return record.seats.index(name), name
+    fault = record.fault_by(name)  # of a team's seats, that is the one to ask about
+    return fault.seat if fault else record.seats.index(name), name
 
 
 def configured_as(name: str, entrant: Entrant, log: Log, config: Config, host: Host) -> Entrant:

@@ -36,6 +36,11 @@ from tourney.settings import Config
 from tourney.settings.workspace import LEDGER, LOGS
 from tourney.workflows.tournament.field import Field
 
+GUESSABLE = (
+    "This seed is guessable, and a bot that guesses it can work out the cards."
+    " For a contest, leave out --seed or give 32 random hex digits."
+)
+
 
 @dataclass
 class PreparedRun:
@@ -78,10 +83,7 @@ def prepare(
         left_out=tuple(field.left_out.values()), disqualified=tuple(field.disqualified.values())
     )
     if _guessable(seed) and not all(entrant.is_house for entrant in entrants):
-        run.notices.append(
-            "This seed is guessable, and a bot that guesses it can work out the cards."
-            " For a contest, leave out --seed or give 32 random hex digits."
-        )
+        run.notices.append(GUESSABLE)
     return run
 
 
@@ -111,7 +113,7 @@ def manifest_for(
 
 
 def _stored(bot: Entrant) -> EntrantInfo:
-    info = EntrantInfo(bot.name, bot.hash, bot.origin, bot.entry, bot.params)
+    info = EntrantInfo(bot.name, bot.hash, bot.origin, bot.entry, bot.params, bot.built)
     try:
         read_back({"entrants": [info]})  # as deep as it will lie in the manifest
     except TourneyError as error:
