@@ -27,6 +27,13 @@ def flaws(session: nox.Session) -> None:
 
 
 @nox.session
+def tuning(session: nox.Session) -> None:
+    """Measure `tourney tune` against Optuna, for docs/figures.md."""
+    session.install(".[tune]", "optuna")
+    session.run("python", "benchmarks/tuning.py", *session.posargs)
+
+
+@nox.session
 def stepping(session: nox.Session) -> None:
     """Measure ManyGames against OpenSpiel and RLCard, for docs/figures.md."""
     session.install(".[learning]", "open-spiel", "rlcard", "setuptools")

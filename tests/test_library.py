@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 
 import pytest
 from helpers import SEED, Run
@@ -75,7 +76,9 @@ def test_debug_finds_a_files_seat_by_its_hash_and_prints_its_messages(here, fina
     here("export", 2)
     here.write("mine.py", (final / "entrants/bo/bo.py").read_bytes())
     seat = record["seats"].index("bo")
-    assert here.json("debug", "game-2.json", "mine.py")["seat"] == seat
+    done = here("debug", "game-2.json", "mine.py", "--json")
+    assert json.loads(done.stdout)["seat"] == seat
+    assert "remembers earlier games" in done.stderr
     printed = here("debug", "game-2.json", "mine.py", "--messages").stdout
     messages = list(map(json.loads, printed.splitlines()))
     decisions = sum(mover == seat for mover, _ in record["moves"])
@@ -127,3 +130,23 @@ def test_a_class_can_judge_a_review_and_a_run_knows_its_seal_unread(tmp_path, mo
     assert tourney.open_log(played.path).seal == tourney.standings(played).seal is not None
     found = tourney.review(played, "first", judge=First, effort=0.01)
     assert (found.judge, found.disagreements) == ("First", 0)
+
+
+def test_a_class_that_crashes_is_blamed_on_its_own_cell_and_line(here, monkeypatch, caplog):
+    ipython = pytest.importorskip("IPython.core.interactiveshell")
+    monkeypatch.setenv("IPYTHONDIR", str(here / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell replaces it
+    shell = ipython.InteractiveShell.instance()
+    try:
+        shell.run_cell("import random, tourney", store_history=True)
+        cell = "class Oops(tourney.Bot):\n  def act(self, view):\n    return random.choice([])"
+        shell.run_cell(cell, store_history=True)
+        oops = shell.user_ns["Oops"]
+        tourney.run(oops, "random", rounds=1, out=here / "a", isolation="none")
+        result = tourney.compare(oops, "random", max_rounds=1, isolation="none")
+    finally:
+        shell.clear_instance()
+    assert "(Cell In[2], line 3)" in result.first_faults["Oops"]
+    assert "Oops forfeited 2 games" in caplog.text
+    assert 'File "Cell In[2]", line 3, in act\n    return random.choice([])' in caplog.text
+    assert "guest.py" not in caplog.text

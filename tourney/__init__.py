@@ -42,6 +42,7 @@ __all__ = [
     "review",
     "run",
     "standings",
+    "tune",
 ]
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ if TYPE_CHECKING:
     from tourney.runs.log import Log, open_log
     from tourney.runs.record import Record
     from tourney.workflows.author.review import Review, review
-    from tourney.workflows.library import compare, run
+    from tourney.workflows.library import compare, run, tune
 else:
     # Loaded on first use, so that `--help` and a bot's process pay only for what they touch.
     _HOMES = {
@@ -87,7 +88,7 @@ else:
         "replay.moves": ["decisions"],
         "ratings.standings": ["Standings"],
         "workflows.author.review": ["Review", "review"],
-        "workflows.library": ["compare", "run"],
+        "workflows.library": ["compare", "run", "tune"],
     }
 
     def __getattr__(name):

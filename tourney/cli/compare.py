@@ -1,11 +1,26 @@
 """`tourney compare`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from tourney.cli import options as o
+from tourney.errors import TourneyError
+
+if TYPE_CHECKING:
+    from tourney.entrants.entrant import Entrant
+
+# A flag takes one word, so in `--against greedy miser` the second arrives as an argument.
+MoreOpponents = Annotated[list[str] | None, Argument(metavar="", hidden=True)]
+
+
+def opponents_named(against: list[str] | None, more: list[str] | None) -> "list[Entrant]":
+    from tourney.entrants.discovery import resolve
+
+    if more and not against:
+        raise TourneyError(f"{more[0]} is one bot too many. To make it an opponent, add --against.")
+    return [resolve(bot) for bot in (*(against or ()), *(more or ()))]
 
 
 def compare(
@@ -15,11 +30,22 @@ def compare(
         str,
         Argument(metavar="BOT", help="The bot to measure it against.", autocompletion=o.bot_names),
     ],
+    more: MoreOpponents = None,
+    opponents: Annotated[
+        list[str] | None,
+        Option(
+            "--against",
+            metavar="BOT...",
+            help="Let both meet these bots, on the same deals, in place of each other.",
+            autocompletion=o.bot_names,
+        ),
+    ] = None,
     margin: Annotated[
         float,
         Option(
             metavar="SHARE",
-            help="Call the bots equal once the score is surely this near to 0.5. Default: 0.02.",
+            help="Call the bots equal once the score is surely this near to 0.5, or with --against"
+            " to the other's. Default: 0.02.",
             show_default=False,
         ),
     ] = 0.02,
@@ -47,9 +73,13 @@ def compare(
 ) -> None:
     """Play until it is clear which of two bots is better, if either.
 
+    Head to head, it tells which beats the other. With --against, it tells which does better against
+    other bots, which is what counts in a contest.
+
     \b
     Examples:
       tourney compare ada greedy
+      tourney compare new.py old.py --against greedy miser
       tourney compare bold=ada ada --param bold.tokens=3 --margin 0.01
     """
     from tourney.entrants.discovery import resolve, told_apart
@@ -63,12 +93,13 @@ def compare(
     comparing.check_bounds(margin, max_rounds)
     config = configure(o.flags_of(context) | {"rounds": max_rounds})
     pair = told_apart([resolve(first), resolve(second)])
-    with o.warned(open_host(config, *pair)) as host:
+    against = opponents_named(opponents, more)
+    with o.warned(open_host(config, *pair, *against)) as host:
         admitted = [require(host, bot, config) for bot in pair]
         for bot, greeting, _ in admitted:
             print_status(f"{bot.name} is {what_plays(bot, greeting)}.", "dim")
         pair = [each.entrant for each in admitted]
-        result = comparing.compare(host, config, pair, margin, Narrowing())
+        result = comparing.compare(host, config, pair, against, margin, Narrowing())
     if as_json:
         print_json(result)
     else:

@@ -20,8 +20,8 @@ class Param(NamedTuple):
 
 
 def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
-    pairs = (_assignment(text, "--rule takes KEY=VALUE, such as slots=6") for text in texts)
-    return {key: _value_of(raw) for key, raw in pairs}
+    pairs = (assignment(text, "--rule takes KEY=VALUE, such as slots=6") for text in texts)
+    return {key: value_of(raw) for key, raw in pairs}
 
 
 def parse_params(texts: Iterable[str]) -> dict[str, dict[str, Param]]:
@@ -29,22 +29,22 @@ def parse_params(texts: Iterable[str]) -> dict[str, dict[str, Param]]:
     usage = "--param takes NAME.KEY=VALUE, such as search.worlds=30"
     params: dict[str, dict[str, Param]] = {}
     for text in texts:
-        target, raw = _assignment(text, usage)
+        target, raw = assignment(text, usage)
         bot, _, key = target.partition(".")
         if not bot or not key:
             raise TourneyError(f"{usage}, not {text!r}.")
-        params.setdefault(bot, {})[key] = Param(_value_of(raw), "flag", raw)
+        params.setdefault(bot, {})[key] = Param(value_of(raw), "flag", raw)
     return params
 
 
-def _assignment(text: str, usage: str) -> tuple[str, str]:
+def assignment(text: str, usage: str) -> tuple[str, str]:
     key, equals, raw = text.partition("=")
     if not equals or not key.strip():
         raise TourneyError(f"{usage}, not {text!r}.")
     return key.strip(), raw
 
 
-def _value_of(raw: str) -> Any:
+def value_of(raw: str) -> Any:
     """It is read as JSON where it is JSON, and as text otherwise."""
     try:
         value = json.loads(raw.lower() if raw in ("True", "False") else raw)

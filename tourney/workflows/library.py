@@ -1,25 +1,32 @@
-"""`tourney.run` and `tourney.compare`: the commands' own workflows, for a script or a notebook."""
+"""`tourney.run`, `compare` and `tune`: the commands' own workflows, for a script or a notebook."""
 
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tourney.entrants.classes import ClassEntrant
 from tourney.entrants.discovery import AnyBot, resolve, resolve_all, told_apart
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
+from tourney.ratings.progress import no_bars
 from tourney.runs.log import Log
 from tourney.settings import Config, configure
+from tourney.text import counted, safe_lines
 from tourney.workflows.admission import open_host, require
+from tourney.workflows.author import tune as tuning
+from tourney.workflows.author.tune.report import Tuning
 from tourney.workflows.tournament import compare as comparing
-from tourney.workflows.tournament.compare import MARGIN, MAX_ROUNDS, Comparison
+from tourney.workflows.tournament.compare import MARGIN, MAX_ROUNDS
+from tourney.workflows.tournament.comparison import Comparison
 from tourney.workflows.tournament.run import Lineup, Watcher, begin
 
 
 def run(*bots: AnyBot, **settings: Any) -> Log:
-    """Play a tournament, as `tourney run` does, and return its log. Nothing is printed.
+    """Play a tournament, as `tourney run` does, and return its log.
 
-    A bot is a name, a path or a `Bot` class. A class plays in this process, with no limits.
+    A bot is a name, a path or a `Bot` class. A class plays in this process, with no limits. Nothing
+    is printed, but for a warning with the cause of a class's first forfeit.
     The settings are the flags' names: `game`, `rounds`, `players`, `seed`, `house`, `against`,
     `tables`, `jobs`, `out`, `move_time`, `startup_time`, `memory`, `isolation` and `cluster`; and
     the dicts `options` (for `--rule`) and `params` (by bot). `tourney.toml` is not read.
@@ -28,13 +35,30 @@ def run(*bots: AnyBot, **settings: Any) -> Log:
     named = resolve_all([*bots, *_several(settings.pop("bots", ()))])
     against = resolve_all(_several(settings.pop("against", ())))
     config = _configured(settings | {"against": [bot.name for bot in against]}, named + against)
-    return begin(config, Watcher(), lineup=Lineup(named, against)).log
+    outcome = begin(config, Watcher(), lineup=Lineup(named, against))
+    classes = {bot.name for bot in (*named, *against) if isinstance(bot, ClassEntrant)}
+    for row in outcome.standings.standings:
+        if row.faults and row.bot in classes:
+            _warn_of_forfeits(outcome.log, row.bot, row.faults)
+    return outcome.log
+
+
+def _warn_of_forfeits(log: Log, bot: str, count: int) -> None:
+    """`tourney debug` cannot load a class, so this is where its author sees what went wrong."""
+    for record, evidence in log.with_evidence():
+        if evidence and (fault := record.fault_by(bot)):
+            seat = evidence.seats[fault.seat]
+            lost = f"{bot} forfeited {counted(count, 'game')}. In game {record.id}: {seat.reason}"
+            # By logging, as `warnings` would show it only the first time that a cell is run.
+            logging.getLogger("tourney").warning("\n".join(safe_lines(f"{lost}\n{seat.traceback}")))
+            return
 
 
 def compare(
     first: AnyBot,
     second: AnyBot,
     *,
+    against: AnyBot | Sequence[AnyBot] = (),
     margin: float = MARGIN,
     max_rounds: int = MAX_ROUNDS,
     **settings: Any,
@@ -42,17 +66,43 @@ def compare(
     """Play until it is clear which of two bots is better, as `tourney compare` does.
 
     The result has the keys of that command's `--json` as attributes. Its `verdict` is the first
-    bot's: `better`, `worse`, `equal` (to within `margin` of a score of 0.5) or `undecided`.
+    bot's: `better`, `worse`, `equal` (to within `margin`) or `undecided`. With bots to play
+    `against`, both meet those on the same deals, and do not meet each other.
     The bots and the settings are those of `run`, but for the ones that choose a schedule.
     """
-    for name in sorted(settings.keys() & {"rounds", "against", "tables", "house", "bots"}):
+    for name in sorted(settings.keys() & {"rounds", "tables", "house", "bots"}):
         raise TourneyError(f"compare takes no {name}. It plays two bots for up to max_rounds.")
     comparing.check_bounds(margin, max_rounds)
     pair = told_apart([resolve(first), resolve(second)])
-    config = _configured(settings | {"rounds": max_rounds}, pair)
-    with open_host(config, *pair) as host:
+    opponents = [resolve(bot) for bot in _several(against)]
+    config = _configured(settings | {"rounds": max_rounds}, pair + opponents)
+    with open_host(config, *pair, *opponents) as host:
         pair = [require(host, bot, config).entrant for bot in pair]
-        return comparing.compare(host, config, pair, margin, lambda _: None)
+        return comparing.compare(host, config, pair, opponents, margin, lambda _: None)
+
+
+def tune(
+    bot: AnyBot,
+    params: Mapping[str, Any],
+    *,
+    against: AnyBot | Sequence[AnyBot] = (),
+    games: int = tuning.GAMES,
+    **settings: Any,
+) -> Tuning:
+    """Search for a bot's best params, as `tourney tune` does. It needs the extra `tune`.
+
+    In `params`, a tuple such as `(2, 5)` is a range, a list holds choices, and text is read as
+    `--param` reads it. The result has the keys of that command's `--json` as attributes. If you
+    interrupt it, it returns the best params so far. The bots and settings are those of `compare`.
+    """
+    for name in sorted(settings.keys() & {"rounds", "tables", "house", "bots", "out"}):
+        raise TourneyError(f"tune takes no {name}. It plays that many `games`, and keeps none.")
+    if not isinstance(params, Mapping) or not all(isinstance(key, str) for key in params):
+        raise TourneyError(f'params is a dict, such as {{"tokens": (2, 5)}}, not {params!r:.80}.')
+    entrant, opponents = resolve(bot), [resolve(each) for each in _several(against)]
+    config = _configured(settings, [entrant, *opponents])
+    with open_host(config, entrant, *opponents) as host:
+        return tuning.tune(host, config, entrant, opponents, params, games, no_bars)
 
 
 def _several(bots: Any) -> Sequence[Any]:

@@ -1,8 +1,9 @@
-"""Is one bot better than another? Paired deals are played until the answer is sure."""
+"""Is one bot better than another? They play the same deals until the answer is sure."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from itertools import groupby
+from itertools import cycle, groupby, islice
 from statistics import fmean
 
 import msgspec
@@ -11,16 +12,18 @@ from tourney import settings
 from tourney.arena.batch import unwatched
 from tourney.arena.runner import open_pool, play_stretches
 from tourney.arena.schedule import Schedule
+from tourney.entrants.discovery import told_apart
 from tourney.entrants.entrant import Entrant
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
-from tourney.ratings.sequential import ConfidenceSequence, Verdict
-from tourney.ratings.tally import half_points
+from tourney.ratings.repeats import Repeats
+from tourney.ratings.sequential import ConfidenceSequence, swing_of, verdict_on
 from tourney.runs.evidence import Evidence
 from tourney.runs.folder import RunFolder
-from tourney.runs.record import Record
-from tourney.settings import Config, check_range
-from tourney.workflows.admission import check_param_names
+from tourney.runs.record import Played, Record
+from tourney.settings import Config, Contest, check_range
+from tourney.workflows.admission import check_param_names, require
+from tourney.workflows.tournament.comparison import Comparison
 from tourney.workflows.tournament.field import Field, house_bots
 from tourney.workflows.tournament.preparing import create, prepare, random_seed
 from tourney.workflows.tournament.run import conclude
@@ -29,23 +32,48 @@ MARGIN = 0.02
 MAX_ROUNDS = 5000
 
 
-class Comparison(msgspec.Struct):
-    """The verdict and the score are the first bot's, against the second."""
+class Results:
+    """What some bots have scored. The games of a round share a deal, so the round is the unit."""
 
-    bots: tuple[str, str]
-    game: str
-    players: int
-    seed: str
-    margin: float
-    verdict: Verdict = "undecided"
-    score: float = 0.5
-    interval: tuple[float, float] = (0.0, 1.0)
-    rounds: int = 0
-    games: int = 0
-    faults: dict[str, int] = {}
-    first_faults: dict[str, str] = {}
-    log: str | None = None
-    """The folder that keeps its games, if one was asked for."""
+    def __init__(self, bots: Sequence[str]) -> None:
+        self.games = 0
+        self.scores: dict[str, list[float]] = {bot: [] for bot in bots}
+        """For each bot, its mean score in each round."""
+        self.faults = Counter(dict.fromkeys(bots, 0))
+        self.first_faults: dict[str, str] = {}
+        self.repeats = Repeats()
+        self._payoffs = Counter[float]()  # as scores, game by game
+
+    def add(self, games: Sequence[Played]) -> list[list[Record]]:
+        """Take whole rounds, in order. Returns the records of each."""
+        records = [msgspec.json.decode(game.record, type=Record) for game in games]
+        self.games += len(records)
+        for record, game in zip(records, games, strict=True):
+            self.repeats.add(record)
+            if record.scoring().bounds:
+                self._payoffs.update(map(record.share, self.scores.keys() & record.seats))
+            for name in dict.fromkeys(record.seats[fault.seat] for fault in record.faults):
+                self.faults[name] += 1
+                if name not in self.first_faults and (fault := record.fault_by(name)):
+                    evidence = msgspec.json.decode(game.evidence, type=Evidence)
+                    self.first_faults[name] = evidence.seats[fault.seat].reason
+        rounds = [list(same) for _, same in groupby(records, lambda record: record.round)]
+        for of_round in rounds:
+            for bot, scores in self.scores.items():
+                scores.append(fmean(game.share(bot) for game in of_round if bot in game.seats))
+        return rounds
+
+    def mean(self, bot: str) -> float:
+        return fmean(self.scores[bot])
+
+    def swing(self) -> float:
+        """What a good game is worth over a bad one. A margin shrinks with this."""
+        return swing_of(self._payoffs) if self._payoffs else 1
+
+    def duels(self, first: str, second: str) -> list[float]:
+        """For each round, how one bot did beside another, from 0 to 1. A half is level."""
+        pairs = zip(self.scores[first], self.scores[second], strict=True)
+        return [(1 + one - other) / 2 for one, other in pairs]
 
 
 def check_bounds(margin: float, max_rounds: int) -> None:
@@ -55,50 +83,96 @@ def check_bounds(margin: float, max_rounds: int) -> None:
     check_range("--max-rounds", max_rounds, 1, settings.MAX_ROUNDS)
 
 
+def opponents_for(
+    host: Host, config: Config, bots: Sequence[Entrant], named: Sequence[Entrant]
+) -> list[Entrant]:
+    """The `named` bots, admitted. If they are too few to fill a table, they sit more than once."""
+    admitted = [require(host, bot, config).entrant for bot in named]
+    seated = islice(cycle(admitted), max(len(admitted), config.contest.sides - 1))
+    return told_apart([*bots, *seated])[len(bots) :]
+
+
 def compare(
     host: Host,
     config: Config,
     pair: list[Entrant],
+    against: Sequence[Entrant],
     margin: float,
     watch: Callable[[Comparison], None],
 ) -> Comparison:
-    """Plays an admitted `pair` for at most `config.contest.rounds`. House bots fill other seats."""
-    table = list(pair)
-    if spare := config.contest.players - 2:
-        table += house_bots(host, config, table, spare)[:spare]
-    names = [entrant.name for entrant in table]
-    check_param_names(config, names)
+    """Plays an admitted `pair` for at most `config.contest.rounds`.
+
+    With nobody to play `against` they meet each other, and house bots fill any other seats.
+    """
+    contest, opponents = config.contest, opponents_for(host, config, pair, against)
+    spare = 0 if opponents else contest.sides - 2
+    table = pair + (house_bots(host, config, pair, spare)[:spare] if spare else [])
+    check_param_names(config, [bot.name for bot in (*table, *against)])
     result = Comparison(
-        (names[0], names[1]),
-        config.contest.game,
-        config.contest.players,
+        (pair[0].name, pair[1].name),
+        contest.game,
+        contest.players,
         config.seed or random_seed(),
         margin,
+        against=tuple(bot.name for bot in opponents),
     )
-    result.faults = dict.fromkeys(result.bots, 0)
-    sequence = ConfidenceSequence()
-    run = prepare(host, config, Field.of(table), result.seed)
+    standing = _Standing(result, contest)
+    run = prepare(host, config, Field.of(table, opponents), result.seed)
     stretches = Schedule.of(run.manifest).stretches()
     with open_pool(host, config.machine) as pool, ExitStack() as stack:
         folder = stack.enter_context(create(run, config.out)) if config.out else None
-        setup = run.setup(config.out or "")
-        for games in play_stretches(pool, setup, stretches, {}, unwatched):
+        for games in play_stretches(pool, run.setup(config.out or ""), stretches, {}, unwatched):
             if folder:
                 folder.append(games)
-            records = [msgspec.json.decode(game.record, type=Record) for game in games]
-            for _, of_round in groupby(records, lambda record: record.round):
-                sequence.add(fmean(_score(record, *result.bots) for record in of_round))
-            for record, game in zip(records, games, strict=True):
-                _note_faults(result, record, game.evidence)
-            result.games += len(records)
-            result.rounds, result.score = records[-1].round, sequence.estimate()
-            result.interval, result.verdict = sequence.interval(), sequence.verdict(margin)
+            standing.add(games)
             watch(result)
-            if result.verdict != "undecided":
+            if result.verdict != "undecided" or result.repeats:
                 break
         if folder:
             _end_here(folder, result)
     return result
+
+
+class _Standing:
+    """Keeps a comparison up to date as its games come in."""
+
+    def __init__(self, result: Comparison, contest: Contest) -> None:
+        self.result, self.scoring = result, contest.scoring
+        self.results = Results(result.bots)
+        self.duels: list[float] = []
+
+    def add(self, games: Sequence[Played]) -> None:
+        result, results, (first, second) = self.result, self.results, self.result.bots
+        rounds = results.add(games)
+        if result.against:
+            self.duels = results.duels(first, second)
+        else:  # at a larger table, only who is ahead of the other counts
+            self.duels += (fmean(game.duel(first, second) for game in each) for each in rounds)
+        result.games, result.rounds = results.games, len(self.duels)
+        result.faults, result.first_faults = dict(results.faults), results.first_faults
+        result.repeats = results.repeats.everywhere()
+        repeated = results.repeats.tables()
+        result.repeating = tuple(bot for bot in result.bots if any(bot in t for t in repeated))
+        self._judge()
+
+    def _judge(self) -> None:
+        result, results, (first, second) = self.result, self.results, self.result.bots
+        counted_rounds = 1 if result.repeats else result.rounds
+        duel = fmean(self.duels)
+        low, high = ConfidenceSequence(self.duels[:counted_rounds]).interval()
+        result.difference, result.difference_interval = 2 * duel - 1, (2 * low - 1, 2 * high - 1)
+        if result.against:
+            result.scores = {bot: results.mean(bot) for bot in result.bots}
+            result.interval = ConfidenceSequence(results.scores[first][:counted_rounds]).interval()
+        else:
+            result.scores, result.interval = {first: duel, second: 1 - duel}, (low, high)
+        result.score = result.scores[first]
+        # Head to head the margin is on the score, which moves half as far as the difference.
+        margin = result.margin if result.against else 2 * result.margin
+        if self.scoring.bounds:
+            result.payoff_bounds = self.scoring.bounds
+            result.payoffs = {bot: self.scoring.payoff(results.mean(bot)) for bot in result.bots}
+        result.verdict = verdict_on(result.difference_interval, margin * results.swing())
 
 
 def _end_here(folder: RunFolder, result: Comparison) -> None:
@@ -109,17 +183,3 @@ def _end_here(folder: RunFolder, result: Comparison) -> None:
         schedule=msgspec.structs.replace(manifest.schedule, games=result.games),
     )
     conclude(folder)
-
-
-def _score(record: Record, first: str, second: str) -> float:
-    mine, theirs = (record.ranks[record.seats.index(name)] for name in (first, second))
-    return half_points(mine, theirs) / 2
-
-
-def _note_faults(result: Comparison, record: Record, evidence: bytes) -> None:
-    for fault in record.faults:
-        name = record.seats[fault.seat]
-        result.faults[name] = result.faults.get(name, 0) + 1
-        if name not in result.first_faults:
-            seat_evidence = msgspec.json.decode(evidence, type=Evidence).seats[fault.seat]
-            result.first_faults[name] = seat_evidence.reason

@@ -1,0 +1,90 @@
+"""`tourney tune`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from tourney.cli import options as o
+from tourney.cli.compare import MoreOpponents, opponents_named
+
+
+def tune(
+    context: typer.Context,
+    bot: o.Bot,
+    more: MoreOpponents = None,
+    ranges: Annotated[
+        list[str] | None,
+        Option(
+            "--param",
+            metavar="KEY=RANGE",
+            help="A param to search: tokens=2..5, nerve=0.5..2.0 or style=bold,shy. One value"
+            " fixes it, and NAME.KEY=VALUE sets an opponent's. You can repeat this flag.",
+        ),
+    ] = None,
+    opponents: Annotated[
+        list[str] | None,
+        Option(
+            "--against",
+            metavar="BOT...",
+            help="The bots to do well against. Default: greedy, where the game has it.",
+            autocompletion=o.bot_names,
+        ),
+    ] = None,
+    games: Annotated[
+        int,
+        Option(
+            metavar="N",
+            help="How many games to play in all. A quarter check the result. Default: 20000.",
+            show_default=False,
+        ),
+    ] = 20_000,
+    game: o.Game = None,
+    players: o.Players = None,
+    seed: o.Seed = None,
+    rule: o.Rule = None,
+    jobs: o.Jobs = None,
+    move_time: o.MoveTime = None,
+    startup_time: o.StartupTime = None,
+    memory: o.Memory = None,
+    isolation: o.Isolation = None,
+    cluster: o.Cluster = None,
+    as_json: o.Json = False,
+) -> None:
+    """Search for the params with which a bot plays best.
+
+    It ends by playing them and the defaults on new deals, and reports only that. Ctrl-C gives the
+    best params so far. It needs the extra `tune`.
+
+    \b
+    Examples:
+      tourney tune ada --param tokens=2..5 --param nerve=0.5..2.0 --against greedy
+      tourney tune ada --param style=bold,shy,sly --games 5000 --seed 1
+    """
+    from tourney.entrants.discovery import resolve
+    from tourney.errors import TourneyError
+    from tourney.settings import configure
+    from tourney.settings.params import assignment
+    from tourney.ui.terminal.console import print_json, print_status
+    from tourney.ui.terminal.progress import progress_bar
+    from tourney.ui.terminal.tune import show_tuning
+    from tourney.workflows.admission import open_host
+    from tourney.workflows.author import tune as tuning
+    from tourney.workflows.author.tune.ranges import USAGE
+
+    given: dict[str, str] = {}
+    for key, text in (assignment(each, f"--param takes {USAGE}") for each in ranges or ()):
+        if given.setdefault(key, text) != text:
+            raise TourneyError(f"--param {key} is given twice. For choices, write {key}=a,b,c.")
+    config = configure(o.flags_of(context))
+    entrant, against = resolve(bot), opponents_named(opponents, more)
+    with o.warned(open_host(config, entrant, *against)) as host:
+        result = tuning.tune(host, config, entrant, against, given, games, progress_bar)
+    if as_json:
+        print_json(result)
+    else:
+        show_tuning(result)
+    if not config.seed:
+        print_status(f"To repeat this search, add --seed {result.seed}", "dim")
+    if result.interrupted:
+        raise KeyboardInterrupt
