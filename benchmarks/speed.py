@@ -1,16 +1,17 @@
-"""Speed and size, as docs/performance.md reports them. It needs Linux, and two quiet cores.
+"""Speed and size, as docs/figures.md reports them. It needs Linux, and two quiet cores.
 
-Usage: python benchmarks/speed.py [engine] [sampling] [run] [jobs] [scale] [small] [field] [cluster]
+Usage: python benchmarks/speed.py [PART...], where the parts are those of PARTS, at the end.
 """
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from itertools import count
 from pathlib import Path
@@ -22,8 +23,10 @@ import peers
 import psutil
 
 import tourney
+from tourney.hosting.linux.meters import clock_of
 
 GAMES = ("trash-pandas", "trashed", "trash-can", "trash")
+EXAMPLES = Path(__file__).resolve().parent.parent / "bots"
 
 RANDOM_BOT = """
 from tourney import Bot
@@ -33,11 +36,16 @@ class Entry(Bot):
         return self.rng.choice(view.legal)
 """
 _MEASURE = """
-import os, subprocess, sys, time
+import contextlib, ctypes, os, subprocess, sys, time
+ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)  # adopt its orphans, so that their time is counted too
 began = time.perf_counter()
 process = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 _, status, usage = os.wait4(process.pid, 0)
-print(time.perf_counter() - began, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
+seconds = time.perf_counter() - began
+with contextlib.suppress(ChildProcessError):
+    while os.wait():
+        pass
+print(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime, sum(os.times()[2:4]))
 sys.exit(bool(status))
 """
 _runs = count()
@@ -47,6 +55,10 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     own_cpu: float
+    cpu: float  # of all its processes
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, and {self.cpu:.1f} CPU seconds"
 
 
 def command(*words: object) -> Cost:
@@ -73,9 +85,15 @@ def decisions_in(run: Path) -> int:
     return sum(len(record.moves) for record in tourney.open_log(run))
 
 
-def rate(play: Callable[[], int], seconds: float) -> float:
-    decisions, began = 0, time.perf_counter()
-    while (spent := time.perf_counter() - began) < seconds:
+def cpu_seconds(pids: Iterable[int]) -> float:
+    """Of this process and those."""
+    return time.process_time() + sum(time.clock_gettime(clock_of(pid)) for pid in pids)
+
+
+def rate(play: Callable[[], int], seconds: float, helpers: Sequence[int] = ()) -> float:
+    """Decisions in a CPU second, with the time of the processes that help."""
+    decisions, began = 0, cpu_seconds(helpers)
+    while (spent := cpu_seconds(helpers) - began) < seconds:
         decisions += play()
     return decisions / spent
 
@@ -172,7 +190,7 @@ def whole_run() -> None:
 
     def ours(name: str, *flags: str) -> float:
         cost, out = run("a.py", "b.py", "--game", name, "--rounds", 500, "--jobs", 1, *flags)
-        return decisions_in(out) / cost.seconds
+        return decisions_in(out) / cost.cpu
 
     with one_core():
         for name in GAMES:
@@ -190,10 +208,11 @@ def whole_run() -> None:
             3,
         )
         with bare_pipes() as choose:
+            helpers = [child.pid for child in psutil.Process().children()]
             floor = random_play("trash-pandas", choose)
             compare(
                 "bare pipes, trash-pandas / RLCard",
-                lambda: rate(floor, 0.2),
+                lambda: rate(floor, 0.2, helpers),
                 lambda: rate(peer, 0.2),
                 15,
             )
@@ -245,17 +264,46 @@ def small() -> None:
     print(f"opening one game of a million: {seconds:.2f} s")
 
 
+@contextmanager
+def class_of(size: int, top: str = "", heavy: int | None = None) -> Iterator[None]:
+    """A workspace of bots that play at random. The first `heavy`, or all, start with `top`."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path("bots").mkdir()
+        for number in range(size):
+            first = top if heavy is None or number < heavy else ""
+            Path(f"bots/b{number}.py").write_text(f"{first}\n{RANDOM_BOT}# {number}\n")
+        yield
+
+
+def headline() -> None:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        shutil.copytree(EXAMPLES, "bots")
+        print(f"the README's first command: {run('--rounds', 500)[0]}")
+    with class_of(30):
+        print(f"a class of 30, 10 rounds, 8,700 games: {run('--rounds', 10)[0]}")
+
+
 def field() -> None:
     """A sample of tables among 300 entrants, where nearly every game starts two processes."""
-    Path("field").mkdir()
-    with chdir("field"):
-        Path("bots").mkdir()
-        for number in range(300):
-            Path(f"bots/b{number}.py").write_text(f"{RANDOM_BOT}# {number}\n")
-        before = sum(psutil.cpu_times()[:3])
-        cost, _ = run("--tables", 150, "--rounds", 4)
-        busy = sum(psutil.cpu_times()[:3]) - before
-    print(f"300 entrants, 1,200 games: {cost.seconds:.1f} s, and {busy:.1f} CPU seconds in all")
+    with class_of(300):
+        print(f"300 entrants, 1,200 games: {run('--tables', 150, '--rounds', 4)[0]}")
+
+
+def libraries() -> None:
+    for library in ("sys", "numpy", "sklearn.ensemble", "torch"):
+        with class_of(6, f"import {library}"):
+            print(f"{library}, 6 bots, 50 rounds: {run('--rounds', 50)[0]}")
+        with class_of(12, f"import {library}"):
+            print(f"{library}, 12 bots, sampled: {run('--rounds', 5, '--tables', 6)[0]}")
+    with class_of(12, "import torch", heavy=1):
+        print(f"torch in one of 12 bots, sampled: {run('--rounds', 5, '--tables', 6)[0]}")
+
+
+def one_process() -> None:
+    for library in ("sys", "numpy.random"):
+        with class_of(2, f"import {library}", heavy=1):
+            few, many = (run("--rounds", n, "--isolation", "none")[0].cpu for n in (10, 210))
+        print(f"in one process, with {library}: {1000 * (many - few) / 400:.1f} CPU ms a game")
 
 
 def cluster() -> None:
@@ -288,7 +336,10 @@ PARTS = {
     "jobs": jobs,
     "scale": scale,
     "small": small,
+    "headline": headline,
     "field": field,
+    "libraries": libraries,
+    "one-process": one_process,
     "cluster": cluster,
 }
 
