@@ -16,6 +16,7 @@ from tourney.entrants.plugins import plugin_paths
 from tourney.entrants.recipe import lacking
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import scratch
+from tourney.hosting.findings import Finding, Need, failed, try_unconfined
 from tourney.hosting.interpreter import own_packages
 from tourney.hosting.players.base import Player
 from tourney.hosting.players.classes import ClassPlayer
@@ -23,7 +24,6 @@ from tourney.hosting.players.hosted import HostedPlayer
 from tourney.hosting.players.house import house_player
 from tourney.hosting.players.inprocess import LocalPlayer
 from tourney.hosting.process import BotProcess, Order
-from tourney.hosting.proof import Finding, Need, failed, try_unconfined
 from tourney.hosting.protocol import Forfeit
 from tourney.hosting.runtimes import program_named, runtime_settings
 from tourney.runs.manifest import Confinement

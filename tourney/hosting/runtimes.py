@@ -17,7 +17,8 @@ def program_named(name: str, directory: Path, purpose: str = "command") -> str:
     """The path of a command's first word. Raises Forfeit if there is no such program."""
     if name in ("python", "python3"):
         return sys.executable
-    for own in (directory / name, *[directory / f"{name}.exe"] * (sys.platform == "win32")):
+    for suffix in ("", ".exe") if sys.platform == "win32" else ("",):
+        own = directory / f"{name}{suffix}"
         if own.is_file() and own.resolve().is_relative_to(directory.resolve()):
             own.chmod(0o755)  # zips and archives lose the mode
             return str(own)

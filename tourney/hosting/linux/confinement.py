@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tourney.hosting import scratch
-from tourney.hosting.proof import Finding, failed
+from tourney.hosting.findings import Finding, failed
 
 if TYPE_CHECKING:
     from tourney.hosting.linux.landlock import FileRules

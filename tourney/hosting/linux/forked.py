@@ -17,11 +17,11 @@ import msgspec
 
 from tourney.errors import RunnerFailure
 from tourney.hosting import interpreter, scratch
+from tourney.hosting.findings import Ready
 from tourney.hosting.linux.cores import Cores
 from tourney.hosting.linux.libraries import NEEDS_OWN_IMPORTS, Loaded, imports_of
 from tourney.hosting.linux.meters import clock_of, usage_of
 from tourney.hosting.process import TICK, BotProcess, Order, Usage
-from tourney.hosting.proof import Ready
 from tourney.hosting.protocol import MAX_REPLY, Forfeit
 
 _ORPHANED = "The process that starts bots has ended. Was it killed, or short of memory?"
@@ -176,7 +176,7 @@ class ForkedProcess(BotProcess):
         return self._exchange_patiently(message[sent:], waited=ready == [])
 
     def _exchange_patiently(self, unsent: bytes, waited: bool) -> bytes:
-        next_tick = time.monotonic() + TICK * (not waited)
+        next_tick = time.monotonic() + (0 if waited else TICK)
         while unsent or b"\n" not in self._unread[: MAX_REPLY + 1]:
             if unsent:
                 unsent = self._send(unsent)

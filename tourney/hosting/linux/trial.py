@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 
 from tourney.hosting import scratch
+from tourney.hosting.findings import Finding, failed, tried, try_scratch
 from tourney.hosting.interpreter import library_paths, own_packages
 from tourney.hosting.linux.confinement import Confinement, FilterRefused
 from tourney.hosting.linux.meters import clock_of, usage_of
-from tourney.hosting.proof import Finding, failed, tried, try_scratch
 
 
 class _Report(msgspec.Struct):

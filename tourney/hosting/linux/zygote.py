@@ -26,12 +26,12 @@ import msgspec
 from tourney.hosting import scratch
 from tourney.hosting.child import guest
 from tourney.hosting.child.shims import suit_the_sandbox
+from tourney.hosting.findings import Ready, failed
 from tourney.hosting.interpreter import home_at
 from tourney.hosting.linux import libraries
 from tourney.hosting.linux.confinement import Confinement
 from tourney.hosting.linux.trial import try_confinement
 from tourney.hosting.process import Order
-from tourney.hosting.proof import Ready, failed
 from tourney.hosting.protocol import Reply, not_started
 
 _MAX_LOADING = 300  # seconds

@@ -55,7 +55,9 @@ class Player(ABC):
 
     def keep_output(self, data: bytes) -> None:
         if self._room >= 0:
-            text = data[: self._room].decode(errors="replace") + _CUT * (len(data) > self._room)
+            text = data[: self._room].decode(errors="replace")
+            if len(data) > self._room:
+                text += _CUT
             self.evidence.output.append((len(self.evidence.times), text))
             self._batch_room -= min(len(data), self._room)
             self._room -= len(data)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from tourney.games import all_games
-from tourney.hosting.proof import Need
+from tourney.hosting.findings import Need
 from tourney.ui.terminal.console import Column, console, print_result, styled, table_of
 from tourney.workflows.author.bots import BotDescription, MachineReport, table_sizes
 
@@ -57,7 +57,8 @@ def show_machine(machine: MachineReport) -> None:
 
 
 def _plays(bot: BotDescription) -> str:
-    games = "all games" if len(bot.games) == len(all_games()) else ", ".join(bot.games)
+    every_game = {game.name for game in all_games()}
+    games = "all games" if set(bot.games) == every_game else ", ".join(bot.games)
     if bot.players == table_sizes(bot.games):
         return games
     return f"{games} ({'/'.join(map(str, bot.players))} players)"

@@ -7,8 +7,8 @@ import msgspec
 from tourney.entrants.discovery import find_all
 from tourney.errors import TourneyError
 from tourney.games import all_games, game_named
+from tourney.hosting.findings import Finding
 from tourney.hosting.host import Host
-from tourney.hosting.proof import Finding
 from tourney.hosting.protocol import Greeting
 from tourney.settings import Config
 from tourney.workflows.admission import Refusal, admit_all
