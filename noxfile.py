@@ -15,7 +15,7 @@ def speed(session: nox.Session) -> None:
 @nox.session
 def honesty(session: nox.Session) -> None:
     """Simulate how often the table is wrong, for docs/figures.md."""
-    session.install(".", "numpy")
+    session.install(".[openspiel]", "numpy")
     session.run("python", "benchmarks/honesty.py", *session.posargs)
 
 

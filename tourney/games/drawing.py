@@ -40,7 +40,7 @@ class Scene(NamedTuple):
 
     def nameplate(self, seat: int, active: bool, note: str) -> Text:
         """A line across the board, with the seat's name at one end and a note at the other."""
-        note = f" {'forfeited, ' * (seat in self.forfeited)}{note}"
+        note = " " + ", ".join(filter(None, ["forfeited" if seat in self.forfeited else "", note]))
         name = Text(
             cut_in_middle(safe(self.names[seat]), self.width - len(note) - 7), SEAT_STYLES[seat]
         )

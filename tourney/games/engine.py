@@ -139,7 +139,7 @@ class Engine(Game):
         try:
             number = seat if type(seat) is int else index(seat)
         except TypeError:
-            over = " Once a game is over, its actor is None." * (seat is None)
+            over = " Once a game is over, its actor is None." if seat is None else ""
             raise TypeError(f"A seat is a whole number, not {seat!r}.{over}") from None
         if not 0 <= number < self.players:
             raise IndexError(f"The seats are 0 to {self.players - 1}, not {number}.")

@@ -1,8 +1,8 @@
 """Three games are drawn as grids. The others are shown in OpenSpiel's own text."""
 
 import re
+from typing import Any
 
-from tourney import Game
 from tourney.games.board import Board, Pile, Row, grid
 from tourney.games.openspiel import SpielView
 
@@ -17,8 +17,8 @@ def board(view: SpielView) -> Board:
     return _board(view, view.picture or view.text, view.seat if view.legal else None)
 
 
-def whole_board(game: Game) -> Board:
-    return _board(game.view(0), str(vars(game)["state"]), None)
+def whole_board(game: Any) -> Board:
+    return _board(game.view(0), str(game.state), None)
 
 
 def _board(view: SpielView, text: str, actor: int | None) -> Board:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from rich.cells import chop_cells
 from rich.text import Text
 
 from tourney.games import game_named
@@ -66,7 +67,7 @@ def _row(scene: Scene, row: Row, packed: bool) -> list[Text]:
     """A line for each pile, or if `packed` as many piles on a line as fit."""
     lines: list[Text] = []
     for pile in row.piles:
-        if picture := _picture(pile):
+        if picture := _picture(pile, scene.width):
             lines += picture
             continue
         starts = True
@@ -82,12 +83,13 @@ def _row(scene: Scene, row: Row, packed: bool) -> list[Text]:
     return [Text(f"  {safe(row.note)}", "bold"), *lines] if row.note else lines
 
 
-def _picture(pile: Pile) -> list[Text]:
+def _picture(pile: Pile, width: int) -> list[Text]:
     """The lines of a pile whose shape matters: a grid, or text of several lines."""
     if pile.layout == "grid":
         lines = _grid(pile)
     elif "\n" in pile.text:
-        lines = [Text(f"  {line}") for line in safe_lines(pile.text)]
+        folded = (chop_cells(line, max(1, width - 2)) or [""] for line in safe_lines(pile.text))
+        lines = [Text(f"  {part}") for parts in folded for part in parts]
     else:
         return []
     return [Text(f"  {safe(pile.label)}", "dim"), *lines] if pile.label else lines
@@ -135,4 +137,5 @@ def _words(pile: Pile) -> list[Text]:
 
 def _card(card: Card) -> str:
     name = "?" if card.name is None else f"({card.name})" if card.face_down else card.name
-    return safe(f"{card.label}{':' * bool(card.label)}{name}{f'[{card.mark}]' * bool(card.mark)}")
+    label, mark = card.label and f"{card.label}:", card.mark and f"[{card.mark}]"
+    return safe(f"{label}{name}{mark}")
