@@ -128,9 +128,10 @@ def _openspiel_game(wanted: str) -> type[Engine]:
         hint = f" Did you mean {OPENSPIEL}:{nearest[0]}?" if nearest else ""
         if "(" in wanted:
             hint = " Give its parameters with --rule KEY=VALUE."
-        raise TourneyError(
-            f"OpenSpiel has no game {wanted[:80]!r}.{hint} To list them: tourney rules {OPENSPIEL}"
-        )
+        problem = f"OpenSpiel has no game {wanted[:80]!r}.{hint}"
+        if not wanted:
+            problem = f"Name one of OpenSpiel's games, as in {OPENSPIEL}:connect_four."
+        raise TourneyError(f"{problem} To list them: tourney rules {OPENSPIEL}")
     if obstacle := library.obstacle(name):
         raise TourneyError(f"OpenSpiel's {name} does not fit a tournament: {obstacle}.")
     return rules_for(name)

@@ -60,6 +60,14 @@ def _table_sizes(seats: Sequence[int]) -> str:
 def show_rules(game: type[Game]) -> None:
     from rich.markdown import Markdown
 
+    page = rules_markdown(game)
+    if console().is_terminal and not console().options.ascii_only:
+        console().print(Markdown(page), width=min(console().width, 110))
+    else:
+        print(page)
+
+
+def rules_markdown(game: type[Game]) -> str:
     about = describe(game)
     options = [
         (f"`{option.name}`", _as_typed(option.default), option.takes())
@@ -94,11 +102,7 @@ def show_rules(game: type[Game]) -> None:
             ("Helper", "Gives"), ((f"`{name}`", note) for name, note in about["helpers"].items())
         ),
     ]
-    page = "\n".join(safe_lines("\n\n".join(parts)))
-    if console().is_terminal and not console().options.ascii_only:
-        console().print(Markdown(page), width=min(console().width, 110))
-    else:
-        print(page)
+    return "\n".join(safe_lines("\n\n".join(parts)))
 
 
 def _scoring_lines(about: dict[str, Any]) -> Iterator[str]:
