@@ -5,7 +5,51 @@ import stat
 import tarfile
 import zipfile
 
+import pytest
 from helpers import bot_source
+
+from tourney.hosting.host import Host
+from tourney.ratings.progress import no_bars
+from tourney.settings import configure
+from tourney.workflows.organiser import submit as workflow
+from tourney.workflows.organiser.similarity import Likeness
+from tourney.workflows.organiser.vetting import Verdict
+
+
+class Intake:
+    """Submits a download in this process, and gives its receipts."""
+
+    def __init__(self, here, host):
+        self.here, self.host = here, host
+        self.config = configure({"game": "trash", "players": 2, "rounds": 1, "isolation": "none"})
+
+    def __call__(self, files, **flags):
+        source = self.here.write("week.zip", zipped(files)) if isinstance(files, dict) else files
+        request = workflow.Request([source], **flags)
+        self.last = workflow.submit(self.host, self.config, request, no_bars, lambda: None)
+        return self.last.entries
+
+
+@pytest.fixture(scope="module")
+def unconfined_host():
+    with Host("none", []) as host:
+        yield host
+
+
+@pytest.fixture
+def full_intake(here, unconfined_host, monkeypatch):
+    monkeypatch.chdir(here.path)
+    return Intake(here, unconfined_host)
+
+
+@pytest.fixture
+def intake(full_intake, monkeypatch):
+    """For tests of whose bot is whose. A bot has only to load, and plays no trial games."""
+    monkeypatch.setattr("tourney.workflows.organiser.vetting._vet", lambda *_: Verdict())
+    monkeypatch.setattr(
+        workflow, "find_copies", lambda _, entries, *rest: dict.fromkeys(entries, Likeness([], []))
+    )
+    return full_intake
 
 
 def bot(number=0, top=""):

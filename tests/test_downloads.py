@@ -14,6 +14,7 @@ from downloads import bot, gradescope, link, moodle, tarred, zipped
 
 from tourney.course.downloads import read_downloads
 from tourney.course.drafts import draft_of
+from tourney.course.roster import Roster
 from tourney.entrants.paths import windows_can_hold
 from tourney.entrants.sources import read_files
 from tourney.errors import TourneyError
@@ -26,7 +27,7 @@ def taken(*sources, layout=None):
     """The layouts, what was ignored, and each sender's draft with its files or else its refusal."""
     layouts, ignored, lines = [], [], []
     with tempfile.TemporaryDirectory() as folder:
-        for download in read_downloads(sources, layout):
+        for download in read_downloads(sources, layout, Roster()):
             layouts.append(download.layout)
             ignored += [path.rpartition("/")[2] for path in download.ignored]
             for entry in download.entries:

@@ -8,7 +8,8 @@ from downloads import bot, zipped
 from helpers import Folder, bot_source
 
 from tourney.course.ledger import Account, Receipt
-from tourney.course.roster import attendance_of, match, read_roster
+from tourney.course.matching import attendance_of, match
+from tourney.course.roster import read_roster
 from tourney.course.senders import Member, Sender
 from tourney.errors import TourneyError
 
@@ -108,7 +109,7 @@ def owners(here, sheet, *senders):
     assert len(attendance_of(roster, matching).unclear) == len(matching.doubts)
     found = {row: int(account.name) for row, account in matching.accounts.items()}
     found |= dict.fromkeys(matching.doubts, "?")
-    return [found.get(person.row) for person in roster.people]
+    return [found.get(row) for row in roster.people]
 
 
 TEAM = (Member("Cy Li", "002", "cy@example.edu"), Member("Di Ng", "", "DI@example.edu"))

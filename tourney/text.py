@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterable
+from itertools import pairwise
 
 
 def decode(data: bytes) -> str:
@@ -12,10 +13,22 @@ def decode(data: bytes) -> str:
 
 
 def safe(text: str) -> str:
-    """One line, with control codes and other invisible characters spelt out."""
+    """One line, with control codes and other invisible characters spelt out.
+
+    A joiner stays after a letter that is not ASCII, since Persian and Hindi are written with them.
+    """
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(
+        letter
+        if letter.isprintable() or (letter in "\u200c\u200d" and _can_be_joined(before))
+        else ascii(letter)[1:-1]
+        for before, letter in pairwise(f" {text}")
+    )
+
+
+def _can_be_joined(letter: str) -> bool:
+    return letter.isprintable() and not letter.isascii()
 
 
 def safe_lines(text: str) -> list[str]:
@@ -57,8 +70,12 @@ def duration(seconds: float) -> str:
 
 
 def command(*words: object) -> str:
-    """A tourney command line, quoted so that it can be pasted into this system's shell."""
-    arguments = ["tourney", *map(str, words)]
+    return quoted("tourney", *words)
+
+
+def quoted(*words: object) -> str:
+    """A command line, or part of one, that can be pasted into this system's shell."""
+    arguments = list(map(str, words))
     if os.name == "nt":
         from subprocess import list2cmdline
 

@@ -24,7 +24,11 @@ def submit(
     ] = False,
     roster: Annotated[
         Path | None,
-        Option(metavar="FILE", help="The course's CSV of its students, to list who sent nothing."),
+        Option(
+            metavar="FILE",
+            help="The course's sheet of its students, as CSV or .xlsx. It tells who is who, who is"
+            " in which Group, and who has sent nothing.",
+        ),
     ] = None,
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="Save one entry under this name.")
@@ -40,8 +44,9 @@ def submit(
         Option(
             "--layout",
             metavar="LAYOUT",
-            help="How the senders are kept apart: canvas, moodle, gradescope, blackboard,"
-            " repositories, prefix, plain or single. Default: worked out from the file names.",
+            help="How the senders are kept apart: canvas, moodle, brightspace, blackboard,"
+            " gradescope, repositories, prefix, plain or single. Default: worked out from the file"
+            " names.",
             rich_help_panel=o.MORE,
         ),
     ] = None,
@@ -72,12 +77,11 @@ def submit(
     """
     from msgspec.structs import asdict
 
-    from tourney.course.ledger import read_accounts
-    from tourney.course.roster import attendance_of, match, read_roster
+    from tourney.course.roster import Roster
     from tourney.settings import configure
     from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.progress import progress_bar
-    from tourney.ui.terminal.roster import warn_of_doubts
+    from tourney.ui.terminal.roster import roster_at, warn_of_doubts
     from tourney.ui.terminal.submit import show_intake
     from tourney.workflows.admission import open_host
     from tourney.workflows.organiser import submit as workflow
@@ -85,17 +89,16 @@ def submit(
     def waiting() -> None:
         print_status("Waiting for another submit to finish.")
 
-    config, course = configure(o.flags_of(context)), read_roster(roster) if roster else None
-    request = workflow.Request(sources, name, layout, only, replace, dry_run)
+    config, course = configure(o.flags_of(context)), roster_at(roster) if roster else Roster()
+    request = workflow.Request(sources, name, layout, only, replace, dry_run, course)
     with o.warned(open_host(config)) as host:
         intake = workflow.submit(host, config, request, progress_bar, waiting)
-    attendance = None
-    if course:
-        attendance = attendance_of(course, match(course, read_accounts(more=intake.entries)))
     if as_json:
-        print_json(asdict(intake) | (asdict(attendance) if attendance else {}))
+        report = asdict(intake)
+        attendance = report.pop("attendance")
+        print_json(report | (asdict(attendance) if attendance else {}))
     else:
-        show_intake(intake, attendance, dry_run)
-    if attendance:
-        warn_of_doubts(attendance)
+        show_intake(intake, dry_run)
+    if intake.attendance:
+        warn_of_doubts(intake.attendance)
     raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))

@@ -18,6 +18,7 @@ from tourney.course.archives import (
 )
 from tourney.course.clutter import without_clutter
 from tourney.course.entries import bots_in, uses
+from tourney.course.roster import Roster
 from tourney.course.sites import OTHERS, SITES, read_with
 from tourney.course.sites.gradescope import METADATA
 from tourney.course.sites.plain import is_code
@@ -48,7 +49,9 @@ class Download(NamedTuple):
     """The files and folders that are nobody's."""
 
 
-def read_downloads(sources: Sequence[Path], layout: str | None = None) -> Iterator[Download]:
+def read_downloads(
+    sources: Sequence[Path], layout: str | None, roster: Roster
+) -> Iterator[Download]:
     """The files of each can be read until the next is asked for.
 
     Sources that are one entry each come last, together with their neighbours: that is how
@@ -66,14 +69,14 @@ def read_downloads(sources: Sequence[Path], layout: str | None = None) -> Iterat
         files = listing_at(path, from_disk(path.name))
         with Unpacker(MAX_UNPACKED, "a download") as unpacker:
             if download := _opened(
-                shown(path), files, layout, neighbours[path.parent] > 1, unpacker
+                shown(path), files, layout, roster, neighbours[path.parent] > 1, unpacker
             ):
                 yield download
             else:
                 loose.setdefault(path.parent, {}).update(files)
     for folder, files in loose.items():
         forced = "plain" if layout in (SINGLE, "repositories") else layout
-        download = _split(shown(folder), files, forced, may_ignore=len(by_top(files)) > 1)
+        download = _split(shown(folder), files, forced, roster, may_ignore=len(by_top(files)) > 1)
         is_plain = download.layout in ("plain", "repositories")
         yield download._replace(layout=SINGLE) if is_plain else download
 
@@ -87,7 +90,12 @@ def _with_a_name(path: Path) -> Path:
 
 
 def _opened(
-    source: str, files: Listing, layout: str | None, among_others: bool, unpacker: Unpacker
+    source: str,
+    files: Listing,
+    layout: str | None,
+    roster: Roster,
+    among_others: bool,
+    unpacker: Unpacker,
 ) -> Download | None:
     """None if it is one sender's entry. Folders and archives that only wrap are taken off."""
     (top,) = by_top(files)
@@ -97,7 +105,9 @@ def _opened(
         contents = _contents(top, files, unpacker)
         if contents is None:
             return None
-        is_sites = bool(SITES[layout](contents)) if layout in SITES else _is_from_a_site(contents)
+        is_sites = (
+            bool(SITES[layout](contents, roster)) if layout in SITES else _is_from_a_site(contents)
+        )
         is_one = is_named_by_site or (not layout and _is_one_entry(contents, among_others))
         if is_one and not is_sites:
             return None
@@ -109,7 +119,7 @@ def _opened(
         elif not wraps and len(held) < 2 and not (layout or is_sites):
             return None
         if is_sites or not wraps:
-            download = _split(source, contents, layout)
+            download = _split(source, contents, layout, roster)
             return download._replace(ignored=ignored + download.ignored)
         ignored += [path_within(source, name) for name in by_top(contents) if name != inner]
         source, top, files = path_within(source, inner), inner, held[inner]
@@ -127,11 +137,13 @@ def _contents(top: str, files: Listing, unpacker: Unpacker) -> Listing | None:
         return None  # as an entry, it is refused with the reason
 
 
-def _split(source: str, files: Listing, layout: str | None, may_ignore: bool = True) -> Download:
+def _split(
+    source: str, files: Listing, layout: str | None, roster: Roster, may_ignore: bool = True
+) -> Download:
     tops = by_top(files)
     visible = joined(own for top, own in tops.items() if not is_litter(top.rstrip("/")))
     sites = {name: reader for name, reader in SITES.items() if layout in (None, name)}
-    names, entries, rest = read_with(sites, visible if may_ignore else files)
+    names, entries, rest = read_with(sites, visible if may_ignore else files, roster)
     rest = joined(_candidates(rest).values()) if may_ignore else rest
     if layout in SITES:
         if not entries:
@@ -145,7 +157,7 @@ def _split(source: str, files: Listing, layout: str | None, may_ignore: bool = T
             if layout
             else ["prefix", "repositories" if _are_repositories(rest) else "plain"]
         )
-    more_names, more_entries, _ = read_with({name: OTHERS[name] for name in others}, rest)
+    more_names, more_entries, _ = read_with({name: OTHERS[name] for name in others}, rest, roster)
     entries += more_entries
     taken = {item for entry in entries for item in entry.items}
     ignored = [path_within(source, top) for top in tops if top not in taken]
@@ -167,7 +179,7 @@ def _may_hold_a_bot(top: str) -> bool:
 
 def _is_from_a_site(files: Listing) -> bool:
     """An author's own `weights_10_200_final.npy` looks like Canvas's, and is not enough."""
-    _, entries, rest = read_with(SITES, files)
+    _, entries, rest = read_with(SITES, files, Roster())
     sent = [
         entry
         for entry in entries

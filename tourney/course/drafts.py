@@ -35,6 +35,10 @@ class Draft:
     """The name that its bot should have, if that is free."""
     folder: Path | None = None
     """Where its bot lies, if it has one."""
+    old: Path | None = None
+    """The version that plays until this one is filed."""
+    is_recorded: bool = True
+    """False if its refusal says nothing of the sender, and so stays out of the ledger."""
     warnings: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
 
@@ -68,7 +72,9 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
     name, id = as_unicode(entry.sender.name), as_unicode(entry.sender.id)
     sender = msgspec.structs.replace(entry.sender, name=name, id=id)
     receipt = Receipt(source, None, "accepted", sender=sender, late=entry.late, files=items)
-    draft = Draft(receipt, _fitted(entry.title or sender.name))
+    receipt.attempt = entry.attempt
+    receipt.passed_over = [as_unicode(item.rstrip("/")) for item in entry.passed_over]
+    draft = Draft(receipt, fitted(entry.title or sender.name))
     try:
         finding = _find(entry, source)
         write_files(finding.entrant.files, folder)
@@ -92,13 +98,15 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
     elif not sender.site:
         titles = [sender.name, *(as_word(stem_of(part)) for part in finding.path.split("/"))]
         if (title := _first_that_tells(titles)) != sender.name:
-            draft.bot_name, receipt.sender = _fitted(title), Sender(title)
+            draft.bot_name, receipt.sender = fitted(title), Sender(title)
     return draft
 
 
 def _find(entry: Entry, source: str) -> Finding:
     if _is_in_bots(source):  # it is read just as a run will read it
         return Finding(entrant_at(Path(to_disk(source))), "", [], [])
+    if entry.refusal:
+        raise TourneyError(entry.refusal)
     if entry.sender.site and not entry.files:
         raise TourneyError("No file was sent, at most some text or a link. Upload the bot's files.")
     top = entry.items[0]
@@ -113,7 +121,7 @@ def _first_that_tells(titles: Iterable[str]) -> str:
     return next((title for title in titles if not _SAYS_NOTHING.fullmatch(title)), titles[0])
 
 
-def _fitted(title: str) -> str:
+def fitted(title: str) -> str:
     """A long name is cut in the middle, since either end may be what tells it from others."""
     word, half = as_word(title) or "unnamed", MAX_NAME // 2
     return word if len(word) <= MAX_NAME else f"{word[: half - 1]}-{word[-half:]}"
@@ -131,7 +139,9 @@ def _strays(entrant: Entrant) -> list[str]:
         and stem_of(path) != stem_of(entrant.entry)
         and not any(uses(source, path) for source in code)
     ]
+    if not strays:
+        return []
     return [
         f"It was taken together with {some_of(strays)}, which it does not seem to use."
         " If somebody else sent that, give --layout plain."
-    ] * bool(strays)
+    ]

@@ -1,51 +1,46 @@
-"""Putting a bot into `bots/`, with no version lost and no two submits in each other's way."""
+"""Putting a bot into `bots/` and its line into the ledger, with no version lost."""
 
-import shutil
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from tourney.course.drafts import Draft
+from tourney.course.owners import Owners
+from tourney.entrants import journal
 from tourney.entrants.entrant import write_files
-from tourney.entrants.paths import to_disk
+from tourney.entrants.paths import shown, to_disk
 from tourney.entrants.sources import read_files
 from tourney.settings.workspace import BOTS, REPLACED
 
 
-@contextmanager
-def locked(waiting: Callable[[], None]) -> Iterator[None]:
-    """Hold `bots/` alone. `waiting` is called if another submit must finish first."""
-    BOTS.mkdir(exist_ok=True)
-    lock = FileLock(BOTS / ".lock")
-    try:
-        held = lock.acquire(blocking=False)
-    except Timeout:
-        waiting()
-        held = lock.acquire()
-    with held:
-        yield
-
-
-def place_for(name: str, draft: Path) -> Path:
+def place_for(draft: Draft) -> Path:
     """A lone file takes the bot's name. In a folder no file is renamed, as others may import it."""
-    first, *others = draft.iterdir()
+    assert draft.folder
+    first, *others = draft.folder.iterdir()
     is_lone = not others and first.is_file() and first.suffix == ".py"
-    return BOTS / to_disk(f"{name}.py" if is_lone else name)
+    return BOTS / to_disk(draft.receipt.account + (".py" if is_lone else ""))
 
 
-def file_bot(draft: Path, place: Path, old: Path | None) -> Path | None:
-    """Returns where the old version is kept."""
-    kept = None
-    with tempfile.TemporaryDirectory(prefix=".", dir=BOTS) as near:
-        copy = Path(near, "bot")
-        write_files(read_files(draft), copy)
-        if old:
-            shelves = (REPLACED / f"{place.stem}-{number}" for number in count(1))
-            shelf = next(shelf for shelf in shelves if not shelf.exists())
-            shelf.mkdir(parents=True)
-            kept = Path(shutil.move(old, shelf))
-        (next(copy.iterdir()) if place.suffix else copy).rename(place)
-    return kept
+def file_entry(owners: Owners, draft: Draft) -> None:
+    """Write its line and, if it was accepted, put its bot in place of the old version.
+
+    The caller holds the lock, and has refreshed the ledger since it took that.
+    """
+    receipt, ledger = draft.receipt, owners.ledger
+    merged = [path for name in receipt.merged for path in owners.paths_of(name)]
+    with journal.change() as near:
+        renames = [(path, _shelf_for(path, 1)) for path in merged]
+        if receipt.status == "accepted":
+            assert draft.folder
+            if draft.old:
+                kept = _shelf_for(draft.old, ledger.versions(receipt.account))
+                renames.append((draft.old, kept))
+                receipt.replaced = shown(kept)
+            copy, place = near / "bot", place_for(draft)
+            write_files(read_files(draft.folder), copy)
+            renames.append((next(copy.iterdir()) if place.suffix else copy, place))
+        ledger.append(receipt, renames)
+
+
+def _shelf_for(old: Path, version: int) -> Path:
+    shelves = (REPLACED / f"{old.stem}-{number}" for number in count(max(version, 1)))
+    return next(shelf for shelf in shelves if not shelf.exists()) / old.name

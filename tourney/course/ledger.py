@@ -1,23 +1,25 @@
 """`bots/submissions.jsonl`: a line for each entry that was taken in or refused."""
 
 import json
+import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 import msgspec
 
-from tourney.course.clutter import folders_of
-from tourney.course.senders import Sender
-from tourney.course.sites import canvas, moodle
+from tourney.course.senders import GROUP, Sender
+from tourney.entrants import journal
 from tourney.entrants.entrant import check_name, key_of
 from tourney.errors import TourneyError
 from tourney.files import write_whole
 from tourney.settings.workspace import LEDGER
 from tourney.text import decode
 
+_END = 1000  # bytes; if those that were read last are still there, the file has only grown
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -42,6 +44,18 @@ class Receipt(msgspec.Struct):
     files: list[str] = []
     """The files and folders of the download that are this sender's."""
     same_as: list[str] = []
+    close_to: dict[str, float] = {}
+    """The bots that play nearly as it does, with the share of decisions in which they agree."""
+    owner: Sender | None = None
+    """The person or group of a roster whose bot it is."""
+    attempt: int | None = None
+    """A number that is higher for whatever reached the sender's site later."""
+    passed_over: list[str] = []
+    """Earlier attempts in the same download."""
+    merged: list[str] = []
+    """Other bots of its owner's, which it takes the place of."""
+    details: str = ""
+    """The traceback or the compiler's messages that go with a refusal."""
 
 
 class Account(NamedTuple):
@@ -60,6 +74,14 @@ class Account(NamedTuple):
         return (self.filed or self.latest).sender
 
     @property
+    def owner(self) -> Sender | None:
+        return self.latest.owner
+
+    @property
+    def is_a_groups(self) -> bool:
+        return bool(self.owner and self.owner.site == GROUP)
+
+    @property
     def bot(self) -> str | None:
         return self.filed.bot if self.filed else None
 
@@ -76,8 +98,10 @@ class Account(NamedTuple):
         """Why the latest entry was refused, if it was."""
         if self.latest.status != "refused":
             return ""
-        newer = f"A newer entry{', which was late,' * bool(self.latest.late)} was refused. "
-        return newer * bool(self.filed) + self.latest.reason
+        if not self.filed:
+            return self.latest.reason
+        late = ", which was late," if self.latest.late else ""
+        return f"A newer entry{late} was refused. {self.latest.reason}"
 
 
 def account_by_hand(name: str) -> Account:
@@ -86,14 +110,33 @@ def account_by_hand(name: str) -> Account:
     return Account(receipt, receipt)
 
 
+class _History(msgspec.Struct):
+    receipts: list[Receipt] = []
+    versions: int = 0
+    senders: dict[tuple[str, str], set[Sender]] = {}
+
+    def add(self, receipt: Receipt) -> None:
+        self.receipts.append(receipt)
+        self.versions += receipt.status == "accepted"
+        self.senders.setdefault(receipt.sender.key, set()).add(receipt.sender)
+
+
 class Ledger:
-    """Where each sender stands. It is read again only when somebody else has changed the file."""
+    """Where each sender stands. To keep it up to date costs only the lines that are new."""
 
     def __init__(self, path: Path = LEDGER) -> None:
         self._path = path
-        self._stamp: tuple[int, ...] = ()
         self._forget()
         self.refresh()
+
+    def _forget(self) -> None:
+        self._accounts: dict[str, Account] = {}
+        self._histories: dict[str, _History] = {}
+        self._by_sender = defaultdict[tuple[str, str], dict[str, None]](dict)
+        self._by_refused_source = defaultdict[str, set[str]](set)
+        self._stamp: tuple[int, ...] = ()
+        self._size, self._end = 0, b""
+        self._is_plain = True
 
     def __iter__(self) -> Iterator[Account]:
         return iter(self._accounts.values())
@@ -101,90 +144,118 @@ class Ledger:
     def named(self, name: str) -> Account | None:
         return self._accounts.get(key_of(name))
 
-    def of_sender(self, sender: Sender) -> list[Account]:
-        accounts = map(self._accounts.get, self._by_sender.get(sender.key, ()))
-        return [account for account in accounts if account and account.sender.is_same(sender)]
+    def history(self, name: str) -> Sequence[Receipt]:
+        """All the lines of that account, with the oldest first."""
+        return self._histories.get(key_of(name), _History()).receipts
 
-    def refresh(self) -> bool:
-        """Whether anybody else has written to the file. Raises TourneyError if it is damaged."""
-        stamp = self._stamp_now()
-        if stamp == self._stamp:
-            return False
-        self._forget()
-        data = self._path.read_bytes() if stamp else b""
+    def versions(self, name: str) -> int:
+        return self._histories.get(key_of(name), _History()).versions
+
+    def of_sender(self, sender: Sender) -> list[Account]:
+        """The accounts that have had an entry of theirs."""
+        return [
+            self._accounts[key]
+            for key in self._by_sender.get(sender.key, ())
+            if key in self._accounts
+            if any(map(sender.is_same, self._histories[key].senders.get(sender.key, ())))
+        ]
+
+    def refresh(self) -> list[Receipt] | None:
+        """The new lines, or None if it had to be read afresh. Raises TourneyError if damaged."""
+        try:
+            file = self._path.open("rb")
+        except FileNotFoundError:
+            had_lines = bool(self._size)
+            self._forget()
+            return None if had_lines else []
+        with file:
+            status = os.fstat(file.fileno())
+            stamp = status.st_ino, status.st_size, status.st_mtime_ns
+            if stamp == self._stamp:
+                return []
+            new = self._added_to(file) if stamp[:1] == self._stamp[:1] else None
+            if new is None:
+                self._read_all(file)
+        self._stamp = stamp
+        return new
+
+    def _added_to(self, file: BinaryIO) -> list[Receipt] | None:
+        file.seek(self._size - len(self._end))
+        end, data = file.read(len(self._end)), file.read()
+        if end != self._end or not (self._is_plain and data.endswith(b"\n")):
+            return None
+        try:
+            receipts = list(_receipts(data.decode(), self._path))
+        except (UnicodeError, TourneyError):
+            return None
+        self._take(receipts, data)
+        return receipts
+
+    def _read_all(self, file: BinaryIO) -> None:
+        file.seek(0)
+        data = file.read()
         try:
             text = decode(data)
         except UnicodeError:
             raise TourneyError(f"Cannot read the text of {self._path}. Save it as UTF-8.") from None
-        for receipt in _receipts(text, self._path):
-            self.add(receipt)
-        self._stamp = stamp
-        self._can_append = not data or (data == text.encode() and data.endswith(b"\n"))
-        return True
+        receipts = list(_receipts(text, self._path))
+        self._forget()
+        self._take(receipts, data)
+        self._is_plain = not data or (data == text.encode() and data.endswith(b"\n"))
 
-    def append(self, receipt: Receipt) -> None:
-        """Write its line. The caller holds the lock on `bots/`."""
-        self.refresh()
-        if not self._can_append:  # an editor has saved it in its own way
+    def _take(self, receipts: list[Receipt], data: bytes) -> None:
+        for receipt in receipts:
+            self.add(receipt)
+        self._size, self._end = self._size + len(data), (self._end + data[-_END:])[-_END:]
+
+    def append(self, receipt: Receipt, renames: Sequence[tuple[Path, Path]]) -> None:
+        """Write its line and make these renames, within a change of the journal's."""
+        if not self._is_plain:  # an editor has saved it in its own way
             write_whole(self._path, decode(self._path.read_bytes()).rstrip().encode() + b"\n")
-            self._can_append = True
-        with self._path.open("ab") as file:
-            file.write(msgspec.json.encode(receipt) + b"\n")
-        self._stamp = self._stamp_now()
-        self.add(receipt)
+        journal.commit(renames, msgspec.json.encode(receipt) + b"\n")
 
     def add(self, receipt: Receipt) -> None:
         """Go on as if its line had been written."""
-        key = key_of(receipt.account)
-        for account in self._superseded_by(receipt):
-            if key_of(account.name) != key:
-                self._accounts.pop(key_of(account.name), None)
+        key, sender = key_of(receipt.account), receipt.sender
+        for name in (*receipt.merged, *self._superseded_by(receipt)):
+            if key_of(name) != key and key_of(name) in self._accounts:
+                del self._accounts[key_of(name)], self._histories[key_of(name)]
+        is_refused = receipt.status == "refused"
+        if sender.site and not is_refused:  # they may have been in another team
+            for other in self.of_sender(sender):
+                known = self._histories[key_of(other.name)].senders
+                known[sender.key] = {one for one in known[sender.key] if not one.is_same(sender)}
         earlier = self._accounts.get(key)
         kept = earlier.filed if earlier else None
-        self._accounts[key] = Account(receipt, kept if receipt.status == "refused" else receipt)
-        self._by_sender[receipt.sender.key][key] = None
-        if receipt.status == "refused":
+        self._accounts[key] = Account(receipt, kept if is_refused else receipt)
+        self._histories.setdefault(key, _History()).add(receipt)
+        self._by_sender[sender.key][key] = None
+        if is_refused and not sender.site:
             self._by_refused_source[receipt.source].add(key)
 
-    def _superseded_by(self, receipt: Receipt) -> list[Account]:
+    def _superseded_by(self, receipt: Receipt) -> Iterator[str]:
         """The accounts whose entry, or whose sender, is now filed under another name."""
-        is_filed = receipt.status != "refused"
+        is_filed, sender = receipt.status != "refused", receipt.sender
+        for account in self.of_sender(sender) if is_filed and sender.site else ():
+            if account.sender.is_same(sender) and not (account.is_a_groups and account.filed):
+                yield account.name
         # A download that was cut short is refused as one entry, until it is read as a download.
-        sources = [folder[:-1] for folder in folders_of(receipt.source)]
-        if is_filed:
-            sources.append(receipt.source)
-        return (self.of_sender(receipt.sender) if is_filed and receipt.sender.site else []) + [
-            account
-            for source in sources
-            for account in map(self._accounts.get, self._by_refused_source.pop(source, ()))
-            if account and account.latest.source == source
-            if not (account.filed or account.sender.site)
-        ]
-
-    def _forget(self) -> None:
-        self._accounts: dict[str, Account] = {}
-        self._by_sender = defaultdict[tuple[str, str], dict[str, None]](dict)
-        self._by_refused_source = defaultdict[str, set[str]](set)
-        self._stamp = ()
-        self._can_append = True
-
-    def _stamp_now(self) -> tuple[int, ...]:
-        if not self._path.exists():
-            return ()
-        status = self._path.stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
+        sources = list(accumulate(receipt.source.split("/"), "{}/{}".format))
+        for source in sources if is_filed else sources[:-1]:
+            for other in map(self._accounts.get, self._by_refused_source.pop(source, ())):
+                if (
+                    other
+                    and other.latest.source == source
+                    and not (other.filed or other.sender.site)
+                ):
+                    yield other.name
 
 
-def read_accounts(path: Path = LEDGER, more: Iterable[Receipt] = ()) -> list[Account]:
-    """One for each sender, as if `more` were written too. Raises TourneyError if it is damaged."""
-    ledger = Ledger(path)
-    for receipt in more:
-        ledger.add(receipt)
-    return list(ledger)
-
-
-def append_receipt(receipt: Receipt) -> None:
-    Ledger().append(receipt)
+def read_accounts(path: Path = LEDGER) -> list[Account]:
+    """One for each sender. Raises TourneyError if the ledger is damaged."""
+    if path == LEDGER:
+        journal.recover()
+    return list(Ledger(path))
 
 
 def _receipts(text: str, path: Path) -> Iterator[Receipt]:
@@ -207,8 +278,11 @@ def _receipts(text: str, path: Path) -> Iterator[Receipt]:
 
 def _as_release_1_meant(receipt: Receipt) -> tuple[str, Sender, bool | None]:
     """Its lines name no sender, but their source holds the name that the site gave the file."""
-    name = receipt.bot or ""
+    from tourney.course.roster import Roster
+    from tourney.course.sites import canvas, moodle
+
+    name, nobody = receipt.bot or "", Roster()
     for part in receipt.source.split("/"):
-        if upload := moodle.upload_at(part) or canvas.upload_at(part):
+        if upload := moodle.upload_at(part, nobody) or canvas.upload_at(part, nobody):
             return name, upload.sender, upload.late
     return name, Sender(name), None

@@ -1,129 +1,183 @@
-"""Whose bot an entry is: an earlier sender's, or a new one's. Nothing is settled by a guess."""
+"""Giving each entry of a download to its sender's account, or asking the organiser whose it is."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import chain, count
-from pathlib import Path
 
-from tourney.course.drafts import Draft
-from tourney.course.ledger import Account, Receipt, account_by_hand, read_accounts
-from tourney.course.senders import Sender
-from tourney.entrants.discovery import check_fileable, find_all, local_name, local_paths
-from tourney.entrants.entrant import MAX_NAME, as_word, key_of
+from tourney.course.drafts import Draft, fitted
+from tourney.course.ledger import Account
+from tourney.course.matching import claims_of, owner_of
+from tourney.course.owners import Owners, hash_at, keeps_its_name
+from tourney.course.roster import as_id, plain, spellings
+from tourney.course.senders import GROUP, PERSON, Sender
+from tourney.entrants.discovery import check_fileable, local_name
+from tourney.entrants.entrant import key_of
 from tourney.entrants.paths import can_be_written, shown
-from tourney.entrants.sources import entrant_at
 from tourney.errors import TourneyError
-from tourney.text import listed
+from tourney.text import listed, quoted
 
 
-def filed_paths(name: str) -> list[Path]:
-    """What has this name in `bots/`. More than one is a clash."""
-    return [path for path in local_paths().get(key_of(name), []) if path.suffix != ".zip"]
+def name_drafts(owners: Owners, drafts: Sequence[Draft], chosen: str | None) -> None:
+    """Set each draft's account, owner and old version, or refuse it with a question.
+
+    `chosen` is the name that the organiser gave to the only entry.
+    """
+    _find_owners(owners, drafts)
+    naming = _Naming(owners, drafts)
+    for draft in drafts:
+        naming.settle(draft, chosen)
 
 
-def hash_at(path: Path) -> str | None:
-    with suppress(TourneyError):  # a version that cannot be read is simply not the same
-        return entrant_at(path).hash
-    return None
+def naming_it(draft: Draft, name: str) -> str:
+    """The flags that file this very entry as that bot."""
+    sender = draft.receipt.sender
+    only = sender.id or sender.people[0].id or sender.name
+    return quoted("--only", only, "--name", name, "--replace")
 
 
-class Names:
-    """Gives each draft the account that it belongs to, or refuses it with a question."""
+def _find_owners(owners: Owners, drafts: Sequence[Draft]) -> None:
+    senders = list(dict.fromkeys(draft.receipt.sender for draft in drafts))
+    found = {
+        sender: owner_of(owners.roster, claim)
+        for sender, claim in zip(senders, claims_of(owners.roster, senders), strict=True)
+    }
+    rivals = defaultdict(list)
+    for sender, owner in found.items():
+        rivals[owner].append(sender)
+    for draft in drafts:
+        owner = found[draft.receipt.sender]
+        if owner and (owner.site == GROUP or len(rivals[owner]) == 1):
+            draft.receipt.owner = owner
+            if owner.site == GROUP and not draft.is_in_place:
+                draft.bot_name = fitted(owner.name)
 
-    def __init__(self, drafts: Sequence[Draft]) -> None:
-        self._drafts = drafts
-        self._accounts = {key_of(account.name): account for account in read_accounts()}
-        self._installed = {}
-        for bot in find_all():
-            key = key_of(bot.name)
-            if not bot.origin.startswith("bots/"):
-                self._installed[key] = bot.origin
-            elif not bot.origin.endswith(".zip") and not self._holder(bot.name):
-                self._accounts[key] = account_by_hand(bot.name)
-        self._given: set[str] = set()
 
-    def earlier(self, draft: Draft) -> Account | None:
-        """The account that it was given, as it stood before."""
-        return self._accounts.get(key_of(draft.receipt.account))
+class _Naming:
+    def __init__(self, owners: Owners, drafts: Sequence[Draft]) -> None:
+        self._owners, self._drafts = owners, drafts
+        present = {a.name for d in drafts for a in owners.ledger.of_sender(d.receipt.sender)}
+        self._absent = [account for account in owners.accounts() if account.name not in present]
+        self._wanting = defaultdict[str, set[Sender]](set)
+        for draft in drafts:
+            self._wanting[key_of(draft.bot_name)].add(draft.receipt.owner or draft.receipt.sender)
+        self._given: dict[Sender, str] = {}
 
-    def settle(self, chosen: str | None) -> None:
-        """`chosen` is the name that the organiser gave to the only entry."""
-        settled: list[Receipt] = []
-        for draft in self._drafts:
-            receipt = draft.receipt
-            twin = next(
-                (r for r in settled if r.sender.site and r.sender.is_same(receipt.sender)), None
-            )
-            try:
-                if chosen:
-                    receipt.account = self._chosen(draft, chosen)
-                elif receipt.sender.site:
-                    receipt.account = twin.account if twin else self._for_site(draft)
-                else:
-                    receipt.account = self._for_plain(draft)
-            except TourneyError as question:
-                draft.refuse(str(question))
-                receipt.account = self._unclaimed_name(draft)
-            self._given.add(key_of(receipt.account))
-            settled.append(receipt)
-        self._refuse_clashes()
+    def settle(self, draft: Draft, chosen: str | None) -> None:
+        receipt = draft.receipt
+        whose = receipt.owner or receipt.sender
+        try:
+            if chosen:
+                receipt.account = self._chosen(draft, chosen)
+            elif whose.site and whose in self._given:
+                receipt.account = self._given[whose]
+            elif account := self._by_roster(draft):
+                receipt.account = account.name
+            elif receipt.sender.site:
+                receipt.account = self._for_site(draft)
+            else:
+                receipt.account = self._for_plain(draft)
+        except TourneyError as question:
+            draft.refuse(str(question))
+            # A wrong --name is the organiser's slip. It must not make a sender of its own.
+            draft.is_recorded = not chosen
+            receipt.account = self._new_name(draft)
+        self._given[whose] = receipt.account
+        earlier = self._owners.named(receipt.account)
+        receipt.owner = receipt.owner or (earlier and earlier.owner)
+        receipt.merged = self._owners.others_of(receipt)
+        draft.old = next(iter(self._owners.paths_of(receipt.account)), None)
 
     def _holder(self, name: str) -> Account | None:
-        """The account that a name is kept for. A refused file with no known sender keeps none."""
-        account = self._accounts.get(key_of(name))
-        return account if account and (account.filed or account.sender.site) else None
+        account = self._owners.named(name)
+        return account if keeps_its_name(account) else None
 
-    def _own(self, sender: Sender) -> Account | None:
-        same = [account for account in self._accounts.values() if account.sender.is_same(sender)]
-        return max(same, key=lambda account: bool(account.filed), default=None)
+    def _by_roster(self, draft: Draft) -> Account | None:
+        owner, sender = draft.receipt.owner, draft.receipt.sender
+        if not owner or draft.is_in_place:
+            return None
+        own = self._own(draft)
+        if own and own.filed and owner.site == PERSON:
+            return own
+        for account in filter(keeps_its_name, self._owners.owned_by(owner)):
+            # A file's name is too little to replace what came through a course site.
+            is_comparable = sender.site or not account.sender.site
+            if is_comparable and (owner.site == GROUP or not _is_another(account.sender, sender)):
+                return account
+        return None
 
-    def _has_a_bot(self, account: Account | None) -> bool:
-        return bool(account and account.filed and filed_paths(account.name))
+    def _own(self, draft: Draft) -> Account | None:
+        """The account that its sender has used before, unless it is that of a team they left."""
+        sender, owner = draft.receipt.sender, draft.receipt.owner
+        account = self._owners.account_of(sender)
+        if not (account and account.owner and account.is_a_groups):
+            return account
+        if owner:
+            now = self._owners.owner_of(account)
+            return account if now and now.key == owner.key and owner.site == GROUP else None
+        is_same_team = sender.name == account.sender.name or _is_named(sender, account.owner)
+        return account if is_same_team else None
 
     def _for_site(self, draft: Draft) -> str:
-        own = self._own(draft.receipt.sender)
+        own = self._own(draft)
         if own and own.filed:
             return own.name
-        senders = [other.receipt.sender for other in self._drafts]
-        alike = [
-            account
-            for account in self._accounts.values()
-            if _may_be(draft, account) and not any(map(account.sender.is_same, senders))
-        ]
+        alike = [account for account in self._absent if self._may_be(draft, account)]
         if len(alike) == 1 and self._is_surely(draft, alike[0]):
             return alike[0].name
-        if bots := [account.name for account in alike if self._has_a_bot(account)]:
-            only = draft.receipt.sender.id or draft.bot_name
+        if bots := [account.name for account in alike if self._owners.has_a_bot(account)]:
             raise TourneyError(
                 f"It may be from the sender of {listed(bots, 'or')}, or from somebody else."
-                f" Submit again with --only {only}, and either"
-                f" --name {bots[0]} --replace, or a new --name."
+                f" Submit again with {naming_it(draft, bots[0])}, or with a new --name."
             )
-        return self._unclaimed_name(draft)
+        self._remark_on_namesake(draft)
+        return self._new_name(draft)
+
+    def _remark_on_namesake(self, draft: Draft) -> None:
+        sender, holder = draft.receipt.sender, self._holder(draft.bot_name)
+        if holder in self._absent and sender.site == "canvas" and not draft.receipt.owner:
+            draft.warnings.append(
+                f"{holder.name} is the bot of another id. If both are one group's, submit again"
+                " with --replace and a --roster that has a column Group."
+            )
+
+    def _may_be(self, draft: Draft, account: Account) -> bool:
+        """Whether an account could be this sender's, although no id of their site says so."""
+        mine, theirs, owner = draft.receipt.sender, account.sender, draft.receipt.owner
+        if owner and (account.is_a_groups or self._owners.owner_of(account) not in (None, owner)):
+            return False
+        if account.owner and not owner and (theirs.site != mine.site or account.is_a_groups):
+            return _has_the_id(mine, account.owner) or _is_named(mine, account.owner)
+        if mine.site != theirs.site:
+            return key_of(draft.bot_name) == key_of(account.name)
+        if mine.has_lasting_id and theirs.has_lasting_id and mine.site != "brightspace":
+            return mine.shares_a_member(theirs) or _was_misread(mine, account)
+        return mine.name == theirs.name
 
     def _is_surely(self, draft: Draft, account: Account) -> bool:
-        sender = draft.receipt.sender
+        sender, owner = draft.receipt.sender, account.owner
+        if owner and _has_the_id(sender, owner) and _is_named(sender, owner):
+            return True
         if any(
-            _may_be(other, account)
+            self._may_be(other, account)
             for other in self._drafts
             if not other.receipt.sender.is_same(sender)
         ):
             return False
         if account.sender.site == sender.site == "moodle":
-            if draft.receipt.hash != (account.filed or account.latest).hash and account.filed:
+            if account.filed and draft.receipt.hash != account.filed.hash:
                 draft.warnings.append(
                     "It was matched to the earlier entry by the sender's name,"
                     " since Moodle's number differs from one assignment to the next."
                 )
             return True
-        return self._is_unchanged(draft, account) or not (account.filed or account.sender.site)
+        is_evident = _was_misread(sender, account) or self._is_unchanged(draft, account)
+        return is_evident or not keeps_its_name(account)
 
     def _is_unchanged(self, draft: Draft, account: Account) -> bool:
-        hashes = [hash_at(path) for path in filed_paths(account.name)]
+        hashes = [hash_at(path) for path in self._owners.paths_of(account.name)]
         return draft.receipt.hash is not None and hashes == [draft.receipt.hash]
 
     def _for_plain(self, draft: Draft) -> str:
-        own = self._own(draft.receipt.sender)
+        own = self._own(draft)
         name = own.name if own and own.filed and not draft.is_in_place else draft.bot_name
         holder = self._holder(name)
         if holder and holder.sender.site:
@@ -138,27 +192,33 @@ class Names:
 
     def _chosen(self, draft: Draft, name: str) -> str:
         receipt, holder = draft.receipt, self._holder(name)
-        sender, own = receipt.sender, self._own(receipt.sender)
+        sender, own = receipt.sender, self._own(draft)
+        if (
+            receipt.owner
+            and receipt.owner.site == PERSON
+            and self._by_roster(draft) not in (None, holder)
+        ):
+            receipt.owner = None  # the organiser says that this is a namesake
         self._checked(name)
         if not sender.site:
-            receipt.sender = Sender(name)
+            receipt.sender, receipt.owner = Sender(name), None
             if holder:
                 _adopt(draft, holder)
-        elif own and own is not holder and self._has_a_bot(own):
-            raise TourneyError(
-                f"Its sender's bot is named {own.name}, and a sender has only one. Leave out"
-                f" --name, or first delete {shown(filed_paths(own.name)[0])}."
-            )
-        elif holder and _is_another(holder.sender, sender):
+        elif holder and holder != own and not _may_share(draft, holder):
             raise TourneyError(
                 f"The name {name} is kept for the bot of {_described(holder.sender)}."
-                " Give another --name."
+                " Give another --name, or a --roster whose column Group shows them to be one team."
+            )
+        elif own and own != holder and self._owners.has_a_bot(own):
+            raise TourneyError(
+                f"Its sender's bot is named {own.name}, and a sender has only one. Leave out"
+                f" --name, or first delete {shown(self._owners.paths_of(own.name)[0])}."
             )
         return name
 
     def _checked(self, name: str) -> str:
         check_fileable(name)
-        paths, holder = filed_paths(name), self._holder(name)
+        paths, holder = self._owners.paths_of(name), self._holder(name)
         if (
             len(paths) > 1
             or any(local_name(path) != name for path in paths)
@@ -166,7 +226,7 @@ class Names:
         ):
             other = shown(paths[0]) if paths else holder and holder.name
             raise TourneyError(f"Its name clashes with {other}. Choose a name for it with --name.")
-        if not paths and (origin := self._installed.get(key_of(name))):
+        if not paths and (origin := self._owners.installed.get(key_of(name))):
             raise TourneyError(
                 f"That is the name of an installed bot ({origin}). Give another --name."
             )
@@ -174,46 +234,35 @@ class Names:
             raise TourneyError(f"Windows cannot hold a file named {name}. Give another --name.")
         return name
 
-    def _unclaimed_name(self, draft: Draft) -> str:
-        """Its bot's name, with the sender's id after it if somebody else has or wants that."""
-        sender = draft.receipt.sender
-        own = self._own(sender)
+    def _new_name(self, draft: Draft) -> str:
+        own = self._own(draft)
         if own and not own.filed:
             return own.name
-        bot_name = (
-            draft.bot_name.replace("test_", "test-", 1)
-            if draft.bot_name.startswith("test_")
-            else draft.bot_name
-        )
-        wanted = {key_of(d.bot_name) for d in self._drafts if not d.receipt.sender.is_same(sender)}
-        taken = {*self._accounts, *self._installed, *self._given, *wanted}
-        id = as_word(sender.id)[-12:]
-        ends = chain(["", f"-{id}"] if id else [""], (f"-{number}" for number in count(2)))
-        names = (bot_name[: MAX_NAME - len(end)] + end for end in ends)
-        return next(name for name in names if key_of(name) not in taken and can_be_written(name))
-
-    def _refuse_clashes(self) -> None:
-        hashes: dict[str, set[object]] = {}
-        for draft in self._drafts:
-            if not draft.is_refused:
-                name = draft.receipt.account
-                hashes.setdefault(key_of(name), set()).add((name, draft.receipt.hash))
-        for draft in self._drafts:
-            if len(hashes.get(key_of(draft.receipt.account), ())) > 1:
-                draft.refuse(
-                    "Another of these entries has the same name, or the same sender. Submit each"
-                    " by itself, with a --name of its own if they are different people's."
-                )
+        whose = draft.receipt.owner or draft.receipt.sender
+        wanted = {key for key, senders in self._wanting.items() if senders != {whose}}
+        return self._owners.free_name(draft, wanted | set(map(key_of, self._given.values())))
 
 
-def _may_be(draft: Draft, account: Account) -> bool:
-    """Whether an account could be this sender's, although no id says so."""
-    mine, theirs = draft.receipt.sender, account.sender
-    if mine.site != theirs.site:
-        return bool(mine.site) and key_of(draft.bot_name) == key_of(account.name)
-    if mine.has_lasting_id and theirs.has_lasting_id:
-        return mine.shares_a_member(theirs)
-    return mine.name == theirs.name
+def _has_the_id(sender: Sender, owner: Sender) -> bool:
+    ids = {as_id(id) for person in owner.members for id in (person.id, *person.other_ids)}
+    return sender.has_lasting_id and any(as_id(one.id) in ids - {""} for one in sender.people)
+
+
+def _is_named(sender: Sender, owner: Sender) -> bool:
+    names = {plain(owner.name)}
+    for person in owner.members:
+        names |= spellings(person.name) | set(map(plain, (person.id, *person.other_ids)))
+    return plain(sender.name) in names - {""}
+
+
+def _was_misread(sender: Sender, account: Account) -> bool:
+    """Release 1.1.0 took `min_kim` for `kim`, and `team_1` for `team`. Its line has the file."""
+    earlier = account.sender
+    is_part = earlier.site == sender.site and earlier.name in sender.name.split("_")
+    return is_part and any(
+        f"_{sender.name}_attempt_" in item or item.startswith(f"{sender.name}_{sender.id}_")
+        for item in account.latest.files
+    )
 
 
 def _is_another(one: Sender, other: Sender) -> bool:
@@ -221,15 +270,25 @@ def _is_another(one: Sender, other: Sender) -> bool:
     comparable = all(s.has_lasting_id and not s.is_anonymous for s in (one, other))
     return (
         comparable
-        and one.site == other.site
+        and one.site == other.site != "brightspace"
         and one.id != other.id
         and not one.shares_a_member(other)
     )
 
 
+def _may_share(draft: Draft, account: Account) -> bool:
+    """Canvas gives a group's entries one name, and the id of any member."""
+    sender, owner = draft.receipt.sender, account.owner
+    is_member = owner is not None and _has_the_id(sender, owner)
+    return (
+        is_member or sender.name == account.sender.name or not _is_another(account.sender, sender)
+    )
+
+
 def _adopt(draft: Draft, account: Account) -> None:
     """A file that the organiser brings for a known sender is that sender's."""
-    draft.receipt.sender, draft.receipt.late = account.sender, account.late
+    receipt = draft.receipt
+    receipt.sender, receipt.owner, receipt.late = account.sender, account.owner, account.late
 
 
 def _described(sender: Sender) -> str:

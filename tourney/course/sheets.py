@@ -1,18 +1,22 @@
-"""Reading a CSV file as spreadsheets and course sites really save it."""
+"""Reading a CSV file or a workbook as spreadsheets and course sites really save it."""
 
 import csv
 import io
+import json
 import re
+import warnings
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from tourney.errors import TourneyError
-from tourney.text import decode
 
 MAX_BYTES = 20 << 20
+MAX_CELLS = 1_000_000  # of a workbook
 _DELIMITERS = ",;\t|"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_LEGACY = "cp1252"  # what Excel calls plain CSV, in the West
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
 class Sheet(NamedTuple):
@@ -21,23 +25,81 @@ class Sheet(NamedTuple):
     header: int | None
     """Which of them names the columns."""
     delimiter: str
+    states_delimiter: bool = False
+    """Whether it starts with a line such as `sep=;`, which is Excel's."""
+    encoding: str | None = "utf-8"
+    """None for a workbook."""
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether its letters may have been misread, as it is not Unicode."""
+        return self.encoding == _LEGACY
+
+    @property
+    def headings(self) -> list[str]:
+        return [] if self.header is None else self.rows[self.header]
 
     @property
     def labels(self) -> list[str]:
-        return [] if self.header is None else _labels(self.rows[self.header])
+        return _labels(self.headings)
 
     @property
     def body(self) -> list[list[str]]:
         """The rows under the header, each at least as wide as it."""
         rows = [] if self.header is None else self.rows[self.header + 1 :]
-        width = len(self.labels)
+        width = len(self.headings)
         return [row + [""] * (width - len(row)) for row in rows]
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        return any(re.fullmatch(r"-?\d+,\d\d?", cell.strip()) for row in self.body for cell in row)
 
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
-    """`is_header` is given a row's cells in lower case. Raises TourneyError."""
-    text = _text_of(path)
-    stated = re.match(r'"?sep=(.)"?[,;]*(\r\n|\r|\n)', text)  # Excel's way to name the delimiter
+    def column(self, index: int) -> list[str]:
+        """Its cells that are not empty."""
+        return [cell for row in self.body if (cell := row[index].strip())]
+
+
+def read_sheet(path: Path, fit: Callable[[list[str]], int]) -> Sheet:
+    """`fit` says how like the header a row is, given its cells in lower case.
+
+    Of a workbook's sheets, the one with the best header is taken. Raises TourneyError.
+    """
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise TourneyError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise _too_large(path)
+    is_workbook = data.startswith((b"PK\x03\x04", _OLD_WORKBOOK))
+    readings = _worksheets(data, path) if is_workbook else _as_text(data, path)
+
+    def merit(row: list[str]) -> tuple[int, int]:
+        """A title can look like a header of one column, so a fuller row is better."""
+        return fit(_labels(row)), sum(map(bool, row))
+
+    def with_header(sheet: Sheet) -> Sheet:
+        headers = [index for index, row in enumerate(sheet.rows[:20]) if merit(row)[0]]
+        return sheet._replace(header=max(headers, key=lambda i: merit(sheet.rows[i]), default=None))
+
+    return max(map(with_header, readings), key=lambda sheet: merit(sheet.headings))
+
+
+def _labels(row: list[str]) -> list[str]:
+    return [" ".join(cell.casefold().split()) for cell in row]
+
+
+def _too_large(path: Path) -> TourneyError:
+    return TourneyError(
+        f"{path} is too large for a sheet. The limits are {MAX_BYTES >> 20} MB,"
+        f" and {MAX_CELLS:,} cells in a workbook."
+    )
+
+
+def _as_text(data: bytes, path: Path) -> list[Sheet]:
+    """One reading for each delimiter that it may have."""
+    text, encoding = _decoded(data, path)
+    stated = re.match(r'"?sep=(.)"?[,;]*(\r\n|\r|\n)', text)
     text = text[stated.end() :] if stated else text
     sheets, failure = [], None
     for delimiter in stated[1] if stated else _DELIMITERS:
@@ -45,40 +107,55 @@ def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
         file = io.StringIO(text, newline="")
         reader = csv.reader(file, delimiter=delimiter, skipinitialspace=spaced)
         try:
-            rows = list(reader)
+            sheets.append(Sheet(list(reader), None, delimiter, bool(stated), encoding))
         except csv.Error as error:
             failure = f"Cannot read line {reader.line_num} of {path}: {error}."
-            continue
-        headers = [index for index, row in enumerate(rows[:20]) if is_header(_labels(row))]
-        # A title can look like a header of one column, so the fullest row is taken.
-        header = max(headers, key=lambda index: sum(map(bool, rows[index])), default=None)
-        sheets.append(Sheet(rows, header, delimiter))
     if not sheets:
         raise TourneyError(failure)
-    return max(sheets, key=lambda sheet: len(sheet.labels))
+    return sheets
 
 
-def _labels(row: list[str]) -> list[str]:
-    return [" ".join(cell.casefold().split()) for cell in row]
+def _decoded(data: bytes, path: Path) -> tuple[str, str]:
+    for encoding in (json.detect_encoding(data), _LEGACY):
+        try:
+            return data.decode(encoding), encoding
+        except UnicodeError:
+            continue
+    raise TourneyError(f"{path} is not Unicode text. Open it, and save it as CSV UTF-8.")
 
 
-def _text_of(path: Path) -> str:
+def _worksheets(data: bytes, path: Path) -> list[Sheet]:
+    import openpyxl
+
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise TourneyError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise TourneyError(f"{path} is larger than {MAX_BYTES >> 20} MB, the limit for a sheet.")
-    if data.startswith(_WORKBOOKS):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > 5 * MAX_BYTES:
+                raise _too_large(path)
+        with warnings.catch_warnings(action="ignore"):  # of styles that it does not know
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets, room = [], MAX_CELLS
+            for page in book.worksheets:
+                page.reset_dimensions()  # some programs state them wrongly
+                rows = []
+                for row in page.values:
+                    rows.append([_cell_text(value) for value in row])
+                    room -= len(row) or 1
+                    if room < 0:
+                        raise _too_large(path)
+                sheets.append(Sheet(rows, None, ",", encoding=None))
+    except TourneyError:
+        raise
+    except Exception:  # openpyxl lets through whatever its parsers raise
+        sheets = []
+    if not sheets:
         raise TourneyError(
-            f"{path} is a workbook or an archive. Open the sheet, and save it as CSV."
+            f"{path} is not an .xlsx workbook that can be read. Open it, and save it as CSV UTF-8"
+            " or as .xlsx."
         )
-    try:
-        return decode(data)
-    except UnicodeError:
-        pass
-    try:
-        return data.decode("cp1252")  # what Excel calls plain CSV, in the West
-    except UnicodeError:
-        raise TourneyError(f"Cannot read the text of {path}. Save it as CSV UTF-8.") from None
+    return sheets
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)

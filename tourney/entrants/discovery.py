@@ -13,6 +13,7 @@ import msgspec
 from tourney.bot import Bot
 from tourney.entrants.classes import class_entrant
 from tourney.entrants.entrant import HOUSE, Entrant, check_name, key_of, name_for
+from tourney.entrants.journal import recover
 from tourney.entrants.paths import from_disk, shown, to_disk
 from tourney.entrants.plugins import SLOW, installed_entrant, plugins
 from tourney.entrants.sources import entrant_at, is_litter
@@ -50,6 +51,7 @@ class FoundBot(NamedTuple):
 
 def local_paths() -> dict[str, list[Path]]:
     """What is in `bots/`, by key. More than one path under a name is a clash."""
+    recover()
     paths = defaultdict(list)
     for path in sorted(BOTS.iterdir()) if BOTS.is_dir() else []:
         ignored = is_litter(path.name) or path.name.startswith(("_", "test_"))

@@ -1,33 +1,37 @@
-"""One file for each course site: how it names the files of a download.
-
-A reader is given a download's files, and returns the entries among them that it recognises.
-"""
+"""One file for each course site: how it names the files of a download, and takes grades."""
 
 from collections.abc import Callable
 
 from tourney.course.archives import Listing, by_top, joined
-from tourney.course.sites import blackboard, canvas, gradescope, moodle, plain
+from tourney.course.roster import Roster
+from tourney.course.sites import blackboard, brightspace, canvas, gradescope, moodle, plain
 from tourney.course.sites.uploads import Entry
 
-Reader = Callable[[Listing], list[Entry]]
+# It returns the entries that it recognises. The roster, which may be empty, settles a name that
+# could be split in two ways.
+Reader = Callable[[Listing, Roster], list[Entry]]
+
 SITES: dict[str, Reader] = {
     "moodle": moodle.entries,
     "blackboard": blackboard.entries,
+    "brightspace": brightspace.entries,
     "canvas": canvas.entries,
-    "gradescope": gradescope.entries,
+    "gradescope": lambda files, _: gradescope.entries(files),
 }
 OTHERS: dict[str, Reader] = {
-    "repositories": plain.repositories,
-    "prefix": plain.prefix,
-    "plain": plain.plain,
+    "repositories": lambda files, _: plain.repositories(files),
+    "prefix": lambda files, _: plain.prefix(files),
+    "plain": lambda files, _: plain.plain(files),
 }
 
 
-def read_with(readers: dict[str, Reader], files: Listing) -> tuple[list[str], list[Entry], Listing]:
+def read_with(
+    readers: dict[str, Reader], files: Listing, roster: Roster
+) -> tuple[list[str], list[Entry], Listing]:
     """Each takes what the others leave. Returns those that took any, the entries and the rest."""
     names, entries = [], []
     for name, reader in readers.items():
-        if found := reader(files):
+        if found := reader(files, roster):
             names.append(name)
             entries += found
             taken = {item for entry in found for item in entry.items}

@@ -1,33 +1,50 @@
-"""Blackboard."""
+"""Blackboard's Original courses: the names in their downloads, and the Grade Center's sheet."""
 
 import re
 
 from tourney.course.archives import Listing
+from tourney.course.roster import Roster
 from tourney.course.senders import Sender
 from tourney.course.sites.uploads import (
     Entry,
-    Sent,
     Upload,
-    entries_by_sender,
-    files_of,
+    by_sender,
+    grouped,
+    last_attempt,
+    shared_start,
 )
 
 _NAME = re.compile(
-    r"[^/]+_(?P<id>[^/_]+)_attempt_(?P<number>\d{4}(?:-\d\d){5})(?:_(?P<path>.+)|\.txt)", re.DOTALL
+    r"(?P<start>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<path>.+)|\.txt)",
+    re.DOTALL,
 )
 
 
-def entries(files: Listing) -> list[Entry]:
-    return entries_by_sender(files, upload_at, _last_attempt)
-
-
-def upload_at(path: str) -> Upload | None:
+def entries(files: Listing, roster: Roster) -> list[Entry]:
     """`Week 1_broe_attempt_2026-10-01-09-41-00_bot.py`, where `broe` is the user's name."""
-    if not (found := _NAME.fullmatch(path)):
-        return None
-    sender = Sender(found["id"], found["id"], "blackboard")
-    return Upload(sender, found["path"], number=int(found["number"].replace("-", "")))
+    names = filter(None, map(_NAME.fullmatch, files))
+    uploads = []
+    for assignment in grouped(names, lambda found: found["start"].partition("_")[0]):
+        title = _title_in({found["start"] for found in assignment}, roster)
+        for found in assignment:
+            user, time = found["start"].removeprefix(title), int(found["time"].replace("-", ""))
+            sender = Sender(user, user, "blackboard")
+            uploads.append(Upload(found[0], sender, found["path"], attempt=time))
+    return [last_attempt(own, files) for own in by_sender(uploads)]
 
 
-def _last_attempt(sent: Sent) -> tuple[Listing, str]:
-    return files_of([item for item in sent if item[0].number == sent[-1][0].number]), ""
+def _title_in(starts: set[str], roster: Roster) -> str:
+    """With the `_` that follows it. Both a title and a user's name may have more of those."""
+    shared = shared_start(sorted(starts))
+    titles = [shared[: found.end()] for found in re.finditer("_", shared[:300])]
+    titles = [title for title in titles if title not in starts] or [""]
+
+    def merit(title: str) -> tuple[int, bool, int]:
+        users = [start.removeprefix(title) for start in starts]
+        known = sum(bool(roster.with_id(user) or roster.with_login(user)) for user in users)
+        is_likely = not any(re.search(r" |^\d+_", user) for user in users)
+        # With several users, all that they share is the title, unless it parts words by spaces.
+        longest_wins = len(starts) > 1 and " " not in title
+        return known, is_likely, len(title) if longest_wins else -len(title)
+
+    return max(titles, key=merit)

@@ -1,4 +1,4 @@
-"""Gradescope."""
+"""Gradescope: a folder for each submission, and a list of who sent which."""
 
 import re
 from typing import Any
@@ -30,21 +30,24 @@ def entries(files: Listing) -> list[Entry]:
         name = listed(member.name or member.email or member.id for member in members)
         sender = Sender(name or folder, id or folder, "gradescope", members)
         own = inside(tops.get(f"{folder}/", {}), f"{folder}/")
-        warning = f"{METADATA} does not say who sent it." * (not members)
-        entries.append(Entry(sender, own, [f"{folder}/"], warning=warning))
+        warning = "" if members else f"{METADATA} does not say who sent it."
+        number = re.fullmatch(r"submission_(\d{1,18})", folder)
+        attempt = int(number[1]) if number else None
+        entries.append(Entry(sender, own, [f"{folder}/"], warning=warning, attempt=attempt))
     return entries
 
 
 def _teams_in(metadata: File) -> dict[str, tuple[Member, ...]]:
     def member(fields: dict[str, Any]) -> Member:
         texts = (fields.get(key) for key in (":name", ":sid", ":email"))
-        return Member(
-            *(as_unicode(text.strip()) if isinstance(text, str) else "" for text in texts)
-        )
+        name, id, email = (as_unicode(t.strip()) if isinstance(t, str) else "" for t in texts)
+        return Member(name, id, email)
 
     try:
+        # Some exports mark the end of a document between the submissions.
+        text = re.sub(rb"(?m)^(\.\.\.|---)[ \r]*$", b"", metadata.read(METADATA))
         # This loader leaves every value as text, so an id keeps its leading zeros.
-        submissions = yaml.load(metadata.read(METADATA), yaml.BaseLoader)
+        submissions = yaml.load(text, yaml.BaseLoader)
         return {
             folder: tuple(map(member, details[":submitters"]))
             for folder, details in submissions.items()

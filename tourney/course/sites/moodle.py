@@ -1,15 +1,17 @@
-"""Moodle."""
+"""Moodle, in any language: the names in its downloads, and its grading worksheet."""
 
 import re
 from hashlib import sha256
 
 from tourney.course.archives import Listing
+from tourney.course.roster import Roster, plain
 from tourney.course.senders import ANONYMOUS, Member, Sender
 from tourney.course.sites.uploads import (
     Entry,
     Upload,
-    entries_by_sender,
-    files_of,
+    by_sender,
+    entry_of,
+    group_and_member,
     grouped,
     shared_start,
 )
@@ -18,27 +20,48 @@ _NAME = re.compile(
     r"(?P<name>[^/]+?)(?:_(?P<id>\d+))?_{1,2}assignsubmission_(?P<kind>[a-z]+)_?/?(?P<path>.*)",
     re.IGNORECASE | re.DOTALL,
 )
+# What stands for every name when marking is blind. For other languages, the worksheet tells.
+_NAMELESS = re.compile(r"partic?ipante?|partecipante|teilnehmer(in)?|deelnemer|участник|参[与加]者")
 
 
-def entries(files: Listing) -> list[Entry]:
-    return _as_teams(entries_by_sender(files, upload_at, lambda sent: (files_of(sent), "")))
+def entries(files: Listing, roster: Roster) -> list[Entry]:
+    senders = by_sender(upload_at(path, roster) for path in files)
+    return _as_teams([entry_of(uploads, files) for uploads in senders], roster)
 
 
-def upload_at(path: str) -> Upload | None:
+def upload_at(path: str, roster: Roster) -> Upload | None:
     """`Bo Roe_11_assignsubmission_file/bot.py`, or the same with `_` for the slash."""
     if not (found := _NAME.fullmatch(path)):
         return None
     name, id = found["name"], found["id"] or ""
-    sender = Sender(f"{name} {id}" if name == ANONYMOUS else name, id, "moodle")
-    return Upload(sender, found["path"] if found["kind"].lower() == "file" else None)
+    on_sheet = [roster.people[row].participant for row in roster.with_id(id, "identifier")]
+    if _NAMELESS.fullmatch(plain(name)) or plain(name + id) in map(plain, on_sheet):
+        name = f"{ANONYMOUS} {id}"
+    own = found["path"] if found["kind"].lower() == "file" else None
+    return Upload(path, Sender(name, id, "moodle"), own)
 
 
-def _as_teams(entries: list[Entry]) -> list[Entry]:
+def _as_teams(entries: list[Entry], roster: Roster) -> list[Entry]:
     """Moodle used to give every member a copy of the team's files, as `Team A-Bo Roe`."""
+    splits = {entry.sender: group_and_member(entry.sender.name, "-", roster) for entry in entries}
+    if any(splits.values()):
+        teams = {sender: split[0] for sender, split in splits.items() if split}
+        members = [entry for entry in entries if entry.sender in teams]
+        copies = grouped(members, lambda entry: (teams[entry.sender], _hash(entry)))
+        alone = [entry for entry in entries if entry.sender not in teams]
+        return [_team(teams[own[0].sender], own) for own in copies] + alone
     if not all("-" in entry.sender.name for entry in entries):
         return entries
     copies = grouped(entries, lambda entry: (entry.sender.name.partition("-")[0], _hash(entry)))
-    return list(map(_team, copies)) if len(copies) < len(entries) else entries
+    if len(copies) == len(entries):
+        return entries
+    return [_team(_shared_name([copy.sender.name for copy in own]), own) for own in copies]
+
+
+def _shared_name(names: list[str]) -> str:
+    if len(names) == 1:
+        return names[0].partition("-")[0]
+    return shared_start(names).rpartition("-")[0]
 
 
 def _hash(entry: Entry) -> tuple[object, ...]:
@@ -47,11 +70,9 @@ def _hash(entry: Entry) -> tuple[object, ...]:
     )
 
 
-def _team(copies: list[Entry]) -> Entry:
-    names = [copy.sender.name for copy in copies]
-    team = shared_start(names).rpartition("-")[0]
+def _team(name: str, copies: list[Entry]) -> Entry:
     members = tuple(
-        Member(copy.sender.name.removeprefix(f"{team}-"), copy.sender.id) for copy in copies
+        Member(copy.sender.name.removeprefix(f"{name}-"), copy.sender.id) for copy in copies
     )
     items = [item for copy in copies for item in copy.items]
-    return Entry(Sender(team, "", "moodle", members), copies[0].files, items)
+    return Entry(Sender(name, "", "moodle", members), copies[0].files, items)

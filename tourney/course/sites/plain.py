@@ -5,11 +5,7 @@ from collections.abc import Iterable
 
 from tourney.course.archives import Listing, by_top, is_archive, stem_of
 from tourney.course.senders import Sender
-from tourney.course.sites.uploads import (
-    Entry,
-    grouped,
-    shared_start,
-)
+from tourney.course.sites.uploads import Entry, grouped, shared_start
 from tourney.entrants.entrant import MAX_NAME, as_word
 from tourney.entrants.sources import defines_a_bot
 
@@ -48,7 +44,9 @@ def _after(start: str, entries: list[Entry]) -> Iterable[Entry]:
             group = [Entry(Sender(as_word(name)), files, items)]
         for entry in group:
             whole = entry.sender.name
-            yield entry._replace(title=whole[len(as_word(start)) :] * (len(whole) > MAX_NAME))
+            yield entry._replace(
+                title=whole[len(as_word(start)) :] if len(whole) > MAX_NAME else ""
+            )
 
 
 def _may_be_a_bot(entry: Entry) -> bool:

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from tourney.course.archives import File, Listing, by_top
+from tourney.course.roster import Roster
 from tourney.course.senders import Sender
 
 T = TypeVar("T")
@@ -23,44 +24,65 @@ class Entry(NamedTuple):
     title: str = ""
     """What to call the bot, if not as the sender."""
     warning: str = ""
+    attempt: int | None = None
+    """A number that is higher for whatever reached the site later, if the site gives one."""
+    passed_over: tuple[str, ...] = ()
+    """Those of its `items` that are earlier attempts."""
+    refusal: str = ""
 
 
 class Upload(NamedTuple):
     """What the name of one file in a download says."""
 
+    item: str
+    """That name, in full."""
     sender: Sender
     path: str | None
     """What the sender called it. None for a page that the site wrote, as for a typed answer."""
     late: bool | None = None
-    number: int = 0  # a later upload has a higher one
+    attempt: int = 0
 
 
-Sent = list[tuple[Upload, File]]
+def by_sender(uploads: Iterable[Upload | None]) -> list[list[Upload]]:
+    """Each sender's uploads, with the oldest first."""
+    senders = grouped(filter(None, uploads), lambda upload: upload.sender)
+    ids = Counter(own[0].sender.id for own in senders)
+    for own in senders:
+        own.sort(key=lambda upload: upload.attempt)
+        if ids[(sender := own[0].sender).id] > 1:  # then it is no id
+            nameless = Sender(sender.name, "", sender.site, sender.members)
+            own[:] = [upload._replace(sender=nameless) for upload in own]
+    return senders
 
 
-def entries_by_sender(
-    files: Listing,
-    parse: Callable[[str], Upload | None],
-    gather: Callable[[Sent], tuple[Listing, str]],
-) -> list[Entry]:
-    """For a site that writes the sender into each name. `gather` may also give a warning."""
-    senders: defaultdict[Sender, dict[str, tuple[Upload, File]]] = defaultdict(dict)
-    for path, file in files.items():
-        if upload := parse(path):
-            senders[upload.sender][path] = upload, file
-    ids, entries = Counter(sender.id for sender in senders), []
-    for sender, sent in senders.items():
-        own, warning = gather(sorted(sent.values(), key=lambda item: item[0].number))
-        late = max(sent.values(), key=lambda item: item[0].number)[0].late
-        items = list(by_top(dict.fromkeys(sent, File())))
-        if ids[sender.id] > 1:  # then it is no id
-            sender = Sender(sender.name, "", sender.site)
-        entries.append(Entry(sender, own, items, late, warning=warning))
-    return entries
+def entry_of(uploads: list[Upload], files: Listing) -> Entry:
+    own = {upload.path: files[upload.item] for upload in uploads if upload.path}
+    last = uploads[-1]
+    return Entry(last.sender, own, _items(uploads), last.late, attempt=last.attempt or None)
 
 
-def files_of(sent: Sent) -> Listing:
-    return {upload.path: file for upload, file in sent if upload.path}
+def last_attempt(uploads: list[Upload], files: Listing) -> Entry:
+    """For a site whose download holds every attempt."""
+    entry = entry_of([one for one in uploads if one.attempt == uploads[-1].attempt], files)
+    earlier = [item for item in _items(uploads) if item not in entry.items]
+    return entry._replace(items=entry.items + earlier, passed_over=tuple(earlier))
+
+
+def _items(uploads: list[Upload]) -> list[str]:
+    return list(by_top({upload.item: File() for upload in uploads}))
+
+
+def group_and_member(name: str, dash: str, roster: Roster) -> tuple[str, str] | None:
+    """`Group 3-Ann-Marie Abe` can be split in two ways. Only a roster can say which is right."""
+    if roster.with_name(name) or roster.in_group(name):
+        return None
+    words = name.split(dash)
+    splits = [(dash.join(words[:cut]), dash.join(words[cut:])) for cut in range(1, len(words))]
+
+    def merit(split: tuple[str, str]) -> int:
+        return bool(roster.in_group(split[0])) + bool(roster.with_name(split[1]))
+
+    return max(filter(merit, splits), key=merit, default=None)
 
 
 def shared_start(texts: list[str]) -> str:

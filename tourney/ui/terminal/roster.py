@@ -1,15 +1,28 @@
 """What a roster leaves open."""
 
-from tourney.course.roster import Attendance
+from pathlib import Path
+
+from tourney.course.matching import Attendance
+from tourney.course.roster import Roster, read_roster
 from tourney.text import listed
 from tourney.ui.terminal.console import warn
+
+
+def roster_at(path: Path) -> Roster:
+    roster = read_roster(path)
+    if roster.sheet.is_guessed:
+        warn(
+            f"{path} is not Unicode, so it was read as Windows-1252 (Western European), and names"
+            " in other scripts may be misread. Open it, and save it as CSV UTF-8."
+        )
+    return roster
 
 
 def warn_of_doubts(attendance: Attendance) -> None:
     if attendance.unclear:
         warn(
             f"The roster does not show which entry is whose for: {'; '.join(attendance.unclear)}."
-            " Add a column ID with the ids that the course site uses, or settle these by hand."
+            " Give their rows the ids and names that the course site uses, or settle them by hand."
         )
     if attendance.not_on_roster:
         warn(f"The roster has no row for a sender of {listed(attendance.not_on_roster)}.")

@@ -1,11 +1,13 @@
 """What `submit` prints."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from tourney.course.downloads import SINGLE
 from tourney.course.ledger import Receipt
-from tourney.course.roster import Attendance
-from tourney.entrants.paths import some_of
+from tourney.course.senders import GROUP, PERSON
+from tourney.entrants.paths import shown, some_of
+from tourney.settings.workspace import REPLACED
 from tourney.text import counted, listed
 from tourney.ui.terminal.console import print_result
 from tourney.workflows.organiser.submit import Intake, Taken
@@ -13,17 +15,23 @@ from tourney.workflows.organiser.submit import Intake, Taken
 _INDENT = " " * 11
 
 
-def show_intake(intake: Intake, attendance: Attendance | None, dry_run: bool) -> None:
+def show_intake(intake: Intake, dry_run: bool) -> None:
     for download in intake.downloads:
         _show_download(download)
     for receipt in intake.entries:
-        _show_receipt(receipt)
-    counts = Counter[str](receipt.status for receipt in intake.entries)
-    for name in attendance.missing if attendance else ():
+        show_receipt(receipt)
+    for absent in intake.nothing_new:
+        print_result(
+            f"no entry   {absent.sender} sent nothing new, so {absent.bot} plays as before."
+        )
+    missing = intake.attendance.missing if intake.attendance else []
+    for name in missing:
         print_result(f"missing    {name} is on the roster, and has sent nothing.", "yellow")
-        counts["missing"] += 1
+    counts = Counter[str](receipt.status for receipt in intake.entries)
+    counts += Counter({"missing": len(missing), "with nothing new": len(intake.nothing_new)})
     total = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-    print_result(f"{total}." + " This was a dry run: nothing was filed." * dry_run, "bold")
+    ending = " This was a dry run: nothing was filed." if dry_run else ""
+    print_result(f"{total}.{ending}", "bold")
 
 
 def _show_download(download: Taken) -> None:
@@ -37,22 +45,42 @@ def _show_download(download: Taken) -> None:
         print_result(f"Ignored, as nobody's entry: {some_of(names, 50)}.", "dim")
 
 
-def _show_receipt(receipt: Receipt) -> None:
-    entry = receipt.source + " (late)" * bool(receipt.late)
+def show_receipt(receipt: Receipt) -> None:
+    entry = f"{receipt.source} (late)" if receipt.late else receipt.source
     if receipt.status == "refused":
         print_result(f"refused    {entry}: {receipt.reason}", "red")
     else:
         print_result(
             f"{receipt.status:<10} {entry} as {receipt.path} ({(receipt.hash or '')[:12]})",
-            "green" * (receipt.status == "accepted"),
+            "green" if receipt.status == "accepted" else "",
         )
-    if members := [member.name for member in receipt.sender.members]:
-        print_result(f"{_INDENT}Sent by {listed(members)}.")
+    for line in _facts(receipt):
+        print_result(_INDENT + line)
+    for line in _warnings(receipt):
+        print_result(_INDENT + line, "yellow")
+
+
+def _facts(receipt: Receipt) -> Iterator[str]:
+    owner, sender = receipt.owner, receipt.sender
+    if owner and owner.site == GROUP:
+        yield f"It is the entry of {owner.name}: {'; '.join(one.name for one in owner.members)}."
+    elif sender.members and sender.site != PERSON:
+        yield f"Sent by {listed(member.name for member in sender.members)}."
+    if receipt.passed_over:
+        yield f"The newest attempt counts, so this was passed over: {some_of(receipt.passed_over)}."
     if receipt.replaced:
-        print_result(f"{_INDENT}The old version is kept as {receipt.replaced}.")
+        yield f"The old version is kept as {receipt.replaced}."
+    if receipt.merged:
+        yield f"A group has one bot, so {listed(receipt.merged)} moved to {shown(REPLACED)}/."
+
+
+def _warnings(receipt: Receipt) -> Iterator[str]:
     if receipt.reason and receipt.status != "refused":
-        print_result(f"{_INDENT}Warning: {receipt.reason}", "yellow")
+        yield f"Warning: {receipt.reason}"
     if receipt.same_as:
-        print_result(f"{_INDENT}It makes the same moves as {listed(receipt.same_as)}.", "yellow")
-        if any(" template (" in name for name in receipt.same_as):
-            print_result(f"{_INDENT}A template is the starting bot that `tourney new` writes.")
+        yield f"It makes the same moves as {listed(receipt.same_as)}."
+    if receipt.close_to:
+        shares = (f"{name} in {share:.1%}" for name, share in receipt.close_to.items())
+        yield f"It agrees with {listed(shares)} of the decisions that were compared."
+    if any(" template (" in name for name in (*receipt.same_as, *receipt.close_to)):
+        yield "A template is the starting bot that `tourney new` writes."

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from tourney.course.ledger import Account, account_by_hand, read_accounts
-from tourney.course.roster import Matching, Roster
+from tourney.course.matching import Attendance, Matching, attendance_of, match, nobody_fits
+from tourney.course.roster import Roster
 from tourney.ratings.standings import Standings
 from tourney.runs.log import Log
 from tourney.runs.manifest import LEDGER_FILE
@@ -48,9 +49,18 @@ def accounts_behind(grades: list[Grade]) -> list[Account]:
     return [grade.account or account_by_hand(grade.bot) for grade in grades]
 
 
+def on_roster(roster: Roster, grades: list[Grade]) -> tuple[dict[int, Grade], Attendance]:
+    """Each person's grade, by their row. Raises TourneyError if no sender fits any."""
+    accounts = accounts_behind(grades)
+    matching = match(roster, accounts)
+    if not (matching.accounts or matching.doubts):
+        raise nobody_fits(roster, [account.sender for account in accounts])
+    return grades_by_row(roster, matching, grades), attendance_of(roster, matching)
+
+
 def grades_by_row(roster: Roster, matching: Matching, grades: list[Grade]) -> dict[int, Grade]:
     named = {grade.bot: grade for grade in grades}
-    result = {person.row: Grade("", "sent nothing") for person in roster.people}
+    result = dict.fromkeys(roster.people, Grade("", "sent nothing"))
     for row, accounts in matching.doubts.items():
         names = listed((account.name for account in accounts), "or")
         result[row] = Grade("", "unclear", f"This may be the sender of {names}.")

@@ -171,7 +171,7 @@ def _play_all(
 
 
 def _play(player: Player, table: Contest, config: Config, games: int) -> None:
-    players = {"bot": player, **sparring_partners(table.players - 1)}
+    players = {"bot": player, **sparring_partners(table.sides - 1)}
     referee = Referee(table, config.limits.move_time, players)
     with suppress(_EnoughMoves):
         for _ in trial_games(referee, "copies", range(1, games + 1)):

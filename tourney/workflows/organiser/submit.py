@@ -5,28 +5,36 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from difflib import get_close_matches
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from tourney.arena.pool import Pool, usable_cores
-from tourney.course.downloads import read_downloads
+from tourney.course.archives import listing_at
+from tourney.course.downloads import SINGLE, Download, read_downloads
 from tourney.course.drafts import Draft, draft_of, read_draft
-from tourney.course.filing import file_bot, locked, place_for
-from tourney.course.ledger import Account, Receipt, append_receipt
-from tourney.course.naming import Names, filed_paths, hash_at
+from tourney.course.filing import file_entry, place_for
+from tourney.course.ledger import Account, Receipt, read_accounts
+from tourney.course.matching import Attendance, attendance_of, claims_of, match, nobody_fits
+from tourney.course.naming import name_drafts
+from tourney.course.owners import Owners
+from tourney.course.roster import Roster, read_roster
+from tourney.course.senders import Sender
+from tourney.course.sites.uploads import Entry
+from tourney.course.versions import compare_with_filed, hold_back_if_older, keep_newest
 from tourney.entrants.discovery import FoundBot, find_all
 from tourney.entrants.entrant import check_name
-from tourney.entrants.paths import as_unicode, shown, some_of
+from tourney.entrants.journal import locked
+from tourney.entrants.paths import as_unicode, from_disk, shown, some_of
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.ratings.progress import Bars
 from tourney.settings import Config
 from tourney.text import listed
 from tourney.workflows.organiser.similarity import find_copies
-from tourney.workflows.organiser.vetting import vet
+from tourney.workflows.organiser.vetting import Verdict, vet
 
 
 class Request(NamedTuple):
@@ -36,6 +44,7 @@ class Request(NamedTuple):
     only: str | None = None
     replace: bool = False
     dry_run: bool = False
+    roster: Roster = Roster()
 
 
 class Taken(msgspec.Struct):
@@ -47,9 +56,19 @@ class Taken(msgspec.Struct):
     ignored: list[str]
 
 
+class Absent(msgspec.Struct):
+    """A bot that still plays, although its sender has no entry in these downloads."""
+
+    bot: str
+    sender: str
+
+
 class Intake(msgspec.Struct):
     entries: list[Receipt]
     downloads: list[Taken]
+    nothing_new: list[Absent]
+    attendance: Attendance | None
+    """If there is a roster."""
 
 
 def submit(
@@ -59,20 +78,64 @@ def submit(
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tourney-")))
         drafts, downloads = _read(request, folder, bars)
+        _check_roster(request.roster, drafts)
         if not request.dry_run:
             stack.enter_context(locked(waiting))
-        names = Names(drafts)
-        names.settle(request.name)
+        owners = Owners(request.roster)
+        name_drafts(owners, drafts, request.name)
+        # One file that the organiser names is meant to play, however old it is.
+        is_one_file = len(drafts) == 1 and downloads[-1].layout == SINGLE
         for draft in drafts:
-            _compare_with_filed(draft, request.replace)
-            if request.name and request.replace and not _old_version(draft):
-                draft.warnings.append(_nothing_to_replace(request.name))
+            compare_with_filed(draft)
+            if not (request.name or is_one_file):
+                hold_back_if_older(draft, owners.ledger)
+        drafts = keep_newest(drafts)
+        for draft in drafts:
+            _ask_before_replacing(draft, request)
         jobs = min(config.machine.jobs or usable_cores(), len(drafts))
         with Pool(host, config.machine.isolation, jobs) as pool:
             _vet_all(pool, drafts, config, bars)
-            _remark_on_copies(pool, drafts, config, bars)
-        _finish(drafts, names, request.dry_run)
-    return Intake([draft.receipt for draft in drafts], downloads)
+            _remark_on_copies(pool, drafts, owners, config, bars)
+        _finish_all(drafts, owners, request.dry_run)
+    receipts, roster = [draft.receipt for draft in drafts], request.roster
+    absent = [] if is_one_file or request.only else _absent(owners, receipts)
+    attendance = attendance_of(roster, match(roster, list(owners.ledger))) if roster else None
+    return Intake(receipts, downloads, absent, attendance)
+
+
+def submit_upload(
+    host: Host,
+    config: Config,
+    path: Path,
+    sender: Sender,
+    arrived: datetime,
+    roster: Path | None = None,
+) -> Receipt:
+    """File one file, archive or folder in place of that sender's earlier version.
+
+    The sender is one of the roster's `senders`, or a team that joined by name. Several processes
+    may call this at once, and its cost grows neither with the ledger nor with `bots/`. So it does
+    not look for copies, which would also tell a sender of their rivals.
+    """
+    owners, name = _kept_owners(Path.cwd(), roster), from_disk(path.name)
+    with tempfile.TemporaryDirectory(prefix="tourney-") as folder:
+        entry = Entry(sender, listing_at(path, name), [name], late=False)
+        draft = draft_of(Download(".", "upload", [entry], []), entry, Path(folder, "bot"))
+        owners.refresh()
+        owners.give_to_uploader(draft)
+        if not draft.is_refused:  # before the lock is taken, so that a slow bot holds up nobody
+            _take_verdict(draft, vet(host, _as_found(draft), config))
+        with locked():
+            owners.refresh()
+            owners.give_to_uploader(draft)
+            compare_with_filed(draft)
+            _finish(draft, owners, arrived)
+    return draft.receipt
+
+
+@lru_cache(1)
+def _kept_owners(workspace: Path, roster: Path | None) -> Owners:
+    return Owners(read_roster(roster) if roster else Roster())
 
 
 def _read(request: Request, folder: Path, bars: Bars) -> tuple[list[Draft], list[Taken]]:
@@ -81,20 +144,20 @@ def _read(request: Request, folder: Path, bars: Bars) -> tuple[list[Draft], list
     drafts: list[Draft] = []
     downloads = []
     with bars(None, "Reading", "entries") as advance:
-        for download in read_downloads(request.sources, request.layout):
+        for download in read_downloads(request.sources, request.layout, request.roster):
             source, *ignored = map(as_unicode, [download.source, *download.ignored])
             downloads.append(Taken(source, download.layout, len(download.entries), ignored))
             for entry in download.entries:
-                if request.only in (None, entry.sender.id, entry.sender.name):
+                ids = [person.id for person in entry.sender.members]
+                if request.only in (None, entry.sender.id, entry.sender.name, *ids):
                     drafts.append(draft_of(download, entry, folder / str(len(drafts))))
                     advance(1)
     if not drafts and request.only is not None:
         raise TourneyError(f"No sender here has the id or name {request.only!r}.")
     if not drafts:
         ignored = [path for download in downloads for path in download.ignored]
-        raise TourneyError(
-            f"There is no entry here.{f' It has only {some_of(ignored)}.' * bool(ignored)}"
-        )
+        only = f" It has only {some_of(ignored)}." if ignored else ""
+        raise TourneyError(f"There is no entry here.{only}")
     if request.name and len(drafts) > 1:
         raise TourneyError(
             f"--name names one entry, and there are {len(drafts):,} entries here."
@@ -103,21 +166,28 @@ def _read(request: Request, folder: Path, bars: Bars) -> tuple[list[Draft], list
     return drafts, downloads
 
 
-def _old_version(draft: Draft) -> Path | None:
-    return next(iter(filed_paths(draft.receipt.account)), None)
+def _check_roster(roster: Roster, drafts: list[Draft]) -> None:
+    """The wrong sheet, or the wrong download. One entry may be from somebody who is new."""
+    senders = [draft.receipt.sender for draft in drafts]
+    if roster and len(senders) == 1:
+        senders += [account.sender for account in read_accounts()]
+    if roster and not any(claim.rows for claim in claims_of(roster, senders)):
+        raise nobody_fits(roster, senders)
 
 
-def _compare_with_filed(draft: Draft, replace: bool) -> None:
-    receipt, old = draft.receipt, _old_version(draft)
-    if draft.is_refused or old is None:
-        return
-    if hash_at(old) == receipt.hash:
-        receipt.status, receipt.path = "unchanged", shown(old)
-    elif not replace and receipt.sender.site:
+def _ask_before_replacing(draft: Draft, request: Request) -> None:
+    receipt = draft.receipt
+    if request.replace:
+        if request.name and not draft.old:
+            draft.warnings.append(_nothing_to_replace(request.name))
+    elif receipt.status == "unchanged":
+        receipt.merged = []
+    elif (draft.old and receipt.sender.site) or receipt.merged:
         draft.refuse("It is a new version of this sender's bot. Give --replace to file it.")
-    elif not replace:
+    elif draft.old:
         draft.refuse(
-            f"{shown(old)} is a different bot of that name. Give --replace, or another --name."
+            f"{shown(draft.old)} is a different bot of that name."
+            " Give --replace, or another --name."
         )
 
 
@@ -145,13 +215,20 @@ def _vet_all(pool: Pool, drafts: list[Draft], config: Config, bars: Bars) -> Non
         verdicts = pool.map(vet, [(_as_found(draft), config) for draft in due])
         for draft, verdict in zip(due, verdicts, strict=True):
             advance(1)
-            draft.warnings += verdict.warnings
-            if verdict.refusal:
-                left_out = f" Build folders and .gitignore leave out {some_of(draft.skipped)}."
-                draft.refuse(verdict.refusal + (left_out if draft.skipped else ""))
+            _take_verdict(draft, verdict)
 
 
-def _remark_on_copies(pool: Pool, drafts: list[Draft], config: Config, bars: Bars) -> None:
+def _take_verdict(draft: Draft, verdict: Verdict) -> None:
+    draft.warnings += verdict.warnings
+    if verdict.refusal:
+        left_out = f" Build folders and .gitignore leave out {some_of(draft.skipped)}."
+        draft.refuse(verdict.refusal + (left_out if draft.skipped else ""))
+        draft.receipt.details = as_unicode(verdict.details)
+
+
+def _remark_on_copies(
+    pool: Pool, drafts: list[Draft], owners: Owners, config: Config, bars: Bars
+) -> None:
     playing = [draft for draft in drafts if not draft.is_refused]
     entries = {draft.receipt.account: _as_found(draft) for draft in playing}
     others = {bot.name: bot for bot in find_all() if not bot.shadowed and bot.name not in entries}
@@ -165,41 +242,61 @@ def _remark_on_copies(pool: Pool, drafts: list[Draft], config: Config, bars: Bar
             )
 
 
-def _finish(drafts: list[Draft], names: Names, dry_run: bool) -> None:
-    """File each bot, and then write its line, so that the ledger never claims too much."""
+def _finish_all(drafts: list[Draft], owners: Owners, dry_run: bool) -> None:
     filed: dict[str, Receipt] = {}
     for draft in drafts:
-        receipt, old, earlier = draft.receipt, _old_version(draft), names.earlier(draft)
-        receipt.bot = receipt.account if draft.folder else None
-        if draft.is_refused:
-            receipt.path = None
-            if old and not draft.is_in_place and shown(old) not in receipt.reason:
-                receipt.reason += f" The earlier version, {shown(old)}, still plays."
-        elif twin := filed.get(receipt.account):
-            receipt.status, receipt.path = "unchanged", twin.path
+        receipt = draft.receipt
+        if not draft.is_refused and (twin := filed.get(receipt.account)):
+            receipt.status, receipt.bot, receipt.path = "unchanged", twin.bot, twin.path
             continue
-        else:
-            receipt.reason = as_unicode(" ".join(draft.warnings))
+        if not draft.is_refused:
             filed[receipt.account] = receipt
-            if receipt.status == "accepted":
-                _file(draft, old, dry_run)
-        if not dry_run and _is_news(receipt, earlier):
-            receipt.time = datetime.now(UTC).isoformat(timespec="seconds")
-            append_receipt(receipt)
+        if dry_run:
+            _complete(draft)
+            if draft.is_recorded:
+                owners.ledger.add(receipt)
+        else:
+            owners.ledger.refresh()
+            _finish(draft, owners, datetime.now(UTC))
+    owners.ledger.refresh()
 
 
-def _file(draft: Draft, old: Path | None, dry_run: bool) -> None:
-    assert draft.folder
-    place = place_for(draft.receipt.account, draft.folder)
-    draft.receipt.path = shown(place)
-    if not dry_run and (kept := file_bot(draft.folder, place, old)):
-        draft.receipt.replaced = shown(kept)
+def _finish(draft: Draft, owners: Owners, time: datetime) -> None:
+    _complete(draft)
+    if draft.is_recorded and _is_news(draft.receipt, owners.ledger.named(draft.receipt.account)):
+        draft.receipt.time = time.astimezone(UTC).isoformat(timespec="seconds")
+        file_entry(owners, draft)
+
+
+def _complete(draft: Draft) -> None:
+    """Fill in the rest of its receipt, now that its fate is known."""
+    receipt, old = draft.receipt, draft.old
+    receipt.bot = receipt.account if draft.folder else None
+    if draft.is_refused:
+        receipt.path, receipt.merged = None, []
+        if old and not draft.is_in_place and shown(old) not in receipt.reason:
+            receipt.reason += f" The earlier version, {shown(old)}, still plays."
+    else:
+        receipt.reason = as_unicode(" ".join(draft.warnings))
+        receipt.path = receipt.path or shown(place_for(draft))
 
 
 def _is_news(receipt: Receipt, earlier: Account | None) -> bool:
     """The same download, given again, adds nothing to the ledger."""
 
     def gist(line: Receipt) -> tuple[object, ...]:
-        return line.sender, line.late, line.hash, line.status == "refused" and line.reason
+        refusal = line.reason if line.status == "refused" else ""
+        return line.sender, line.owner, line.late, line.hash, refusal
 
-    return receipt.status == "accepted" or not earlier or gist(earlier.latest) != gist(receipt)
+    if receipt.status == "accepted" or receipt.merged or not earlier:
+        return True
+    return gist(earlier.latest) != gist(receipt)
+
+
+def _absent(owners: Owners, receipts: list[Receipt]) -> list[Absent]:
+    present = {receipt.account for receipt in receipts}
+    return [
+        Absent(account.name, (owners.owner_of(account) or account.owner or account.sender).name)
+        for account in owners.ledger
+        if account.name not in present and owners.has_a_bot(account)
+    ]

@@ -84,12 +84,11 @@ def _forfeits(
 ) -> tuple[list[str], int]:
     """The reason for each, and the number of games that it played."""
     reasons, deadline = [], time.monotonic() + _SECONDS
-    partners = sparring_partners(contest.players - 1)
+    partners = sparring_partners(contest.sides - 1)
     with open_table(host, contest, config.limits, [entrant], partners) as referee:
         for record, evidence in trial_games(referee, _SEED, range(1, GAMES + 1)):
-            seat = record.seats.index(entrant.name)
-            if record.fault_of(seat):
-                reasons.append(evidence.seats[seat].reason)
+            if fault := record.fault_by(entrant.name):
+                reasons.append(evidence.seats[fault.seat].reason)
             if record.id >= _FEWEST and time.monotonic() > deadline:
                 break
     return reasons, record.id
