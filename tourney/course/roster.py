@@ -15,7 +15,8 @@ from tourney.errors import TourneyError
 _COLUMNS = {
     "email": r"(student |user )?e?-?mail([ -]?(address|adresse))?|address",
     "id": r"(?!group|team|section|course)(.* )?(s?id|(student|user|net|canvas)id|identifier)"
-    r"|(student|id) (number|no\.?)|(github )?(user ?name|login)|github|user|orgdefinedid",
+    r"|(student|id) (number|no\.?)|(github )?(user ?name|login)|github|user|orgdefinedid"
+    r"|benutzername|nom d.utilisateur|nombre de usuario",
     "first": r"(first|given) ?names?|forename|first|vorname|prénom|nombre",
     "last": r"(last|family) ?name|surname|last|nachname|nom|apellidos?",
     "name": r"(full |student |display |sortable )?name|student|participant",
@@ -170,11 +171,11 @@ def modified_column(sheet: Sheet) -> int | None:
 
 def maximum_column(sheet: Sheet) -> int | None:
     """In Moodle's worksheet: the last one that has the same number on every row."""
-    cells = (set(sheet.column(index)) for index in range(len(sheet.labels)))
+    rows = len(sheet.column(0))
     same = [
         index
-        for index, values in enumerate(cells)
-        if len(values) == 1 and re.fullmatch(r"\d+([.,]\d+)?", min(values))
+        for index, cells in enumerate(map(sheet.column, range(len(sheet.labels))))
+        if len(cells) == rows and len(set(cells)) == 1 and re.fullmatch(r"\d[\d.,]*", cells[0])
     ]
     return max(same, default=None)
 

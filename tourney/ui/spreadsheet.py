@@ -17,6 +17,7 @@ COLUMNS = (
     "interval_high", "ahead_of", "ms_per_move", "status", "reason", "rank_range", "rank_best",
     "rank_worst", "role", "place", "place_best", "place_worst", "sender_id", "sender", "late",
 )  # fmt: skip
+PAYOFF_COLUMNS = ("payoff", "payoff_low", "payoff_high")
 ROSTER_COLUMNS = ("bot", "status", "late", "score", "place", "reason", "place_best", "place_worst")
 
 # What a spreadsheet would take for a formula, or turn into a number or a date.
@@ -28,8 +29,12 @@ def as_text(text: str) -> str:
     return f"'{text}" if _NOT_TEXT.match(text) and not text.isalpha() else text
 
 
-def csv_bytes(rows: Iterable[Iterable[object]], delimiter: str = ",") -> bytes:
+def csv_bytes(
+    rows: Iterable[Iterable[object]], delimiter: str = ",", is_stated: bool = False
+) -> bytes:
     file = io.StringIO()
+    if is_stated:
+        file.write(f"sep={delimiter}\r\n")
     csv.writer(file, delimiter=delimiter).writerows(rows)
     text = file.getvalue()
     # Excel needs the mark to see UTF-8.
@@ -38,7 +43,8 @@ def csv_bytes(rows: Iterable[Iterable[object]], delimiter: str = ",") -> bytes:
 
 def as_csv(grades: Sequence[Grade], table: Standings, tally: Tally) -> bytes:
     ahead_of = {row.bot: as_text(" ".join(row.ahead_of)) for row in table.standings}
-    rows: list[Iterable[object]] = [COLUMNS]
+    columns = COLUMNS + (PAYOFF_COLUMNS if table.payoff_bounds else ())
+    rows: list[Iterable[object]] = [columns]
     for grade in grades:
         cells = _cells(grade)
         if grade.row:
@@ -47,7 +53,7 @@ def as_csv(grades: Sequence[Grade], table: Standings, tally: Tally) -> bytes:
             cells["ms_per_move"] = None if seconds is None else round(1000 * seconds, 3)
             # Not 2-5, which a spreadsheet would take for a date.
             cells["rank_range"] = f"{cells['rank_best']} to {cells['rank_worst']}"
-        rows.append([cells.get(column) for column in COLUMNS])
+        rows.append([cells.get(column) for column in columns])
     return csv_bytes(rows)
 
 
@@ -56,12 +62,16 @@ def graded_roster(sheet: Sheet, grades: Mapping[int, Grade]) -> bytes:
     assert sheet.header is not None
     width = max(map(len, sheet.rows[sheet.header :]))
     header, *body = (row + [""] * (width - len(row)) for row in sheet.rows[sheet.header :])
+    has_payoffs = any("payoff" in grade.row for grade in grades.values())
+    columns = (*ROSTER_COLUMNS, "payoff") if has_payoffs else ROSTER_COLUMNS
+    mark = "," if sheet.delimiter != "," and sheet.has_decimal_commas else "."
     rows: list[Sequence[object]] = [*sheet.rows[: sheet.header]]
-    rows.append(header + [_new_label(column, sheet.labels) for column in ROSTER_COLUMNS])
+    rows.append(header + [_new_label(column, sheet.labels) for column in columns])
     for number, row in enumerate(body):
         cells = _cells(grades[number]) if number in grades else {}
-        rows.append([*row, *map(cells.get, ROSTER_COLUMNS)])
-    return csv_bytes(rows, sheet.delimiter)
+        added = map(cells.get, columns)
+        rows.append(row + [str(x).replace(".", mark) if isinstance(x, float) else x for x in added])
+    return csv_bytes(rows, sheet.delimiter, sheet.states_delimiter)
 
 
 def _new_label(column: str, labels: list[str]) -> str:

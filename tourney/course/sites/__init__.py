@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tourney.course.archives import Listing, by_top, joined
 from tourney.course.roster import Roster
 from tourney.course.sites import blackboard, brightspace, canvas, gradescope, moodle, plain
+from tourney.course.sites.gradebook import Gradebook
 from tourney.course.sites.uploads import Entry
 
 # It returns the entries that it recognises. The roster, which may be empty, settles a name that
@@ -23,6 +24,18 @@ OTHERS: dict[str, Reader] = {
     "prefix": lambda files, _: plain.prefix(files),
     "plain": lambda files, _: plain.plain(files),
 }
+_GRADEBOOKS = (
+    moodle.MoodleWorksheet,
+    brightspace.BrightspaceGradebook,
+    blackboard.BlackboardGradebook,
+    canvas.CanvasGradebook,
+    moodle.MoodleGradebook,
+    Gradebook,
+)
+
+
+def gradebook_of(roster: Roster) -> Gradebook:
+    return next(book for kind in _GRADEBOOKS if (book := kind(roster)).fits())
 
 
 def read_with(

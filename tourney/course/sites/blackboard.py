@@ -1,10 +1,14 @@
 """Blackboard's Original courses: the names in their downloads, and the Grade Center's sheet."""
 
+import csv
 import re
+from collections.abc import Sequence
+from pathlib import Path
 
 from tourney.course.archives import Listing
 from tourney.course.roster import Roster
 from tourney.course.senders import Sender
+from tourney.course.sites.gradebook import Assignment, Gradebook, csv_text, number_in
 from tourney.course.sites.uploads import (
     Entry,
     Upload,
@@ -17,6 +21,9 @@ from tourney.course.sites.uploads import (
 _NAME = re.compile(
     r"(?P<start>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<path>.+)|\.txt)",
     re.DOTALL,
+)
+_HEADING = re.compile(
+    r"\s*(?P<title>.+?)\s*(\[[^\d\[]*(?P<maximum>\d[\d.,]*)?[^\[]*\]\s*)?\|\d+\s*"
 )
 
 
@@ -48,3 +55,30 @@ def _title_in(starts: set[str], roster: Roster) -> str:
         return known, is_likely, len(title) if longest_wins else -len(title)
 
     return max(titles, key=merit)
+
+
+class BlackboardGradebook(Gradebook):
+    """Its importer knows a student by the user name, and a column by the id in its heading."""
+
+    site = "Blackboard"
+    advice = "In Blackboard, open the Full Grade Center and choose Work Offline, then Upload."
+
+    def fits(self) -> bool:
+        return any(map(_HEADING.fullmatch, self.sheet.headings))
+
+    def assignments(self) -> list[Assignment]:
+        """A total, whose maximum is `up to` some number, is worked out and cannot be uploaded."""
+        return [
+            Assignment(found["title"], heading, column, number_in(found["maximum"] or ""))
+            for column, heading in enumerate(self.sheet.headings)
+            if (found := _HEADING.fullmatch(heading)) and "Pts: up to" not in heading
+        ]
+
+    def encoded(self, rows: Sequence[Sequence[str]], out: Path) -> bytes:
+        self.check_suffix(out, ".csv", ".xls")
+        if out.suffix.lower() == ".csv":
+            return csv_text(rows, ",", csv.QUOTE_ALL).encode()
+        came_as_utf_8 = (self.sheet.encoding or "").startswith(
+            "utf-8"
+        ) and self.sheet.delimiter == "\t"
+        return csv_text(rows, "\t", csv.QUOTE_ALL).encode("utf-8" if came_as_utf_8 else "utf-16")

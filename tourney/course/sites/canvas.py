@@ -1,12 +1,13 @@
 """Canvas: the names in its downloads, and its gradebook."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tourney.course.archives import Listing, is_archive
 from tourney.course.entries import uses
 from tourney.course.roster import Roster
 from tourney.course.senders import Sender
+from tourney.course.sites.gradebook import Assignment, Gradebook, number_in
 from tourney.course.sites.uploads import Entry, Upload, by_sender, entry_of
 from tourney.text import listed
 
@@ -88,3 +89,45 @@ def _with_first_names(entry: Entry) -> Entry:
         restored[name], newest[name] = file, path
     warning = f"A newer file takes the place of {listed(older)}." if older else ""
     return entry._replace(files=restored, warning=warning)
+
+
+class CanvasGradebook(Gradebook):
+    """Its importer reads the first columns by their order, and all later ones as assignments."""
+
+    site = "Canvas"
+    advice = "In Canvas, open Grades and choose Import."
+    takes_semicolons = True
+    _WHO = (
+        "student", "lastname", "firstname", "id", "sis user id", "sis login id", "integration id",
+        "root account", "section",
+    )  # fmt: skip
+
+    def fits(self) -> bool:
+        labels = self.sheet.labels
+        starts_right = labels[0] in self._WHO[:2] and "id" in labels
+        return starts_right and (self.roster.is_canvas or bool(self.assignments()))
+
+    def assignments(self) -> list[Assignment]:
+        possible = self._points_possible()
+        return [
+            Assignment(found[1], heading, column, number_in(possible[column]))
+            for column, heading in enumerate(self.sheet.headings)
+            if (found := re.fullmatch(r"(.+?)\s*\(\d+\)", heading.strip()))
+            if "read only" not in possible[column]
+        ]
+
+    def who_columns(self) -> list[int]:
+        return [self.sheet.labels.index(label) for label in self._WHO if label in self.sheet.labels]
+
+    def rows(self, assignment: Assignment, cells: Mapping[int, str]) -> list[list[str]]:
+        rows = super().rows(assignment, cells)
+        if assignment.column and (maximum := self._points_possible()[assignment.column]):
+            rows.insert(1, ["    Points Possible", *[""] * (len(rows[0]) - 2), maximum])
+        if "section" not in self.sheet.labels:
+            for row in rows:
+                row.insert(-1, "Section" if row is rows[0] else "")
+        return rows
+
+    def _points_possible(self) -> list[str]:
+        rows = (row for row in self.sheet.body if row[0].strip().casefold() == "points possible")
+        return next(rows, [""] * len(self.sheet.labels))

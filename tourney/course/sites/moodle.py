@@ -1,11 +1,13 @@
 """Moodle, in any language: the names in its downloads, and its grading worksheet."""
 
 import re
+from collections.abc import Mapping
 from hashlib import sha256
 
 from tourney.course.archives import Listing
-from tourney.course.roster import Roster, plain
+from tourney.course.roster import Roster, maximum_column, modified_column, plain
 from tourney.course.senders import ANONYMOUS, Member, Sender
+from tourney.course.sites.gradebook import Assignment, Gradebook, number_in
 from tourney.course.sites.uploads import (
     Entry,
     Upload,
@@ -22,6 +24,8 @@ _NAME = re.compile(
 )
 # What stands for every name when marking is blind. For other languages, the worksheet tells.
 _NAMELESS = re.compile(r"partic?ipante?|partecipante|teilnehmer(in)?|deelnemer|участник|参[与加]者")
+_STATUS = ("status", "statut", "estado", "stato")
+_LATE = re.compile(r"\blate\b|zu spät|verspätet|en retard|después|tarde|in ritardo|te laat|atras")
 
 
 def entries(files: Listing, roster: Roster) -> list[Entry]:
@@ -76,3 +80,61 @@ def _team(name: str, copies: list[Entry]) -> Entry:
     )
     items = [item for copy in copies for item in copy.items]
     return Entry(Sender(name, "", "moodle", members), copies[0].files, items)
+
+
+class MoodleWorksheet(Gradebook):
+    """One assignment's grading worksheet. Its importer needs the headings in their own language."""
+
+    site = "Moodle"
+    advice = "In Moodle, open the assignment's submissions and choose Upload grading worksheet."
+    takes_extra_credit = False
+
+    def fits(self) -> bool:
+        return self.roster.kinds[0] == "participant"
+
+    def assignments(self) -> list[Assignment]:
+        labels, most = self.sheet.labels, maximum_column(self.sheet)
+        column = labels.index("grade") if "grade" in labels else most and most - 1
+        if not column:
+            return []
+        maximum = number_in(self.sheet.column(most)[0]) if most and most > column else None
+        return [
+            Assignment(self.sheet.headings[column], self.sheet.headings[column], column, maximum)
+        ]
+
+    def assignment(self, title: str | None) -> Assignment:
+        """A worksheet does not say what its assignment is called."""
+        return super().assignment(None)
+
+    def is_late(self, row: int) -> bool:
+        labels, cells = self.sheet.labels, self.sheet.body[row]
+        return any(
+            _LATE.search(cell)
+            for label, cell in zip(labels, cells, strict=False)
+            if label in _STATUS
+        )
+
+    def rows(self, assignment: Assignment, cells: Mapping[int, str]) -> list[list[str]]:
+        header, *rows = super().rows(assignment, cells)
+        body, modified = self.sheet.body, modified_column(self.sheet)
+        header.append(self.sheet.headings[modified] if modified else "Last modified (grade)")
+        for number, row in zip(self.roster.people, rows, strict=True):
+            row.append(body[number][modified] if modified else "-")
+        return [header, *rows]
+
+
+class MoodleGradebook(Gradebook):
+    """An export of the whole course's grades, which does not say what the maximum is."""
+
+    site = "Moodle"
+    advice = "In Moodle, open Grades and choose Import, and map its columns."
+
+    def fits(self) -> bool:
+        return bool(self.assignments())
+
+    def assignments(self) -> list[Assignment]:
+        return [
+            Assignment(found[1], heading, column)
+            for column, heading in enumerate(self.sheet.headings)
+            if (found := re.fullmatch(r"(?:\w+: )?(.+)(?<! total) \(Real\)", heading))
+        ]

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from tourney.course.ledger import Account, account_by_hand, read_accounts
+from tourney.course.ledger import Account, Ledger, account_by_hand
 from tourney.course.matching import Attendance, Matching, attendance_of, match, nobody_fits
 from tourney.course.roster import Roster
 from tourney.ratings.standings import Standings
-from tourney.runs.log import Log
+from tourney.runs.log import Log, Run
 from tourney.runs.manifest import LEDGER_FILE
 from tourney.settings.workspace import LEDGER
 from tourney.text import listed
@@ -23,8 +23,22 @@ class Grade(NamedTuple):
 
 def senders_of(log: Log) -> list[Account]:
     """By the run's own copy of the ledger, or else by the working folder's."""
+    if not isinstance(log, Run):
+        return []
     copy = log.path / LEDGER_FILE
-    return read_accounts(copy if copy.is_file() else LEDGER) if log.names else []
+    ledger = Ledger(copy if copy.is_file() else LEDGER)
+    hashes = {entrant.name: entrant.hash for entrant in log.manifest.entrants}
+
+    def as_it_played(account: Account) -> Account:
+        """A run that was made from another may play an earlier version than the newest."""
+        lines = [
+            line
+            for line in ledger.history(account.name)
+            if line.status != "refused" and line.hash == hashes.get(account.name)
+        ]
+        return account._replace(filed=lines[-1]) if lines else account
+
+    return list(map(as_it_played, ledger))
 
 
 def grades_of(table: Standings, accounts: list[Account]) -> list[Grade]:

@@ -1,0 +1,63 @@
+"""`tourney grades`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tourney.cli import options as o
+
+
+def grades(
+    roster: Annotated[
+        Path,
+        Option(metavar="SHEET", help="The sheet of grades that you downloaded from the site."),
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The file to write, which you then upload.")],
+    run: o.Run = None,
+    column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The assignment's title. Default: the sheet's only one."),
+    ] = None,
+    points: Annotated[
+        float | None,
+        Option(metavar="N", help="The most that a grade can be. Default: as the sheet says."),
+    ] = None,
+    scale: Annotated[
+        str | None,
+        Option(
+            metavar="SCORE=POINTS,...",
+            help="The points for some scores, with straight lines between them. Default: points"
+            " in proportion to the score.",
+        ),
+    ] = None,
+    as_json: o.Json = False,
+) -> None:
+    """Write the grades as a file to upload to your course site.
+
+    It works for Canvas, Moodle, Brightspace and Blackboard. The file holds one assignment, in
+    points. Whoever has no result gets an empty cell, and is listed with the reason.
+
+    \b
+    Examples:
+      tourney grades logs/week-1 --roster gradebook.csv --column "Bot contest" --out upload.csv
+      tourney grades --roster worksheet.csv --scale 0.1=10,0.6=20 --out upload.csv
+    """
+    from msgspec.structs import asdict
+
+    from tourney.ui.terminal.console import print_json
+    from tourney.ui.terminal.grades import show_grades
+    from tourney.ui.terminal.progress import progress_bar
+    from tourney.ui.terminal.roster import roster_at, warn_of_doubts
+    from tourney.workflows.organiser.points import Request, scale_in, write_grades
+
+    corners = None if scale is None else scale_in(scale)
+    request = Request(roster_at(roster), out, column, points, corners)
+    report = write_grades(o.log_at(run), request, progress_bar)
+    if as_json:
+        fields = asdict(report)
+        attendance = fields.pop("attendance")
+        print_json(fields | asdict(attendance))
+    else:
+        show_grades(report)
+    warn_of_doubts(report.attendance)
