@@ -15,7 +15,8 @@ from tourney.entrants.sources import entrant_at
 from tourney.errors import RunnerFailure
 from tourney.hosting import interpreter
 from tourney.hosting.builds import building
-from tourney.hosting.builds.supervisor import BuildLimits
+from tourney.hosting.builds.failures import failure
+from tourney.hosting.builds.supervisor import BuildLimits, Job, Outcome
 from tourney.hosting.host import Host
 from tourney.hosting.protocol import Forfeit
 from tourney.settings import Limits
@@ -180,7 +181,11 @@ def test_the_limits_hold_without_the_sandbox_too(build, case):
 
 @pytest.mark.parametrize(
     ("script", "reason"),
-    [("ln -s build.sh bot", "bot is a link"), ("truncate -s 51M bot", "larger than 50 MB")],
+    [
+        ("ln -s build.sh bot", "bot is a link"),
+        ("truncate -s 51M bot", "larger than 50 MB"),
+        ("mkdir bot.toml; touch bot.toml/x", "a file named bot.toml/x"),
+    ],
 )
 def test_what_it_leaves_is_held_to_the_rules_of_an_entry(build, script, reason):
     assert reason in refusal(build, script).reason
@@ -226,7 +231,7 @@ def test_a_toolchain_under_a_home_folder_is_read_and_its_neighbours_are_not(
             "a.c:1:2: warning: unused\n   1 | puts(\" error: no\");\na.c:3:4: error: no ';'\nbye",
             "a.c:3:4: error: no ';'",
         ),
-        ("warning: " + "w" * 9000 + "\nBot.java:3: error: no", "Bot.java:3: error: no"),
+        ("warning: unused\n" * 900 + "Bot.java:3: error: no", "Bot.java:3: error: no"),
         ("error[E0425]: no `x`\n --> src/main.rs:1:2\n  |", "no `x` --> src/main.rs:1:2"),
         ("a.c:(.text): undefined reference to `f'\ncollect2: error: ld", "reference to `f'"),
         ("make: git: No such file or directory\na.c:1:1: fatal error: b.h", "fatal error: b.h"),
@@ -235,8 +240,8 @@ def test_a_toolchain_under_a_home_folder_is_read_and_its_neighbours_are_not(
     ],
     ids=["gcc", "javac", "rustc", "ld", "an optional tool", "make", "silence"],
 )
-def test_the_first_error_is_the_reason(build, output, line):
-    fault = refusal(build, "cat output; exit 3", {"output": output.encode()})
+def test_the_first_error_is_the_reason(output, line):
+    fault = failure(Outcome(3, output), Job(["make"], "/build", {}, BuildLimits(), None))
     assert fault.reason.endswith(line)
     assert output.rpartition("\n")[2] in fault.traceback
 

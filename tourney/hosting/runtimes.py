@@ -10,6 +10,7 @@ from tourney.hosting.protocol import Forfeit
 OUT_OF_MEMORY = re.compile(r"java\.lang\.OutOfMemoryError|heap out of memory|std::bad_alloc")
 JAVA_ECHO = b"Picked up JAVA_TOOL_OPTIONS: "  # the JVM prints this line, and the bot did not
 
+_NOT_A_PROGRAM = (11, 193, 206, 216)  # Windows's codes: bad format, too long, other processor
 _BESIDE_THE_HEAP = 100  # MB that a runtime needs for itself
 
 
@@ -31,6 +32,11 @@ def program_named(name: str, directory: Path, purpose: str = "command") -> str:
     if found is None or not Path(found).is_absolute():
         raise Forfeit("crash", not_installed(name, purpose))
     return found
+
+
+def is_unstartable(error: OSError, program: str) -> bool:
+    """Whether the program is at fault, not the machine. Windows does not name the file."""
+    return error.filename == program or getattr(error, "winerror", None) in _NOT_A_PROGRAM
 
 
 def not_installed(program: str, purpose: str) -> str:

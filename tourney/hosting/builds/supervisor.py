@@ -18,6 +18,7 @@ import msgspec
 
 from tourney.hosting import scratch
 from tourney.hosting.process import SleepWatch, Usage
+from tourney.hosting.runtimes import is_unstartable
 
 MAX_OUTPUT = 1 << 20  # bytes
 _TICK = 0.02  # seconds between looks at the build
@@ -73,17 +74,23 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
     try:
-        outcome = _supervise(_start(job), job)
-    except subprocess.SubprocessError:
-        outcome = Outcome(obstacle="it forbids ptrace, with which the sandbox follows a build")
-    except OSError as error:
-        if error.filename not in (job.command[0], None):
-            raise
-        outcome = Outcome(stopped=f"Its build did not start: {error.strerror}.")
+        outcome = _run(job)
     except BaseException:
         scratch.remove(Path(job.folder))
         raise
     sys.stdout.buffer.write(msgspec.json.encode(outcome))
+
+
+def _run(job: Job) -> Outcome:
+    try:
+        tree = _start(job)
+    except subprocess.SubprocessError:
+        return Outcome(obstacle="it forbids ptrace, with which the sandbox follows a build")
+    except OSError as error:
+        if not is_unstartable(error, job.command[0]):
+            raise
+        return Outcome(stopped=f"Its build did not start: {error.strerror}.")
+    return _supervise(tree, job)
 
 
 def _start(job: Job) -> Tree:

@@ -144,7 +144,7 @@ def _kill(task: int) -> None:
 
 def _make_executable(folder: Path) -> None:
     """Landlock cannot confine chmod, so a build's does nothing. Yet it must run what it makes."""
-    with suppress(RecursionError):
+    with suppress(OSError, RecursionError):
         for _, _, names, parent in os.fwalk(folder):
             for name in names:
                 with suppress(OSError):

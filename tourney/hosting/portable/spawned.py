@@ -15,8 +15,8 @@ from tourney.hosting.portable.family import Family
 from tourney.hosting.portable.keeper import kill_family
 from tourney.hosting.process import TICK, BotProcess, Order, Usage
 from tourney.hosting.protocol import MAX_REPLY, not_started
+from tourney.hosting.runtimes import is_unstartable
 
-_NOT_A_PROGRAM = (11, 193, 206, 216)  # Windows's codes: bad format, too long, other processor
 _PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
@@ -50,7 +50,7 @@ class Spawner:
                 order.command or python, cwd=order.home, env=environment, **_PIPES
             )
         except OSError as error:
-            if order.command and _blames(error, order.command[0]):
+            if order.command and is_unstartable(error, order.command[0]):
                 raise not_started(error) from None
             raise
         self.report(child.pid)
@@ -70,11 +70,6 @@ class Spawner:
     def close(self) -> None:
         cast(IO[bytes], self._keeper.stdin).close()
         self._keeper.wait()
-
-
-def _blames(error: OSError, program: str) -> bool:
-    """Whether the program is at fault, not the machine. Windows does not name the file."""
-    return error.filename == program or getattr(error, "winerror", None) in _NOT_A_PROGRAM
 
 
 class SpawnedProcess(BotProcess):
