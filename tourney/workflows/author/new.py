@@ -76,13 +76,19 @@ def new_bot(name: str, game: str, template: str) -> Path:
     return place
 
 
+def starter_files(name: str, game: str, template: str) -> Files:
+    """What `tourney new` writes, by path within the bot's own folder."""
+    written = _files(name, game, template)
+    folder = next(iter(written)).rpartition("/")[0]
+    return {path.removeprefix(f"{folder}/"): data for path, data in written.items()}
+
+
 def starting_bots(game: str) -> dict[str, Entrant]:
     """By template, the bots that `tourney new` writes for a game."""
-    bots = {}
-    for template in ("file", "search", "javascript"):
-        written = {Path(path).name: data for path, data in _files("bot", game, template).items()}
-        bots[template] = entrant_of(template, "template", written)
-    return bots
+    return {
+        template: entrant_of(template, "template", starter_files("bot", game, template))
+        for template in ("file", "search", "javascript")
+    }
 
 
 def _files(name: str, game: str, template: str) -> Files:
