@@ -73,15 +73,18 @@ def _shown(value: object) -> str:
     return "none" if value in (None, "") else shortened(str(value), 80)
 
 
-def cautions(parent: Parent) -> list[str]:
-    """What a reader of the results should bear in mind."""
+def cautions(parent: Parent, advise: bool = True) -> list[str]:
+    """What a reader of the results should bear in mind. The advice is for the organiser."""
     lines = []
     if parent.late:
         lines.append(
             f"{listed(parent.late)} came or changed after the deals of this seed were first played,"
             " and so may have been written knowing the deals."
-            " To rule that out, make the run with --fresh-seed, which plays every game again."
         )
+        if advise:
+            lines[-1] += (
+                " To rule that out, make the run with --fresh-seed, which plays every game again."
+            )
     if parent.extended:
         lines.append(
             "The number of rounds was changed after results were seen. Extending a run until a"

@@ -1,5 +1,8 @@
 """Numbers as people read them."""
 
+from math import floor, log10
+from typing import NamedTuple
+
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
@@ -7,6 +10,42 @@ def percent(share: float) -> str:
 
 def span(interval: tuple[float, float]) -> str:
     return f"{100 * interval[0]:.1f}-{100 * interval[1]:.1f}%"
+
+
+class Measure(NamedTuple):
+    """How a score from 0 to 1 is shown: in per cent, or as a payoff between these bounds."""
+
+    bounds: tuple[float, float] | None = None
+
+    @property
+    def title(self) -> str:
+        return "Mean payoff" if self.bounds else "Score"
+
+    @property
+    def meaning(self) -> str:
+        if self.bounds:
+            return "A payoff is what a bot gets from one game, from {:g} to {:g}.".format(
+                *self.bounds
+            )
+        return "A score is the share of opponents that a bot finished ahead of. A tie counts half."
+
+    @property
+    def unit(self) -> str:
+        return "" if self.bounds else "%"
+
+    def value(self, score: float) -> float:
+        least, most = self.bounds or (0, 100)
+        return least + score * (most - least)
+
+    def text(self, score: float) -> str:
+        if not self.bounds:
+            return percent(score)
+        least, most = self.bounds
+        decimals = max(0, 3 - floor(log10(most - least)))
+        return f"{self.value(score):z,.{decimals}f}"
+
+    def span(self, interval: tuple[float, float]) -> str:
+        return " to ".join(map(self.text, interval)) if self.bounds else span(interval)
 
 
 def disk(size: float) -> str:

@@ -1,4 +1,4 @@
-"""Where things go on the charts. `templates/charts.html` draws them."""
+"""Where things go on the chart of the rounds. `templates/charts.html` draws it."""
 
 from collections.abc import Iterator
 from math import ceil, floor, log10
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Series, Tally
+from tourney.ui.numbers import Measure
 
 _COLOURS = ("#2166ac", "#d6604d", "#1b9e77", "#e6ab02", "#7570b3", "#e7298a", "#66a61e", "#a6761d")
 _POINTS = 200  # on one line, however many rounds there were
@@ -37,23 +38,6 @@ def _axis(values: list[float], start: float, end: float) -> Axis:
     return Axis(min(values) - margin, max(values) + margin, start, end)
 
 
-class Bars(NamedTuple):
-    title: str
-    unit: str
-    axis: Axis
-    bars: list[tuple[float, float, float]]  # each bot's low end, estimate and high end
-
-
-def ratings(table: Standings) -> list[Bars]:
-    rows = table.standings
-    skills = [(row.mu - 2 * row.sigma, row.mu, row.mu + 2 * row.sigma) for row in rows]
-    scores = [(100 * row.interval[0], 100 * row.score, 100 * row.interval[1]) for row in rows]
-    return [
-        Bars(title, unit, _axis([value for bar in bars for value in bar], left, left + 350), bars)
-        for title, unit, bars, left in (("TrueSkill", "", skills, 190), ("Score", "%", scores, 590))
-    ]
-
-
 class Line(NamedTuple):
     bot: str
     points: str
@@ -66,6 +50,7 @@ class Progress(NamedTuple):
     up: Axis
     lines: list[Line]
     height: float
+    unit: str
 
 
 def _running_score(series: Series, places: list[int]) -> Iterator[tuple[int, float]]:
@@ -75,13 +60,14 @@ def _running_score(series: Series, places: list[int]) -> Iterator[tuple[int, flo
         if place < len(series.points):
             points, opponents = points + series.points[place], opponents + series.opponents[place]
         if opponents and (number % every == 0 or number == len(places)):
-            yield number, 100 * points / opponents
+            yield number, points / opponents
 
 
-def progress(table: Standings, tally: Tally) -> Progress:
+def progress(table: Standings, tally: Tally, measure: Measure) -> Progress:
     places = tally.places_in_order()
     scores = {
-        row.bot: list(_running_score(tally.series[row.bot], places)) for row in table.standings
+        bot: [(x, measure.value(y)) for x, y in _running_score(tally.series[bot], places)]
+        for bot in (row.bot for row in table.standings)
     }
     across = Axis(0, len(places), 50, 770)
     up = _axis([score for line in scores.values() for _, score in line], 340, 10)
@@ -94,4 +80,4 @@ def progress(table: Standings, tally: Tally) -> Progress:
             lines.append(Line(bot, points, _COLOURS[index], label_y))
         else:
             lines.append(Line(bot, points))
-    return Progress(across, up, lines, max(370, label_y + 10))
+    return Progress(across, up, lines, max(370, label_y + 10), measure.unit)

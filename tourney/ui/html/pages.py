@@ -9,8 +9,9 @@ from markupsafe import Markup
 from tourney import __version__
 from tourney.errors import TourneyError
 from tourney.files import write_whole
-from tourney.text import counted, duration, listed, safe, safe_lines, shortened
+from tourney.text import counted, cut_in_middle, duration, listed, safe, safe_lines, shortened
 from tourney.ui.numbers import percent, span
+from tourney.ui.terminal.standings import faults
 
 _SIGNATURE = b'<meta name="generator" content="tourney'
 
@@ -26,16 +27,17 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    for helper in (counted, duration, listed, percent, shortened, span):
+    for helper in (counted, cut_in_middle, duration, faults, listed, percent, shortened, span):
         templates.filters[helper.__name__] = helper
     templates.filters["number"] = "{:,}".format
     templates.filters["lines"] = lambda text: Markup("\n").join(safe_lines(text))
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.globals.update(version=__version__, nonce="")
     return templates
 
 
 def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values, version=__version__)
+    return _templates().get_template(template).render(values)
 
 
 def _is_ours(path: Path) -> bool:

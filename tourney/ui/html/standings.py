@@ -1,4 +1,4 @@
-"""The standings as a page with no script."""
+"""The standings as a page to publish."""
 
 import msgspec
 
@@ -7,7 +7,8 @@ from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
 from tourney.runs.lineage import cautions, history
 from tourney.runs.manifest import Manifest
-from tourney.ui.html import charts
+from tourney.ui.html.charts import progress
+from tourney.ui.html.leaderboard import leaderboard_of
 from tourney.ui.html.pages import render
 from tourney.ui.terminal.standings import headline, seat_shares
 
@@ -23,9 +24,10 @@ def as_html(
         tally=tally,
         manifest=manifest,
         settings=msgspec.to_builtins(manifest.settings) if manifest else {},
-        charts=charts,
+        board=leaderboard_of(table, tally),
+        progress=progress,
         headline=headline(table),
         history=history(parent) if parent else [],
-        cautions=cautions(parent) if parent else [],
+        cautions=cautions(parent, advise=False) if parent else [],
         seat_shares=seat_shares,
     )

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from tourney.games import game_named
-from tourney.ratings.standings import Line, Meetings, Standings
+from tourney.ratings.standings import Line, Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.text import counted, duration, listed
 from tourney.ui.numbers import percent, span
@@ -60,6 +60,10 @@ def seat_shares(table: Standings) -> str:
     )
 
 
+def faults(row: Standing) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in row.faults_by_kind.items())
+
+
 def show_standings(table: Standings, tally: Tally) -> None:
     print_result(headline(table), "bold")
     if table.standings:
@@ -75,8 +79,7 @@ def show_standings(table: Standings, tally: Tally) -> None:
         print_result()
     for row in table.standings:
         if row.faults:
-            faults = ", ".join(f"{count:,} {kind}" for kind, count in row.faults_by_kind.items())
-            print_result(f"Faults of {row.bot}: {faults}.", "red")
+            print_result(f"Faults of {row.bot}: {faults(row)}.", "red")
     for entry in table.left_out:
         print_result(f"Left out: {entry.bot}. {entry.reason}", "yellow")
     for entry in table.disqualified:
