@@ -8,8 +8,6 @@ import re
 import pytest
 from helpers import Folder, bot_source
 
-from tourney.ui.aliases import Aliases
-
 STUDENTS = ("lovelace", "hopper", "turing", "knuth")
 
 
@@ -124,14 +122,6 @@ def test_aliases_reach_a_replays_prints_and_tracebacks(course):
         story = course("replay", "second", id, "--aliases", "aliases.csv").stdout
         assert bot not in story.lower()
         assert re.search(f'(note_by_|File "){sheet(course / "aliases.csv")[bot]}', story)
-
-
-def test_a_name_is_found_however_it_is_spelt_but_not_inside_a_word():
-    hide = Aliases({"ada-king": "otter", "bo": "ada-king"}, {"Bo Peep": "bo"}).hide
-    assert (
-        hide("Ada King: AdaKingBot, ada_king_12_34_bot.py; bots/bo/both.py by BO PEEP")
-        == "otter: otterBot, otter_12_34_bot.py; bots/ada-king/both.py by ada-king"
-    )
 
 
 def test_a_sheet_as_a_spreadsheet_saves_it_is_kept_and_completed(here, final):

@@ -28,7 +28,7 @@ def export(
     Example:
       tourney export logs/final 4312 --out for-ada.json
     """
-    from tourney.text import command
+    from tourney.text import command, listed
     from tourney.ui.terminal.console import print_result, warn
     from tourney.workflows.verify.export import export_of, write_export
 
@@ -40,3 +40,7 @@ def export(
     if log.unfinished:
         warn("The run has no seal yet, so this export cannot prove that its game is in the run.")
     print_result(f"Wrote {path}. To open it: {command('replay', path)}")
+    print_result(
+        f"It names {listed(dict.fromkeys(record.seats))}. Its proof needs their real names,"
+        " so aliases cannot hide an opponent in it."
+    )

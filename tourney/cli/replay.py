@@ -18,6 +18,10 @@ def replay(
         int | None,
         Option(metavar="N", help="Open at this step. With --plain or --json, stop there."),
     ] = None,
+    better: Annotated[
+        str | None,
+        Option(metavar="ACTION", help="Point out that this was better at the next decision."),
+    ] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the replay as a web page, to open or send.")
     ] = None,
@@ -47,13 +51,18 @@ def replay(
 
     if html and (as_json or plain):
         raise TourneyError("--html writes a page, and --plain and --json print. Choose one.")
+    if better is not None and (step is None or as_json):
+        raise TourneyError("--better needs --step N, and does not go with --json.")
     publishing.check_page(html, title)
     opened, record = o.game_at(log, id)
     o.check_seat(seat, len(record.seats))
-    hide = publishing.aliases_at(aliases, opened, record.seats).hide
-    narrator = Narrator(story_of(hide(record)), hide(opened.evidence(record)), opened.limits, seat)
+    names = publishing.aliases_at(aliases, opened, record.seats)
+    evidence = names.evidence(opened.evidence(record))
+    narrator = Narrator(story_of(names.record(record)), evidence, opened.limits, seat)
     if step is not None:
         check_range("In this game, --step", step, 0, len(narrator.story.frames))
+        if better is not None:
+            narrator.point_out(step, better)
     if as_json:
         print_json(events_document(narrator, step))
     elif html:

@@ -46,10 +46,10 @@ def standings(
       tourney standings --csv --roster gradebook.csv > graded.csv
       tourney standings logs/final --without mallory --html final.html
     """
-    from tourney.course.roster import read_roster
     from tourney.ratings.table import standings_of, tally_of
     from tourney.ui.terminal.console import print_bytes, print_json, print_status, warn
     from tourney.ui.terminal.progress import progress_bar
+    from tourney.ui.terminal.roster import roster_at
     from tourney.ui.terminal.standings import show_standings
 
     if as_json and as_csv:
@@ -59,7 +59,7 @@ def standings(
     if roster and aliases:
         raise TourneyError("A roster needs the real names. Choose either --roster or --aliases.")
     publishing.check_page(html, title)
-    course = read_roster(roster) if roster else None
+    course = roster_at(roster) if roster else None
     log = o.log_at(run)
     tally = tally_of(log, without or (), progress_bar)
     table = standings_of(log, tally, without or (), progress_bar)
@@ -71,12 +71,14 @@ def standings(
             " Try `tourney verify`."
         )
     names = publishing.aliases_at(aliases, log, [*tally.games, *table.without])
-    table, tally = names.hide(table), names.hide(tally)
+    table, tally = names.table(table), names.tally(tally)
     if html:
         from tourney.ui.html.pages import write_page
         from tourney.ui.html.standings import as_html
 
-        write_page(html, as_html(table, tally, names.hide(log.manifest), title))
+        write_page(
+            html, as_html(table, tally, log.manifest and names.manifest(log.manifest), title)
+        )
         print_status(f"Wrote {html}.")
     if as_json:
         print_json(table)
@@ -89,20 +91,14 @@ def standings(
 def _as_csv(
     log: "Log", table: "Standings", tally: "Tally", roster: "Roster | None", names: "Aliases"
 ) -> bytes:
-    from tourney.course.roster import attendance_of, match
     from tourney.ui import spreadsheet
     from tourney.ui.terminal.roster import warn_of_doubts
-    from tourney.workflows.organiser.grades import (
-        accounts_behind,
-        grades_by_row,
-        grades_of,
-        senders_of,
-    )
+    from tourney.workflows.organiser.grades import grades_of, on_roster, senders_of
 
-    grades = grades_of(table, names.hide(senders_of(log)))
+    grades = grades_of(table, names.accounts(senders_of(log)))
     if roster is None:
         anonymous = [grade._replace(account=None) for grade in grades]
         return spreadsheet.as_csv(anonymous if names else grades, table, tally)
-    matching = match(roster, accounts_behind(grades))
-    warn_of_doubts(attendance_of(roster, matching))
-    return spreadsheet.graded_roster(roster.sheet, grades_by_row(roster, matching, grades))
+    by_row, attendance = on_roster(roster, grades)
+    warn_of_doubts(attendance)
+    return spreadsheet.graded_roster(roster.sheet, by_row)

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tourney.games import Event, Game
+from msgspec.structs import asdict
+
+from tourney.games import Event, Game, View
 from tourney.games.events import WHOLE, EventType, Note
 from tourney.games.forfeits import FORFEIT
+from tourney.games.plugin import CHOSE, CHOSE_IN_SECRET
 from tourney.replay.moves import Discrepancy, Move, Replay
 from tourney.runs.record import Fault, Record
 
@@ -19,6 +22,7 @@ class Choice(NamedTuple):
     action: str | None  # None if the seat forfeited instead
     move: int = 0  # its number in the record; 0 for the only legal action (A3)
     decision: int = 0  # how many the seat's bot had been asked by then; 0 if it was not asked
+    view: View | None = None  # what it made a move from
 
 
 @dataclass
@@ -53,6 +57,7 @@ class _Telling(Replay):
         self.frames: list[Frame] = []
         self.asked = Counter[int]()
         self.choice: Choice | None = None
+        self.latest: dict[int, Choice] = {}  # for a simultaneous move, which is told afterwards
         self.game.observer = self.add_frame
 
     def start(self) -> None:
@@ -62,14 +67,18 @@ class _Telling(Replay):
     def play(self, move: Move) -> None:
         self.asked[move.seat] += 1
         decision = 0 if move.by_stand_in else self.asked[move.seat]
-        self.choice = Choice(move.seat, self.game.legal(), move.action, move.number, decision)
-        self.game.take_one_step(move.action)
+        view = self.game.view(move.seat)
+        self._take(Choice(move.seat, self.game.legal(), move.action, move.number, decision, view))
         self._take_forced_steps()
 
     def _take_forced_steps(self) -> None:
         while len(legal := self.game.legal()) == 1:
-            self.choice = Choice(self.game.actor or 0, legal, legal[0])
-            self.game.step(legal[0])
+            self._take(Choice(self.game.actor or 0, legal, legal[0]))
+
+    def _take(self, choice: Choice) -> None:
+        assert choice.action is not None
+        self.choice = self.latest[choice.seat] = choice
+        self.game.take_one_step(choice.action)
 
     def forfeit(self, fault: Fault) -> None:
         seat = fault.seat
@@ -81,6 +90,8 @@ class _Telling(Replay):
         self.add_frame(FORFEIT, FORFEIT.note(seat=seat), fault)
 
     def add_frame(self, kind: EventType, note: Note, fault: Fault | None = None) -> None:
+        if kind in (CHOSE, CHOSE_IN_SECRET) and (event := note[WHOLE]) and event.seat is not None:
+            self.choice = self.latest.pop(event.seat, None)
         forfeited = tuple(self.forfeits.stand_ins)
         self.frames.append(
             Frame(len(self.frames) + 1, kind, note, self.game.copy(), self.choice, fault, forfeited)
@@ -98,18 +109,25 @@ def story_of(record: Record) -> Story:
     return Story(record, telling.frames, telling.game)
 
 
-def events(record: Record) -> list[Event]:
+class Events(list[Event]):
+    """A game's events. The first is step 1 of its replay."""
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each event, with its `step`. `pandas.DataFrame` takes the list."""
+        return [
+            {"step": step} | asdict(event) | {"cards": " ".join(event.cards or ()) or None}
+            for step, event in enumerate(self, 1)
+        ]
+
+
+def events(record: Record) -> Events:
     """Every event of a game in order, with nothing hidden. Forced steps and forfeits are there too.
 
     Raises TourneyError if the record breaks the rules.
     """
-    return events_in(Replay(record))
-
-
-def events_in(replay: Replay) -> list[Event]:
-    notes = list[Note]()
+    replay, notes = Replay(record), list[Note]()
     replay.game.observer = lambda _, note: notes.append(note)
     for item in replay:
         if isinstance(item, Fault):
             notes.append(FORFEIT.note(seat=item.seat))
-    return [event for note in notes if (event := note[WHOLE])]
+    return Events(event for note in notes if (event := note[WHOLE]))

@@ -1,17 +1,23 @@
 """A game in plain words, for everyone or as one seat saw it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
+from tourney.errors import TourneyError
 from tourney.games import game_named
 from tourney.replay.frames import Choice, Frame, Story
 from tourney.replay.sentences import Sentence, Span, sentence_for
 from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.settings import Limits
-from tourney.text import duration, listed, safe
+from tourney.text import duration, listed, safe, shortened
 
 CHAPTERS = ("turn", "hand")  # the kinds of event that start a new paragraph, if a game has them
+
+
+def _number(score: float) -> str:
+    return f"{score:.10g}"
 
 
 class Scoresheet(NamedTuple):
@@ -30,6 +36,8 @@ class Narrator:
     evidence: Evidence | None
     limits: Limits | None
     seat: int | None = None
+    better: Mapping[int, str] = field(default_factory=dict)
+    """For some steps that show a move, the action that would have been better."""
     names: tuple[str, ...] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -88,7 +96,9 @@ class Narrator:
         if not choice.move:
             only = Span(str(choice.action), "value")
             return name, Span(" had only "), only, Span(", so it was not asked (rule A3).")
-        spans = [Span(f"Move {choice.move}: "), name]
+        # The gaps in the record's numbers would tell a seat how often the others were asked (A3).
+        own_number = f"Decision {choice.decision}: " if choice.decision else ""
+        spans = [Span(f"Move {choice.move}: " if self.seat is None else own_number), name]
         if not choice.decision:
             spans.append(Span("'s stand-in"))
         spans += (
@@ -99,21 +109,59 @@ class Narrator:
             spans.append(Span(f" in {duration(seconds)}{limit}", "aside"))
         return (*spans, Span(f"; legal: {', '.join(choice.legal)}"))
 
+    def point_out(self, step: int, better: str) -> None:
+        """Have it say that `better` was better at the next decision. Raises TourneyError."""
+        for frame in self.story.frames[step:]:
+            if (choice := self.choice(frame)) and choice.move:
+                others = [action for action in choice.legal if action != choice.action]
+                if better not in others:
+                    raise TourneyError(
+                        f"At the next decision, the better action can be {listed(others, 'or')},"
+                        f" and not {shortened(better, 40)!r}."
+                    )
+                self.better = {**self.better, frame.step: better}
+                return
+        raise TourneyError(f"No decision comes after step {step}.")
+
+    def remark(self, frame: Frame) -> Sentence:
+        """What a viewer should know at this step, beyond what happened."""
+        later = self.story.frames[frame.step :] if frame.fault or self.better else ()
+        if frame.fault and any(one.choice and one.choice.action for one in later):
+            name = Span(self.names[frame.fault.seat], frame.fault.seat)
+            return Span("A stand-in plays on for "), name, Span(", at random.")
+        coming = next((one for one in later if one.event(self.seat)), None)
+        for one, opening in ((coming, "Next it chose "), (frame, "It chose ")):
+            if one and one.step in self.better and (choice := self.choice(one)):
+                chose, better = f'"{choice.action}"', f'"{self.better[one.step]}"'
+                return (
+                    Span(opening),
+                    Span(chose, "fault"),
+                    Span(". "),
+                    Span(better, "better"),
+                    Span(" was better."),
+                )
+        return ()
+
     def printed(self, frame: Frame) -> str:
         """At the first and last steps, also what bots printed before and after their moves."""
-        choice, frames = self.choice(frame), self.story.frames
+        choice, ends = self.choice(frame), self._ends()
         text = (
             self._evidence_of(choice.seat).printed(choice.decision)
             if choice and choice.decision
             else ""
         )
-        for seat, name in enumerate(self.names) if frame.step in (1, len(frames)) else ():
+        for seat, name in enumerate(self.names) if frame.step in ends else ():
             seat_evidence = self._evidence_of(seat)
             outside = seat_evidence.printed(
-                0 if frame is frames[0] else len(seat_evidence.times) + 1
+                0 if frame.step == ends[0] else len(seat_evidence.times) + 1
             )
             text += f"({name}) {outside}" if outside else ""
         return text
+
+    def _ends(self) -> list[int]:
+        """The first and the last step that are shown."""
+        both_ways = self.story.frames, reversed(self.story.frames)
+        return [next(one.step for one in frames if one.event(self.seat)) for frames in both_ways]
 
     def fault_reason(self, frame: Frame) -> str:
         return self._evidence_of(frame.fault.seat).reason if frame.fault else ""
@@ -133,27 +181,32 @@ class Narrator:
                 )
             ),
             [(heading, *cells) for heading, cells in game.scoresheet().items()],
-            [("score", *map(str, record.scores)), ("rank", *map(str, record.ranks))],
+            [("score", *map(_number, record.scores)), ("rank", *map(str, record.ranks))],
         )
 
     def outcome(self) -> list[str]:
-        """Who won, and what decided between seats with equal scores."""
-        record, game = self.story.record, self.story.game
-        first = [name for name, rank in zip(self.names, record.ranks, strict=True) if rank == 1]
-        lines = [f"{first[0]} wins." if len(first) == 1 else f"{listed(first)} share first place."]
-        lines += [
-            f"{self.names[fault.seat]} forfeited ({fault.kind}), and ranks last (A7)."
+        """Who won and what decided between equal scores, or what each got in a game of payoffs."""
+        record, game, scoring = self.story.record, self.story.game, self.story.record.scoring()
+        seats = [side[0] for side in scoring.sides]
+        price = "scores the least (A9)" if scoring.bounds else "ranks last (A7)"
+        forfeits = [
+            f"{self.names[fault.seat]} forfeited ({fault.kind}), and {price}."
             for fault in record.faults
         ]
+        if scoring.bounds:
+            payoffs = (f"{self.names[seat]} gets {_number(record.scores[seat])}" for seat in seats)
+            return [f"{', '.join(payoffs)}.", *forfeits]
+        first = [self.names[seat] for seat in seats if record.ranks[seat] == 1]
+        result = f"{first[0]} wins." if len(first) == 1 else f"{listed(first)} share first place."
         merits = game.merits()
-        left = sorted(
-            (seat for seat in range(game.players) if not record.fault_of(seat)),
-            key=merits.__getitem__,
-        )
-        for behind, ahead in pairwise(left):
-            if merits[ahead][0] == merits[behind][0]:
-                lines.append(self._tie_break(ahead, behind, merits))
-        return lines
+        out = {scoring.side_of(fault.seat)[0] for fault in record.faults}
+        left = sorted((seat for seat in seats if seat not in out), key=merits.__getitem__)
+        tie_breaks = [
+            self._tie_break(ahead, behind, merits)
+            for behind, ahead in pairwise(left)
+            if merits[ahead][0] == merits[behind][0]
+        ]
+        return [result, *forfeits, *tie_breaks]
 
     def _tie_break(self, ahead: int, behind: int, merits: list[tuple[int, ...]]) -> str:
         game, one, other = self.story.game, self.names[ahead], self.names[behind]

@@ -10,7 +10,7 @@ from tourney.text import counted, listed
 
 class Span(NamedTuple):
     text: str
-    role: int | Literal["", "value", "chosen", "aside", "fault"] = ""
+    role: int | Literal["", "value", "chosen", "aside", "fault", "better"] = ""
     """A number says that the text is the name of that seat."""
 
 

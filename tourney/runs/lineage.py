@@ -39,7 +39,8 @@ def _bots(manifest: Manifest) -> dict[str, bytes]:
 
 def identity(entrant: EntrantInfo) -> bytes:
     """All that decides how it plays. As JSON, since to Python 1, 1.0 and True are equal."""
-    return msgspec.json.encode([entrant.hash, entrant.entry, entrant.params], order="sorted")
+    parts = [entrant.hash, entrant.built, entrant.entry, entrant.params]
+    return msgspec.json.encode(parts, order="sorted")
 
 
 def _settings(manifest: Manifest) -> dict[str, Any]:

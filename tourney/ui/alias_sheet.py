@@ -37,12 +37,26 @@ def aliases_in(path: Path, bots: Collection[str]) -> tuple[dict[str, str], list[
     _check_distinct(aliases, path)
     added = sorted(set(bots) - set(aliases))
     aliases.update(zip(added, _fresh({*bots, *aliases.values()}), strict=False))
+    if added and sheet.encoding is None:
+        raise TourneyError(
+            f"{path} is a workbook, to which tourney cannot add {_some(added)}."
+            " Save it as CSV UTF-8."
+        )
+    if added and sheet.is_guessed:
+        raise TourneyError(
+            f"{path} is not Unicode, so adding {_some(added)} to it might garble its letters."
+            " Save it as CSV UTF-8."
+        )
     if added or is_new:
         new = ({"bot": as_text(bot), "alias": aliases[bot]} for bot in added)
         rows = sheet.rows + [[row.get(label, "") for label in sheet.labels] for row in new]
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, csv_bytes(rows, sheet.delimiter))
     return aliases, added
+
+
+def _some(bots: list[str]) -> str:
+    return bots[0] + (f" and {len(bots) - 1:,} more" if bots[1:] else "")
 
 
 def _read(path: Path) -> Sheet:

@@ -1,112 +1,244 @@
-"""Made-up names in place of the real ones, for results that a whole class will see."""
+"""Made-up names in place of the real ones, for results that a whole class will see.
+
+A bot's name is renamed in the fields that hold one. Only text that people wrote is searched.
+"""
 
 import copy
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-import msgspec
+from msgspec.structs import replace
 
-from tourney.ratings.tally import Tally
+from tourney.course.ledger import Account, Ledger, Receipt
+from tourney.course.senders import Member
+from tourney.ratings.standings import Standing, Standings
+from tourney.ratings.tally import Series, Tally
+from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.runs.log import Log
+from tourney.runs.manifest import LEDGER_FILE, LeftOut, Manifest, Parent
+from tourney.runs.record import Record
+from tourney.settings.workspace import LEDGER
 from tourney.ui.alias_sheet import aliases_in
+from tourney.ui.name_search import COMMON_WORDS, key_for, replace_names
 from tourney.workflows.organiser.grades import senders_of
 
-T = TypeVar("T")
-
-# Fields that hold tourney's own words, which stay even if a bot is named after one of them.
-_NO_NAMES = {
-    "game", "kind", "options", "moves", "faults_by_kind", "confinement", "isolation", "versions",
-    "started", "plugin",
-}  # fmt: skip
-# Left in the order of the real names, these would give the names away.
-_SORTED = {"entrants", "left_out", "disqualified", "without", "added", "changed", "removed", "late"}
-_WORD_START, _WORD_END = r"(?<![^\W_])", r"(?:(?![^\W_])|(?-i:(?<=[a-z])(?=[A-Z])))"
-
-
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", name)) or (name,)
+_SOMEONE = "someone"  # for a person who has no bot, or a name that several share
+_NO_REASON = "No reason was given."  # what a run stores when the organiser wrote none
+_FILE_NAME = re.compile(r"/|\.\w")
 
 
 class Aliases:
-    """With no `aliases`, it changes nothing. `people` gives the bot of each sender's name or id."""
+    """With no `aliases`, it changes nothing. `people` pairs each person with their bot, or ""."""
 
-    def __init__(self, aliases: Mapping[str, str] = {}, people: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, aliases: Mapping[str, str] = {}, people: Iterable[tuple[Member, str]] = ()
+    ) -> None:
         self._aliases = aliases
-        spellings = {**people, **{bot: bot for bot in aliases}}
-        longest_first = sorted(filter(None, spellings), key=len, reverse=True)
-        self._owners = [spellings[name] for name in longest_first]
-        # So ada-lovelace is also found in "Ada Lovelace", ada_lovelace.py and AdaLovelaceBot.
-        groups = (
-            f"({'[ ,._-]{0,2}'.join(map(re.escape, _words(name)))})" for name in longest_first
-        )
-        self._pattern = re.compile(f"{_WORD_START}(?:{'|'.join(groups)}){_WORD_END}", re.IGNORECASE)
+        owners = defaultdict[str, set[str]](set)
+        for person, bot in people:
+            for spelling in _spellings(person):
+                owners[key_for(spelling)].add(bot)
+        self._owners = {key: _only(bots & aliases.keys()) for key, bots in owners.items()}
+        self._owners |= {key_for(bot): bot for bot in aliases}
+        self._known = self._replacements()
 
     def __bool__(self) -> bool:
         return bool(self._aliases)
 
     def keeping(self, bot: str) -> Self:
-        """The same, but that bot keeps its name."""
+        """The same, but that bot and its people keep their names."""
         kept = copy.copy(self)
         kept._aliases = {**self._aliases, bot: bot} if self else {}
+        kept._known = kept._replacements()
         return kept
 
-    def hide(self, value: T) -> T:
-        """A copy of some text, a table, a record or the like, with every name in it replaced."""
-        hidden: T = self._hidden(value) if self else value
-        return hidden
+    def _replacements(self) -> dict[str, str]:
+        aliases = {key: self._aliases.get(bot, _SOMEONE) for key, bot in self._owners.items()}
+        return {key: "" if alias == self._owners[key] else alias for key, alias in aliases.items()}
 
-    def _hidden(self, value: Any, field: str = "") -> Any:
-        if field in _NO_NAMES:
-            return value
-        if isinstance(value, str):
-            return self._aliases.get(value) or self._pattern.sub(self._alias_for, value)
-        if isinstance(value, msgspec.Struct):
-            fields = msgspec.structs.asdict(value).items()
-            return type(value)(**{name: self._hidden(item, name) for name, item in fields})
-        if isinstance(value, Tally):
-            tally = copy.copy(value)
-            vars(tally).update(
-                {name: self._hidden(item, name) for name, item in vars(value).items()}
-            )
-            return tally
-        if isinstance(value, dict):
-            renamed = copy.copy(value)  # a Counter stays one
-            renamed.clear()
-            dict.update(
-                renamed, {self._hidden(key): self._hidden(item) for key, item in value.items()}
-            )
-            return renamed
-        if isinstance(value, list | tuple):
-            items = [self._hidden(item) for item in value]
-            if hasattr(value, "_fields"):
-                return type(value)(*items)
-            return type(value)(sorted(items, key=repr) if field in _SORTED else items)
-        return value
+    def name(self, bot: str) -> str:
+        return self._aliases.get(bot, bot)
 
-    def _alias_for(self, found: re.Match[str]) -> str:
-        assert found.lastindex
-        bot = self._owners[found.lastindex - 1]
-        alias = self._aliases.get(bot, bot)
-        return found[0] if alias == bot else alias
+    def names(self, bots: Iterable[str]) -> tuple[str, ...]:
+        return tuple(map(self.name, bots))
+
+    def _sorted(self, bots: Iterable[str]) -> tuple[str, ...]:
+        """Left in the order of the real names, the aliases would give those away."""
+        return tuple(sorted(self.names(bots)))
+
+    def text(self, text: str) -> str:
+        """What a person wrote."""
+        return replace_names(text, self._known, lambda word: False) if self else text
+
+    def output(self, text: str) -> str:
+        """What a bot printed."""
+        return replace_names(text, self._known, _is_small_number) if self else text
+
+    def message(self, text: str) -> str:
+        """A message of tourney's, which may quote a file's name or an error."""
+        return replace_names(text, self._known, _is_tourneys_word) if self else text
+
+    def record(self, record: Record) -> Record:
+        return replace(record, seats=self.names(record.seats))
+
+    def evidence(self, evidence: Evidence | None) -> Evidence | None:
+        return evidence and replace(evidence, seats=list(map(self._seat, evidence.seats)))
+
+    def _seat(self, seat: SeatEvidence) -> SeatEvidence:
+        return replace(
+            seat,
+            output=[(decision, self.output(text)) for decision, text in seat.output],
+            reason=self.message(seat.reason),
+            traceback=self.message(seat.traceback),
+            reproduce="" if self else seat.reproduce,  # it works only with the real name
+        )
+
+    def table(self, table: Standings) -> Standings:
+        if not self:
+            return table
+        return replace(
+            table,
+            standings=tuple(map(self._row, table.standings)),
+            without=self._sorted(table.without),
+            against=self.names(table.against),
+            left_out=self._left_out(table.left_out),
+            disqualified=self._disqualified(table.disqualified),
+            remarks=tuple(
+                replace(one, bots=self._sorted(one.bots))
+                if one.kind in ("copies", "tables-repeat")
+                else replace(one, bots=self.names(one.bots))
+                for one in table.remarks
+            ),
+        )
+
+    def _row(self, row: Standing) -> Standing:
+        return replace(
+            row,
+            bot=self.name(row.bot),
+            ahead_of=self.names(row.ahead_of),
+            head_to_head=self._renamed(row.head_to_head),
+        )
+
+    def _renamed(self, by_bot: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.name(bot): value for bot, value in by_bot.items()}
+
+    def _left_out(self, entries: Iterable[LeftOut]) -> tuple[LeftOut, ...]:
+        return tuple(
+            replace(entry, bot=self.name(entry.bot), reason=self.message(entry.reason))
+            for entry in sorted(entries, key=lambda entry: self.name(entry.bot))
+        )
+
+    def _disqualified(self, entries: Iterable[LeftOut]) -> tuple[LeftOut, ...]:
+        return tuple(
+            replace(entry, bot=self.name(entry.bot), reason=self.reason(entry.reason))
+            for entry in sorted(entries, key=lambda entry: self.name(entry.bot))
+        )
+
+    def reason(self, reason: str) -> str:
+        """The organiser's reason for a disqualification."""
+        return reason if reason == _NO_REASON else self.text(reason)
+
+    def accounts(self, accounts: list[Account]) -> list[Account]:
+        """With only what a sheet of results shows: whether there is a bot, or why not."""
+        if not self:
+            return accounts
+
+        def shown(receipt: Receipt) -> Receipt:
+            name, reason = self.name(receipt.account), self.message(receipt.reason)
+            return Receipt("", name, receipt.status, reason, account=name, late=receipt.late)
+
+        return [Account(shown(one.latest), one.filed and shown(one.filed)) for one in accounts]
+
+    def tally(self, tally: Tally) -> Tally:
+        """This renames only what is shown beside a table: the times, and the points by round."""
+        shown = copy.copy(tally)
+        shown.series = defaultdict(Series, self._renamed(tally.series))
+        shown.microseconds = Counter(self._renamed(tally.microseconds))
+        shown.moves = Counter(self._renamed(tally.moves))
+        return shown
+
+    def manifest(self, manifest: Manifest) -> Manifest:
+        if not self:
+            return manifest
+        entrants = (
+            replace(
+                one, name=self.name(one.name), origin="", entry="", params=self._params(one.params)
+            )
+            for one in manifest.entrants
+        )
+        return replace(
+            manifest,
+            settings=replace(manifest.settings, against=self.names(manifest.settings.against)),
+            entrants=tuple(sorted(entrants, key=lambda entrant: entrant.name)),
+            left_out=self._left_out(manifest.left_out),
+            disqualified=self._disqualified(manifest.disqualified),
+            beacon_source=manifest.beacon_source and self.output(manifest.beacon_source),
+            parent=manifest.parent and self._parent(manifest.parent),
+        )
+
+    def _params(self, params: Mapping[str, object]) -> dict[str, str]:
+        return {self.message(name): self.output(str(value)) for name, value in params.items()}
+
+    def _parent(self, parent: Parent) -> Parent:
+        settings = dict(parent.settings)
+        if "against" in settings:
+            before, after = settings["against"]
+            settings["against"] = list(self.names(before)), list(self.names(after))
+        return replace(
+            parent,
+            run="",
+            added=self._sorted(parent.added),
+            changed=self._sorted(parent.changed),
+            removed=self._sorted(parent.removed),
+            late=self._sorted(parent.late),
+            settings=settings,
+        )
+
+
+def _only(bots: set[str]) -> str:
+    return bots.pop() if len(bots) == 1 else ""
+
+
+def _is_small_number(word: re.Match[str]) -> bool:
+    """It is far more likely a count or a line's number than an id."""
+    return word[0].isdecimal() and len(word[0]) < 4
+
+
+def _is_tourneys_word(word: re.Match[str]) -> bool:
+    names_a_file = _FILE_NAME.match(word.string, word.end())
+    return not names_a_file and (word[0].lower() in COMMON_WORDS or _is_small_number(word))
+
+
+def _spellings(person: Member) -> Iterator[str]:
+    """The search finds a name in either order. Here are its parts, and all else that names them."""
+    yield from filter(None, (person.name, person.id, person.email, *person.other_ids))
+    for part in (*re.split(r"[\s,]+", person.name), person.email.partition("@")[0]):
+        if len(key := key_for(part)) > 2 and key not in COMMON_WORDS:
+            yield part
+
+
+def people_in(ledger: Ledger) -> Iterator[tuple[Member, str]]:
+    """Everyone whom it names, in any version and as any roster spelt them, each with their bot."""
+    for account in ledger:
+        for receipt in ledger.history(account.name):
+            for sender in filter(None, (receipt.sender, receipt.owner)):
+                for person in (Member(sender.name, sender.id), *sender.members):
+                    yield person, account.bot or account.name
 
 
 def aliases_for(path: Path, log: Log, bots: Iterable[str]) -> tuple[Aliases, list[str]]:
     """The aliases in that sheet, and the bots that had none and were added to it.
 
-    It covers `bots`, and everyone else whom the log's run knows of.
+    It covers `bots`, and everyone else whom the log's run or the working folder knows of.
     """
-    names, people = {*bots, *log.names}, dict[str, str]()
+    names = {*bots, *log.names, *(account.bot or account.name for account in senders_of(log))}
     if manifest := log.manifest:
         names.update(entry.bot for entry in (*manifest.left_out, *manifest.disqualified))
         names.update(manifest.parent.removed if manifest.parent else ())
-    for account in senders_of(log):
-        bot, sender = account.bot or account.name, account.sender
-        names.add(bot)
-        for name, id in [(sender.name, sender.id), *((one.name, one.id) for one in sender.members)]:
-            # A very short id would be found in any line number.
-            people |= {name: bot, id * (len(id) > 3): bot}
-        people |= {member.email: bot for member in sender.members}
+    ledgers = (Ledger(file) for file in (log.path / LEDGER_FILE, LEDGER) if file.is_file())
+    people = [pair for ledger in ledgers for pair in people_in(ledger)]
     aliases, added = aliases_in(path, names)
     return Aliases(aliases, people), added

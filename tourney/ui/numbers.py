@@ -38,11 +38,12 @@ class Measure(NamedTuple):
         return least + score * (most - least)
 
     def text(self, score: float) -> str:
-        if not self.bounds:
-            return percent(score)
-        least, most = self.bounds
+        return self.spelt(self.value(score))
+
+    def spelt(self, value: float) -> str:
+        least, most = self.bounds or (0, 100)
         decimals = max(0, 3 - floor(log10(most - least)))
-        return f"{self.value(score):z,.{decimals}f}"
+        return f"{value:z,.{decimals}f}{self.unit}"
 
     def span(self, interval: tuple[float, float]) -> str:
         return " to ".join(map(self.text, interval)) if self.bounds else span(interval)

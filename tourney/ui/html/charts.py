@@ -54,7 +54,7 @@ class Progress(NamedTuple):
 
 
 def _running_score(series: Series, places: list[int]) -> Iterator[tuple[int, float]]:
-    points, opponents = 0.0, 0
+    points = opponents = 0.0
     every = ceil(len(places) / _POINTS)
     for number, place in enumerate(places, 1):
         if place < len(series.points):

@@ -1,24 +1,69 @@
-"""One entrant's page: its results, its faults and times, and a few of its games."""
+"""One entrant's page: why it lost, games to watch, its results and its times."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from tourney.games import game_named
-from tourney.ratings.standings import Standings
+from tourney.ratings.standings import Line, Standings
 from tourney.replay.frames import story_of
 from tourney.replay.narration import Narrator
 from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.settings import Limits
 from tourney.ui.aliases import Aliases
+from tourney.ui.html.leaderboard import Scale, scale_for
 from tourney.ui.html.pages import render
-from tourney.ui.html.replay import looks, replay_data
+from tourney.ui.html.replay import looks, replay_data, step_on_page
 from tourney.ui.terminal.standings import headline
 from tourney.workflows.organiser.feedback import Feedback, OwnGame
 
 MAX_BYTES = 2_000_000
-_MAX_STEPS = 2000  # in all its replays, which take most of the time that a page needs
+_MAX_STEPS = 2000  # in its replays, which take most of a page's time; examples may pass it
+
+
+class Report(NamedTuple):
+    """What the macros of `templates/report.html` show."""
+
+    feedback: Feedback
+    line: Line | None
+    """None if it played no games."""
+    lines: dict[str, Line]
+    """Everyone's, by their real names."""
+    against: tuple[str, ...]
+    scale: Scale
+    limits: Limits | None
+    aliases: Aliases
+    games: list[dict[str, Any]]
+    looks: dict[str, str]
+
+    def link_to(self, game: OwnGame) -> str:
+        """The address of its mistake or its fault, or "" if that game is not on the page."""
+        for shown in self.games:
+            if (shown["id"], shown["seat"]) == (game.record.id, game.seat):
+                step = shown["openings"][game.mistake[0]] if game.mistake else shown["fault"]
+                return f"#game={game.record.id}&seat={game.seat}&step={step}"
+        return ""
+
+
+def report_for(
+    bot: str, feedback: Feedback, table: Standings, limits: Limits | None, aliases: Aliases
+) -> Report:
+    aliases = aliases.keeping(bot)
+    lines = {line.row.bot: line for section in table.sections() for line in section.lines}
+    line = lines.get(bot)
+    payoffs = [met.payoff for met in line.row.head_to_head.values()] if line else []
+    return Report(
+        feedback,
+        line,
+        lines,
+        aliases.names(table.against),
+        scale_for(table, [payoff for payoff in payoffs if payoff is not None]),
+        limits,
+        aliases,
+        list(_replays(feedback, limits, aliases)),
+        looks(game_named(table.game)),
+    )
 
 
 def feedback_page(
@@ -29,46 +74,53 @@ def feedback_page(
     aliases: Aliases,
     title: str | None,
 ) -> str:
-    alias, aliases = aliases.hide(bot), aliases.keeping(bot)
-    lines = {line.row.bot: line for section in table.sections() for line in section.lines}
-    games = list(_replays(feedback.telling_games(), limits, aliases))
+    report = report_for(bot, feedback, table, limits, aliases)
     while True:
         page = render(
             "feedback.html",
             title=f"{title}: {bot}" if title else f"Feedback for {bot}",
-            alias=alias if alias != bot else "",
+            alias=aliases.name(bot) if aliases.name(bot) != bot else "",
             headline=headline(table),
-            against=aliases.hide(table.against),
-            lines=lines,
-            line=lines.get(bot),
-            hide=aliases.hide,
-            feedback=feedback,
-            limits=limits,
-            games=games,
-            looks=looks(game_named(table.game)),
+            report=report,
         )
-        if len(page.encode()) < MAX_BYTES or not games:
+        if len(page.encode()) < MAX_BYTES or not report.games:
             return page
-        games.pop()
+        report.games.pop()
+
+
+def private_narrator(game: OwnGame, limits: Limits | None, aliases: Aliases) -> Narrator:
+    """For a replay that its player may have, since it holds nothing that the seat did not know."""
+    record, seat, own, _ = game
+    evidence = Evidence(record.id, [SeatEvidence() for _ in record.seats])
+    # The command that repeats a fault needs the run's folder, which only the organiser has.
+    evidence.seats[seat] = msgspec.structs.replace(own, reproduce="")
+    return Narrator(story_of(aliases.record(record)), aliases.evidence(evidence), limits, seat)
 
 
 def _replays(
-    games: dict[str, OwnGame], limits: Limits | None, aliases: Aliases
+    feedback: Feedback, limits: Limits | None, aliases: Aliases
 ) -> Iterator[dict[str, Any]]:
-    shown, steps = set[int](), 0
-    for title, (record, seat, own, step) in games.items():
-        if shown and steps + steps / len(shown) > _MAX_STEPS:
-            return
-        if record.id in shown:
+    shown, steps = set[tuple[int, int]](), 0
+    for title, (record, seat, own, mistake) in feedback.telling_games():
+        is_full = shown and steps + steps / len(shown) > _MAX_STEPS
+        if (record.id, seat) in shown or (is_full and not mistake):
             continue
-        evidence = Evidence(record.id, [SeatEvidence() for _ in record.seats])
-        # The command that repeats a fault needs the run's folder, which only the organiser has.
-        evidence.seats[seat] = msgspec.structs.replace(own, reproduce="")
-        story = story_of(aliases.hide(record))
-        fault = next((f.step for f in story.frames if f.fault and f.fault.seat == seat), None)
-        shown.add(record.id)
+        better = dict(
+            game.mistake
+            for game in feedback.examples.values()
+            if game.mistake and (game.record, game.seat) == (record, seat)
+        )
+        narrator = private_narrator(OwnGame(record, seat, own), limits, aliases)
+        story, narrator.better = narrator.story, better
+        faults = (one.step for one in story.frames if one.fault and one.fault.seat == seat)
+        fault = step_on_page(narrator, next(faults, len(story.frames)))
+        openings = {step: step_on_page(narrator, step - 1) for step in better}
+        shown.add((record.id, seat))
         steps += len(story.frames)
-        yield replay_data(Narrator(story, evidence, limits), [seat]) | {
+        yield replay_data(narrator) | {
             "why": title,
-            "start": step or fault,
+            "seat": seat,
+            "fault": fault,
+            "openings": openings,
+            "start": openings[mistake[0]] if mistake else fault if own.reason else 1,
         }

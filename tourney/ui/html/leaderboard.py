@@ -1,5 +1,6 @@
 """What the leaderboard shows. `templates/leaderboard.html` draws it."""
 
+from collections.abc import Iterable
 from math import ceil
 from typing import NamedTuple
 
@@ -10,10 +11,20 @@ from tourney.ratings.tally import Tally
 from tourney.text import listed
 from tourney.ui.html.charts import Axis
 from tourney.ui.numbers import Measure
+from tourney.ui.terminal.standings import seat_or_side
 
 _BLOCK = 15  # lines, of which a wide screen shows two blocks side by side
 _MOST_MEDALS = 6  # if more share the first three places, none of them stands out
 _LONG_NAME = 16
+
+
+class Scale(NamedTuple):
+    measure: Measure
+    axis: Axis
+
+    def bar(self, *values: float) -> tuple[float, ...]:
+        """In per cent of a bar's width: where it starts, and then each value."""
+        return tuple(map(self.axis.at, (0, *values)))
 
 
 class Entry(NamedTuple):
@@ -35,11 +46,14 @@ class Leaderboard(NamedTuple):
     sections: list[tuple[str, list[list[Entry]]]]
     remarks: list[str]
     has_long_names: bool
+    seat_or_side: str
 
 
 def leaderboard_of(table: Standings, tally: Tally) -> Leaderboard:
-    measure = Measure()
-    axis, start = score_axis(table, measure)
+    measure = Measure(table.payoff_bounds)
+    scale = scale_for(
+        table, (measure.value(end) for row in table.standings for end in row.interval)
+    )
     placed = table.sections()[0].lines
     numbers = {line.row.bot: number for number, line in enumerate(placed)}
     ahead_of = {line.row.bot: set(line.row.ahead_of) for line in placed}
@@ -51,7 +65,7 @@ def leaderboard_of(table: Standings, tally: Tally) -> Leaderboard:
         tied = {other for other in others if bot not in ahead_of[other]}
         return Entry(
             line,
-            tuple(map(axis.at, (start, line.row.score, *line.row.interval))),
+            scale.bar(*map(measure.value, (line.row.score, *line.row.interval))),
             has_medal=bot in leaders and len(leaders) <= _MOST_MEDALS,
             tied=sorted(tied, key=lambda one: (abs(numbers[one] - numbers[bot]), numbers[one])),
             tied_flags="".join(str(int(other in tied)) for other in numbers),
@@ -63,22 +77,17 @@ def leaderboard_of(table: Standings, tally: Tally) -> Leaderboard:
         measure,
         _order(table, measure),
         [(title, _blocks(list(map(entry, lines)))) for title, lines in table.sections() if lines],
-        [remark.text for remark in table.remarks],
+        _remarks(table),
         any(cell_len(row.bot) > _LONG_NAME for row in table.standings),
+        seat_or_side(table),
     )
 
 
-def score_axis(table: Standings, measure: Measure) -> tuple[Axis, float]:
-    """The scale of the bars, and the score at which they start.
-
-    Mean payoffs fill little of their bounds, so the scale is that of their intervals.
-    """
-    if not measure.bounds or not table.standings:
-        return Axis(0, 1, 0, 100), 0
-    ends = [end for row in table.standings for end in row.interval]
-    least, most = measure.bounds
-    nothing = min(1, max(0, least / (least - most)))
-    return Axis(min(nothing, *ends), max(nothing, *ends), 0, 100), nothing
+def scale_for(table: Standings, values: Iterable[float]) -> Scale:
+    """Mean payoffs fill little of their bounds, so bars are scaled to the `values` to be shown."""
+    measure = Measure(table.payoff_bounds)
+    ends = [0, *values] if measure.bounds else [0, 100]
+    return Scale(measure, Axis(min(ends), max(ends) if any(ends) else 1, 0, 100))
 
 
 def _order(table: Standings, measure: Measure) -> str:
@@ -88,6 +97,16 @@ def _order(table: Standings, measure: Measure) -> str:
     if measure.bounds:
         return f"The order goes by {by}."
     return "The order goes by TrueSkill, a rating that allows for whom each bot met."
+
+
+def _remarks(table: Standings) -> list[str]:
+    """Without the advice that a terminal gives to the organiser, or to the game's author."""
+    remarks = [remark.text for remark in table.remarks if remark.kind != "points-disagree"]
+    if table.repeats:
+        remarks.append(
+            "Every round was the same games, as nothing used chance. So they count once."
+        )
+    return remarks
 
 
 def _blocks(entries: list[Entry]) -> list[list[Entry]]:

@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.terminal_theme import DIMMED_MONOKAI
 from rich.text import Text
 
-from tourney.games import Game, View
+from tourney.errors import TourneyError
+from tourney.games import Game, View, game_named
 from tourney.games.drawing import Scene
 from tourney.ui.terminal.board import drawn
 
@@ -19,9 +20,17 @@ _FRAME = (
 
 
 def view_html(view: View) -> str:
-    players = view.sample(Random(0)).players  # a view need not say how many seats there are
+    players = _players_at(view)
     names = ["you" if seat == view.seat else "opponent" for seat in range(players)]
     return _html(Scene(view, names), view.legal)
+
+
+def _players_at(view: View) -> int:
+    """A view need not say how many seats there are, and not every game can sample one."""
+    try:
+        return view.sample(Random(0)).players
+    except TourneyError:
+        return min(size for size in game_named(view.game).seats if size > view.seat)
 
 
 def game_html(game: Game) -> str:

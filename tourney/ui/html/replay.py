@@ -1,7 +1,12 @@
 """Replays for a browser. Every board and sentence is worked out here, and the script draws them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
+from random import Random
+from statistics import fmean
 from typing import Any
 
 from tourney.games import Game
@@ -10,6 +15,9 @@ from tourney.replay.frames import Frame
 from tourney.replay.narration import CHAPTERS, Narrator
 from tourney.text import safe_lines
 from tourney.ui.html.pages import render
+
+_FORMULA = re.compile(r"\bstream \w|\bbelow\(")
+_GUESSES = 4
 
 
 class _Pool:
@@ -42,12 +50,19 @@ class _Pool:
         return len(self.items) - 1
 
 
-def replay_page(narrator: Narrator, step: int | None = None, title: str | None = None) -> str:
+def replay_page(
+    narrator: Narrator, step: int | None = None, title: str | None = None, nonce: str = ""
+) -> str:
     """It opens at `step`. If the narrator has a seat, the page holds only what that seat knew."""
-    seats = [None, *range(len(narrator.names))] if narrator.seat is None else [narrator.seat]
-    game = replay_data(narrator, seats) | {"start": step or 1}
-    rules = type(narrator.story.frames[0].game)
-    return render("replay.html", title=title or narrator.title(), games=[game], looks=looks(rules))
+    game = replay_data(narrator) | {"start": step_on_page(narrator, step or 1)}
+    rules = type(narrator.story.game)
+    title = title or narrator.title()
+    return render("replay.html", title=title, games=[game], looks=looks(rules), nonce=nonce)
+
+
+def step_on_page(narrator: Narrator, step: int) -> int:
+    """A seat's page counts only the steps that it saw, since gaps would tell of the others."""
+    return max(1, sum(frame.step <= step for frame in narrator.frames()))
 
 
 def looks(game: type[Game]) -> dict[str, str]:
@@ -56,22 +71,24 @@ def looks(game: type[Game]) -> dict[str, str]:
     return {"game": game.name, "css": css or "", "svg": svg or ""}
 
 
-def replay_data(narrator: Narrator, seats: Sequence[int | None]) -> dict[str, Any]:
-    """What `player.js` needs to show a game from each of those seats. `None` sees everything."""
-    story, pool = narrator.story, _Pool()
-    last = story.frames[-1]
-    board = _board(last, seats[0])
-    rules = sorted({frame.type.rule for frame in story.frames} - {""})
+def replay_data(narrator: Narrator) -> dict[str, Any]:
+    """What `player.js` needs to show a game from the narrator's seat, or with none from any."""
+    story, frames, pool = narrator.story, narrator.frames(), _Pool()
+    seats = [None, *range(len(narrator.names))] if narrator.seat is None else [narrator.seat]
+    numbers = {frame.step: number for number, frame in enumerate(frames, 1)}
+    board = _board(frames[-1], narrator.seat)
+    rules = sorted({frame.type.rule for frame in frames} - {""})
     data: dict[str, Any] = {
         "id": story.record.id,
         "title": narrator.title(),
         "names": narrator.names,
-        "length": len(story.frames),
-        "faults": [frame.step for frame in story.frames if frame.fault],
-        "rules": {number: last.game.rule_text(number) for number in rules},
+        "length": len(frames),
+        "faults": [numbers[frame.step] for frame in frames if frame.fault],
+        "mistakes": [numbers[step] - 1 for step in narrator.better if step in numbers],
+        "rules": {number: _words_and_formula(story.game.rule_text(number)) for number in rules},
         "scoring": board.scoring,
         "legend": pool.add(board.legend),
-        "views": [_view(replace(narrator, seat=seat), pool) for seat in seats],
+        "views": [_view(replace(narrator, seat=seat), numbers, pool) for seat in seats],
         "pool": pool.items,
     }
     if story.discrepancy:
@@ -80,15 +97,39 @@ def replay_data(narrator: Narrator, seats: Sequence[int | None]) -> dict[str, An
     return data | {"outcome": narrator.outcome(), "ranks": story.record.ranks, "sheet": sheet}
 
 
-def _view(narrator: Narrator, pool: _Pool) -> dict[str, Any]:
+def _words_and_formula(rule: str) -> tuple[str, str]:
+    """A rule's sentences for players, and those on how its chance follows from the deal (A4)."""
+    sentences = re.split(r"(?<=\.) ", rule)
+    formula = [sentence for sentence in sentences if _FORMULA.search(sentence)]
+    return " ".join(one for one in sentences if one not in formula), " ".join(formula)
+
+
+def _view(narrator: Narrator, numbers: Mapping[int, int], pool: _Pool) -> dict[str, Any]:
     frames = narrator.frames()
+    scores = ((numbers[step], scores) for step, scores in _scores(narrator))
     return {
         "seat": narrator.seat,
-        "steps": [frame.step for frame in frames],
-        "turns": narrator.turns(),
+        "steps": [numbers[frame.step] for frame in frames],
+        "turns": [numbers[step] for step in narrator.turns()],
         "words": [pool.add(_words(narrator, frame)) for frame in frames],
         "boards": [pool.add(tuple(_board(frame, narrator.seat).rows)) for frame in frames],
+        "scores": [next(equal) for _, equal in groupby(scores, key=itemgetter(1))],
     }
+
+
+def _scores(narrator: Narrator) -> Iterator[tuple[int, Sequence[float]]]:
+    """The scores at some steps. Hidden cards may count, so a seat gets a guess from its view."""
+    story, frames = narrator.story, narrator.frames()
+    can_sample = story.game.can_sample(story.game.options)
+    for frame in frames[:-1]:
+        if narrator.seat is None:
+            yield frame.step, frame.game.scores()
+        elif can_sample and (choice := narrator.choice(frame)) and choice.view:
+            rng = Random(0)
+            guesses = [choice.view.sample(rng).scores() for _ in range(_GUESSES)]
+            yield frame.step, tuple(round(fmean(seat), 2) for seat in zip(*guesses, strict=True))
+    if not story.discrepancy:
+        yield frames[-1].step, story.record.scores
 
 
 def _board(frame: Frame, seat: int | None) -> Board:
@@ -104,6 +145,7 @@ def _words(narrator: Narrator, frame: Frame) -> tuple[Any, ...]:
         frame.type.rule,
         frame.type.kind in CHAPTERS,
         narrator.sentence(frame),
+        narrator.remark(frame),
         narrator.decision(frame),
         narrator.printed(frame),
         "\n".join(filter(None, fault)),

@@ -26,8 +26,16 @@ def as_html(
         settings=msgspec.to_builtins(manifest.settings) if manifest else {},
         board=leaderboard_of(table, tally),
         progress=progress,
+        shades=_shades(table),
         headline=headline(table),
         history=history(parent) if parent else [],
         cautions=cautions(parent, advise=False) if parent else [],
         seat_shares=seat_shares,
     )
+
+
+def _shades(table: Standings) -> tuple[float, float]:
+    """The values that get the deepest red and the deepest blue, head to head."""
+    meetings = (met for row in table.standings for met in row.head_to_head.values())
+    payoffs = [met.payoff for met in meetings if met.payoff is not None] or [0, 100]
+    return min(payoffs), max(payoffs)

@@ -19,11 +19,19 @@ _PIPED_WIDTH = 240  # nothing that a script reads should be wrapped or cut
 
 
 def abridged(name: str, width: int) -> str:
-    return cut_in_middle(name, width, glyph("…", "~"))
+    return cut_in_middle(printable(name), width, glyph("…", "~"))
+
+
+def printable(text: str) -> str:
+    """As it will be printed, so that it is measured rightly: with what the output lacks escaped."""
+    if text.isascii():
+        return safe(text)
+    encoding = console().encoding
+    return safe(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def styled(text: object, style: str = "") -> Text:
-    return Text(safe(str(text)), style)
+    return Text(printable(str(text)), style)
 
 
 class _Console(Console):

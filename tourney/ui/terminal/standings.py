@@ -10,7 +10,7 @@ from tourney.games import game_named
 from tourney.ratings.standings import Line, Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.text import counted, duration, listed
-from tourney.ui.numbers import percent, span
+from tourney.ui.numbers import Measure, percent
 from tourney.ui.terminal.console import (
     Column,
     abridged,
@@ -21,20 +21,24 @@ from tourney.ui.terminal.console import (
     table_of,
 )
 
-_COLUMNS = (
-    Column("#", "right"),
-    Column("bot"),
-    Column("mu", "right", spare=1),
-    Column("sigma", "right", spare=6),
-    Column("score", "right"),
-    Column("95% interval", "right", spare=2),
-    Column("games", "right", spare=7),
-    Column("wins", "right", spare=4),
-    Column("faults", "right", spare=3),
-    Column("a move", "right", spare=5),
-    Column("could be", "right"),
-)
+_PAYOFF_WIDTH = 9
 _TOO_MANY_ROUNDS = 100_000  # a lead that would need these is mostly noise
+
+
+def _columns(table: Standings) -> tuple[Column, ...]:
+    return (
+        Column("#", "right"),
+        Column("bot"),
+        Column("mu", "right", spare=1),
+        Column("sigma", "right", spare=6),
+        Column("payoff" if table.payoff_bounds else "score", "right"),
+        Column("95% interval", "right", spare=2),
+        Column("games", "right", spare=7),
+        Column("wins", "right", spare=4),
+        Column("faults", "right", spare=3),
+        Column("a move", "right", spare=5),
+        Column("could be", "right"),
+    )
 
 
 def headline(table: Standings) -> str:
@@ -50,14 +54,17 @@ def headline(table: Standings) -> str:
     )
 
 
+def seat_or_side(table: Standings) -> str:
+    return "side" if 0 < table.sides < table.players else "seat"
+
+
 def seat_shares(table: Standings) -> str:
-    shares = [
-        f"seat {seat} {percent(wins / table.games)}" for seat, wins in enumerate(table.wins_by_seat)
-    ]
-    return (
-        f"Wins by seat: {', '.join(shares)};"
-        f" shared {percent(1 - sum(table.wins_by_seat) / table.games)}."
+    word = seat_or_side(table)
+    shares = (
+        f"{word} {n} {percent(wins / table.games)}" for n, wins in enumerate(table.wins_by_seat)
     )
+    shared = percent(1 - sum(table.wins_by_seat) / table.games)
+    return f"Wins by {word}: {', '.join(shares)}; shared {shared}."
 
 
 def faults(row: Standing) -> str:
@@ -68,8 +75,10 @@ def show_standings(table: Standings, tally: Tally) -> None:
     print_result(headline(table), "bold")
     if table.standings:
         print_result()
-        console().print(table_of(_COLUMNS, _cells(table, tally)))
+        console().print(table_of(_columns(table), _cells(table, tally)))
         print_result()
+        if table.payoff_bounds and not table.against:
+            print_result("The order goes by the mean payoff of a game.", "dim")
         for note in filter(None, [*table.notes(), _rounds_needed(table)]):
             print_result(note, "yellow")
         print_result(seat_shares(table), "dim")
@@ -88,7 +97,7 @@ def show_standings(table: Standings, tally: Tally) -> None:
 
 def _rounds_needed(table: Standings) -> str:
     """For the highest two neighbours that more rounds might tell apart."""
-    for row, below in pairwise(table.standings):
+    for row, below in pairwise(() if table.repeats else table.standings):
         both_entries = row.bot not in table.against and below.bot not in table.against
         if both_entries and row.more_rounds and row.more_rounds < _TOO_MANY_ROUNDS:
             rounds = counted(row.more_rounds, "more round")
@@ -99,19 +108,19 @@ def _rounds_needed(table: Standings) -> str:
 def _cells(table: Standings, tally: Tally) -> Iterator[list[Text | str]]:
     for title, lines in table.sections():
         if title:
-            yield ["", styled(f"{title}:", "italic"), *[""] * (len(_COLUMNS) - 2)]
-        yield from (_row(line, tally) for line in lines)
+            yield ["", styled(f"{title}:", "italic"), *[""] * (len(_columns(table)) - 2)]
+        yield from (_row(line, tally, Measure(table.payoff_bounds)) for line in lines)
 
 
-def _row(line: Line, tally: Tally) -> list[Text | str]:
+def _row(line: Line, tally: Tally, measure: Measure) -> list[Text | str]:
     row, seconds = line.row, tally.seconds_a_move(line.row.bot)
     return [
         str(line.place or ""),
         styled(row.bot, "bold"),
         f"{row.mu:.2f}",
         styled(f"{row.sigma:.2f}", "dim"),
-        styled(percent(row.score), "bold"),
-        span(row.interval),
+        styled(measure.text(row.score), "bold"),
+        measure.span(row.interval),
         f"{row.games:,}",
         f"{row.wins:,}",
         styled(f"{row.faults:,}", "red" if row.faults else "dim"),
@@ -131,6 +140,8 @@ def _show_head_to_head(table: Standings) -> None:
         for number, line in enumerate(columns, 1)
     ]
     sizes = (max(5, 2 + max(map(cell_len, titles))),) if table.against else (5, 4, 2)
+    if table.payoff_bounds:
+        sizes = (max(_PAYOFF_WIDTH, sizes[0]),)
     label = min(24, max((styled(line.row.bot).cell_len for line in rows), default=0)) + 4
     cell = next((cell for cell in sizes if min(label, 14) + cell * len(columns) <= width), None)
     print_result()
@@ -142,10 +153,10 @@ def _show_head_to_head(table: Standings) -> None:
         )
         return
     label = min(label, width - cell * len(columns))
-    print_result(
-        f"Head to head: each row's score against each column, in {'%' if cell > 2 else 'tenths'}",
-        "dim",
-    )
+    what = f"score against each column, in {'%' if cell > 2 else 'tenths'}"
+    if table.payoff_bounds:
+        what = "mean payoff against each column"
+    print_result(f"Head to head: each row's {what}", "dim")
     print_result(" " * label + "".join(title[1 - cell :].rjust(cell) for title in titles), "dim")
     for number, (row, *_) in enumerate(rows, 1):
         text = Text.assemble((f"{number:2} ", "dim"), styled(abridged(row.bot, label - 4)))
@@ -158,5 +169,9 @@ def _show_head_to_head(table: Standings) -> None:
 def _score_cell(met: Meetings | None, width: int) -> tuple[str, str]:
     if met is None:
         return glyph("·", ".").rjust(width), "dim"
+    if met.payoff is not None:
+        return f"{met.payoff:z{width}.4g}" if abs(
+            met.payoff
+        ) >= 1 else f"{met.payoff:z{width}.3f}", ""
     number = round(100 * met.score) if width > 2 else min(9, int(10 * met.score))
     return f"{number:{width}}", "green" if met.score > 0.55 else "red" if met.score < 0.45 else ""

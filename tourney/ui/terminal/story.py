@@ -9,7 +9,14 @@ from tourney.replay.narration import Narrator
 from tourney.replay.sentences import Sentence
 from tourney.ui.terminal.console import Column, styled, table_of
 
-_STYLES = {"": "", "value": "bold", "chosen": "bold reverse", "aside": "dim", "fault": "bold red"}
+_STYLES = {
+    "": "",
+    "value": "bold",
+    "chosen": "bold reverse",
+    "aside": "dim",
+    "fault": "bold red",
+    "better": "bold green",
+}
 
 
 def coloured(sentence: Sentence) -> Text:

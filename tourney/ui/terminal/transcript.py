@@ -12,6 +12,8 @@ from tourney.ui.terminal.board import drawn, scene_at
 from tourney.ui.terminal.console import console, print_result, quote
 from tourney.ui.terminal.story import coloured, scoresheet
 
+_BOARD_WIDTH = 80
+
 
 def _until(narrator: Narrator, step: int | None) -> list[Frame]:
     return [frame for frame in narrator.frames() if step is None or frame.step <= step]
@@ -35,7 +37,8 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
         _show_step(narrator, frame)
     print_result()
     if frames and step is not None and step < len(story.frames):
-        console().print(drawn(scene_at(frames[-1], narrator), 64, 16), width=64)
+        width = min(_BOARD_WIDTH, console().width)
+        console().print(drawn(scene_at(frames[-1], narrator), width, 16), width=width)
     elif story.discrepancy:
         print_result(f"The record goes wrong here. {story.discrepancy}", "bold red")
     else:
@@ -63,6 +66,8 @@ def _show_step(narrator: Narrator, frame: Frame) -> None:
         quote("     It printed: " + printed.rstrip("\n").replace("\n", "\n       "))
     for text in filter(None, (narrator.fault_reason(frame), narrator.fault_details(frame))):
         quote("     " + text.rstrip("\n").replace("\n", "\n     "), "red")
+    if remark := narrator.remark(frame):
+        console().print(Text(" " * 9) + coloured(remark), soft_wrap=True)
 
 
 def events_document(narrator: Narrator, step: int | None) -> dict[str, Any]:

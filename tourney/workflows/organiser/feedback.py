@@ -11,9 +11,11 @@ from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.runs.log import Log
 from tourney.runs.record import Record
 from tourney.workflows.author.review import Review, short_reviews
+from tourney.workflows.author.review.report import Mistake
 from tourney.workflows.organiser.grades import senders_of
 
 _FAULTS_SHOWN = 5
+_MISTAKES_SHOWN = 3
 
 
 class OwnGame(NamedTuple):
@@ -22,7 +24,8 @@ class OwnGame(NamedTuple):
     record: Record
     seat: int
     evidence: SeatEvidence
-    step: int | None = None  # the one to look at
+    mistake: tuple[int, str] | None = None
+    """The step that shows a mistake, and the action that was better."""
 
 
 @dataclass
@@ -43,31 +46,61 @@ class Times:
     slowest: float = 0.0
     slowest_game: int = 0
 
+    def add(self, game: OwnGame) -> None:
+        times = game.evidence.times
+        self.moves += len(times)
+        self.total += sum(times) / 1e6
+        if times and (slowest := max(times) / 1e6) >= self.slowest:
+            self.slowest, self.slowest_game = slowest, game.record.id
+
+
+class Notice(NamedTuple):
+    """Why a bot did not play, or what else its sender should know."""
+
+    what: str
+    message: str = ""
+    """Tourney's, which may quote a file's name or an error."""
+    reason: str = ""
+    """The organiser's."""
+    details: str = ""
+    """A traceback, or a compiler's messages."""
+
 
 @dataclass
 class Feedback:
-    notices: list[str] = field(default_factory=list)
-    """Why it did not play, or what else its sender should know."""
+    notices: list[Notice] = field(default_factory=list)
     games: int = 0
+    losses: int = 0
+    """The games in which another bot finished ahead of it, or it forfeited."""
     times: Times = field(default_factory=Times)
     faults: dict[tuple[str, str], FaultGroup] = field(default_factory=dict)
     review: Review | None = None
-    worst_mistake: OwnGame | None = None
-    _best: dict[str, tuple[tuple[int, ...], OwnGame]] = field(default_factory=dict)
+    examples: dict[int, OwnGame] = field(default_factory=dict)
+    """By the place of their mistake in `mistakes`."""
+    _best: dict[str, tuple[tuple[float, ...], OwnGame]] = field(default_factory=dict)
 
-    def add(self, game: OwnGame) -> None:
-        record, seat, evidence, _ = game
+    @property
+    def mistakes(self) -> tuple[Mistake, ...]:
+        """The costliest, and then those that are still in doubt."""
+        return (*self.review.mistakes, *self.review.doubts)[:_MISTAKES_SHOWN] if self.review else ()
+
+    def add(self, bot: str, record: Record, evidence: Evidence | None) -> None:
+        own = [
+            own_game(record, evidence, seat)
+            for seat, name in enumerate(record.seats)
+            if name == bot
+        ]
+        fault = record.fault_by(bot) if record.faults else None
         self.games += 1
-        if evidence.times:
-            self.times.moves += len(evidence.times)
-            self.times.total += sum(evidence.times) / 1e6
-            if (slowest := max(evidence.times) / 1e6) >= self.times.slowest:
-                self.times.slowest, self.times.slowest_game = slowest, record.id
-        fault = record.fault_of(seat) if record.faults else None
-        if fault or evidence.reason:
-            self._add_fault(fault.kind if fault else "error after the game", game)
+        self.losses += bool(fault) or record.ranks[own[0].seat] > 1
+        for game in own:
+            self.times.add(game)
+            if fault and fault.seat == game.seat:
+                self._add_fault(fault.kind, game)
+            elif game.evidence.reason:
+                self._add_fault("error after the game", game)
         if not fault:
-            self._add_result(game)
+            self._add_result(own[0])
 
     def _add_fault(self, kind: str, game: OwnGame) -> None:
         lines = game.evidence.traceback.splitlines()
@@ -78,9 +111,12 @@ class Feedback:
 
     def _add_result(self, game: OwnGame) -> None:
         record, seat = game.record, game.seat
-        others = record.scores[:seat] + record.scores[seat + 1 :]
-        lead = record.scores[seat] - max(others)
-        if record.ranks[seat] == 1:
+        bot, score = record.seats[seat], record.scores[seat]
+        rivals = [one for one, name in zip(record.scores, record.seats, strict=True) if name != bot]
+        lead = score - max(rivals)
+        if record.scoring().bounds:
+            merits = {"Its best game": score, "Its worst game": -score}
+        elif record.ranks[seat] == 1:
             merits = {"Its best game": lead}
         else:
             merits = {"Its heaviest defeat": -lead, "Its closest defeat": lead}
@@ -90,19 +126,19 @@ class Feedback:
             if title not in self._best or worth > self._best[title][0]:
                 self._best[title] = worth, game
 
-    def telling_games(self) -> dict[str, OwnGame]:
-        """By title, the most useful first. One game may have several titles."""
-        games = {
-            "Its first fault": next((group.first for group in self.faults.values()), None),
-            "Its costliest mistake": self.worst_mistake,
-        }
-        for title in ("Its best game", "Its heaviest defeat", "Its closest defeat"):
-            games[title] = self._best[title][1] if title in self._best else None
-        return {title: game for title, game in games.items() if game}
+    def telling_games(self) -> list[tuple[str, OwnGame]]:
+        """Each with its title, the most useful first. One game may come several times."""
+        games = [("Its first fault", group.first) for group in self.faults.values()][:1]
+        games += [(f"Mistake {place + 1}", game) for place, game in self.examples.items()]
+        titles = ("Its best game", "Its worst game", "Its heaviest defeat", "Its closest defeat")
+        games += [(title, self._best[title][1]) for title in titles if title in self._best]
+        return games + [("Another fault", group.first) for group in self.faults.values()][1:]
 
 
-def _own_game(record: Record, evidence: Evidence | None, seat: int) -> OwnGame:
-    return OwnGame(record, seat, evidence.seats[seat] if evidence else SeatEvidence())
+def own_game(record: Record, evidence: Evidence | None, seat: int) -> OwnGame:
+    return OwnGame(
+        record, seat, evidence.seats[seat] if evidence and evidence.seats else SeatEvidence()
+    )
 
 
 def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
@@ -111,28 +147,31 @@ def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
     everyone = defaultdict(Feedback, {name: Feedback() for name in log.names})
     for record, evidence in log.with_evidence():
         tally.add(record, evidence)
-        for seat, bot in enumerate(record.seats):
-            everyone[bot].add(_own_game(record, evidence, seat))
+        for bot in dict.fromkeys(record.seats):
+            everyone[bot].add(bot, record, evidence)
     table = standings_of(log, tally)
     for entry in table.left_out:
-        everyone[entry.bot].notices.append(f"Your bot was left out of this run. {entry.reason}")
+        everyone[entry.bot].notices.append(
+            Notice("Your bot was left out of this run.", entry.reason)
+        )
     for entry in table.disqualified:
-        everyone[entry.bot].notices.append(f"Your bot was disqualified. {entry.reason}")
+        everyone[entry.bot].notices.append(
+            Notice("Your bot was disqualified.", reason=entry.reason)
+        )
     for account in senders_of(log):
         notices = everyone[account.bot or account.name].notices
         if account.reason:
-            notices.append(f"{'Your entry was refused. ' * (not account.bot)}{account.reason}")
+            what = "" if account.bot else "Your entry was refused."
+            notices.append(Notice(what, account.reason, details=account.latest.details))
     parent = log.manifest and log.manifest.parent
     if parent and parent.top:
-        for name in set(parent.removed) - {entry.bot for entry in table.disqualified}:
-            if name in everyone:
-                everyone[name].notices.append(
-                    f"This run is a final among the best {parent.top} bots of an earlier run."
-                    " Yours was not among them."
-                )
+        final = f"This run is a final among the best {parent.top} bots of an earlier run."
+        absent = {entry.bot for entry in (*table.disqualified, *table.left_out)}
+        for name in everyone.keys() & set(parent.removed) - absent:
+            everyone[name].notices.append(Notice(f"{final} Yours was not among them."))
     for feedback in everyone.values():
         if not feedback.notices and not feedback.games:
-            feedback.notices.append("Your bot played no games in this run.")
+            feedback.notices.append(Notice("Your bot played no games in this run."))
     return table, dict(sorted(everyone.items()))
 
 
@@ -141,9 +180,9 @@ def add_reviews(log: Log, everyone: dict[str, Feedback], progress: Callable[[int
     for review in short_reviews(log, [bot for bot, own in everyone.items() if own.games]):
         feedback = everyone[review.bot]
         feedback.review = review
-        for example in (mistake.example for mistake in review.mistakes[:1]):
+        for place, example in enumerate(mistake.example for mistake in feedback.mistakes):
             record = log.find(example.id)
             if record.seats[example.seat] == review.bot:  # joined logs repeat their ids
-                game = _own_game(record, log.evidence(record), example.seat)
-                feedback.worst_mistake = game._replace(step=example.step)
+                game = own_game(record, log.evidence(record), example.seat)
+                feedback.examples[place] = game._replace(mistake=(example.step, example.better))
         progress(1)

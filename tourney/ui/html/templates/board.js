@@ -110,12 +110,13 @@ function drawBoard(table, rows, players, nameplate) {
 
 function placesOf(table) {
   const origin = table.getBoundingClientRect();
+  const scale = origin.width / table.offsetWidth;
   return [...table.querySelectorAll(".card")].map((card) => {
     const { left, top } = card.getBoundingClientRect();
     const { name, label, mark } = card.dataset;
     const pile = `${card.closest(".seat")?.dataset.seat}/${card.closest(".pile").dataset.pile}`;
     const up = card.classList.contains("up");
-    return { card, name, label, mark, up, spot: `${pile}/${label}`, x: left - origin.left, y: top - origin.top };
+    return { card, name, label, mark, up, spot: `${pile}/${label}`, x: (left - origin.left) / scale, y: (top - origin.top) / scale };
   });
 }
 

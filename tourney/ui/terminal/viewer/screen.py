@@ -68,6 +68,8 @@ def _about(position: Position) -> list[Text]:
         parts.append(
             styled(f"The record goes wrong here. {narrator.story.discrepancy}", "bold red")
         )
+    if remark := narrator.remark(frame):
+        parts.append(coloured(remark))
     if reason := narrator.fault_reason(frame):
         parts.append(styled(reason, "red"))
     if decision := narrator.decision(frame):
