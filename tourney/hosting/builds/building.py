@@ -90,7 +90,7 @@ def _cleaned(name: str, data: bytes) -> bytes:
         return data
     with suppress(UnicodeError):
         data = decode(data).encode()
-    return data.replace(b"\r\n", b"\n")
+    return re.sub(rb"\r\n?", b"\n", data)
 
 
 def _job(command: list[str], folder: Path, private: Sequence[Path] | None) -> Job:
