@@ -47,7 +47,9 @@ def intake(full_intake, monkeypatch):
     """For tests of whose bot is whose. A bot has only to load, and plays no trial games."""
     monkeypatch.setattr("tourney.workflows.organiser.vetting._vet", lambda *_: Verdict())
     monkeypatch.setattr(
-        workflow, "find_copies", lambda _, entries, *rest: dict.fromkeys(entries, Likeness([], []))
+        workflow,
+        "find_copies",
+        lambda _, entries, *rest: dict.fromkeys(entries, Likeness([], [], {})),
     )
     return full_intake
 

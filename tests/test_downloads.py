@@ -55,6 +55,7 @@ def written(here, name, files):
 
 
 ONE, TWO = ["bot.py"], ["bot.py", "helper.py"]
+UUID = "3f2b8c1e-7a4d-4e0b-9c55-0a1b2c3d4e5f"
 LONG = "Card tournament, autumn term, assignment 3_"
 LAYOUTS = {
     "canvas, with text and a link": (
@@ -79,6 +80,52 @@ LAYOUTS = {
         "canvas",
         {"roebo_101_1_bot.py": BOT, "roebo_101_2_part-1.txt": "", "roebo_101_3_part-2.txt": ""},
         {"roebo 101": ["bot.py", "part-1.txt", "part-2.txt", "part.txt"]},
+    ),
+    "canvas, with names that were used nine times, and source": (
+        "canvas",
+        {
+            f"roebo_102_9001_bot-{UUID}.py": HELPED,
+            f"roebo_102_9002_helper-{UUID}.py": "",
+            "licy_103_9003_bot-2.toml": 'build = "make"\ncommand = "java Bot"',
+            "licy_103_9004_Makefile-2": "",
+            "licy_103_9005_Bot.java": "",
+            "licy_103_9006_Bot-1.java": "",
+            "team_1_125_9007_mine-3.tar.gz": tarred({"bot.py": BOT}),
+        },
+        {"roebo 102": TWO, "licy 103": ["Bot.java", "Makefile", "bot.toml"], "team_1 125": ONE},
+    ),
+    "canvas, a quiz": (
+        "canvas",
+        {"abe_ann101_question_5501_9001_bot.py": BOT, "roe_bo102_question_5501_9003_x.py": BOT},
+        {"abe_ann 101": ONE, "roe_bo 102": ["x.py"]},
+    ),
+    "moodle, blind and in German": (
+        "moodle",
+        {moodle("Teilnehmer_in", 11): BOT, moodle("Teilnehmer_in", 12): BOT},
+        {"Participant-11 11": ONE, "Participant-12 12": ONE},
+    ),
+    "blackboard, with _ in the users' names": (
+        "blackboard",
+        {f"Week 1_min_{name}_attempt_2026-10-01-09-00-00_bot.py": BOT for name in ("kim", "li")},
+        {"min_kim min_kim": ONE, "min_li min_li": ONE},
+    ),
+    "blackboard, with _ in the title": (
+        "blackboard",
+        {f"Bot_war_{name}_attempt_2026-10-01-09-00-00_bot.py": BOT for name in ("jo_kim", "cli")},
+        {"jo_kim jo_kim": ONE, "cli cli": ONE},
+    ),
+    "brightspace": (
+        "brightspace",
+        {
+            "63-69 - Mary-Ann Li - Sep 30, 2026 1159 PM - old.py": BOT,
+            "63-69 - Mary-Ann Li - Oct 1, 2026 1205 AM - older.py": BOT,
+            "63-69 - Mary-Ann Li - Oct 1, 2026 902 AM - bot.py": HELPED,
+            "63-69 - Mary-Ann Li - Oct 1, 2026 902 AM - helper.py": "",
+            "71-69 - Bo Roe - 24 September, 2026 21_30/my - bot.py": BOT,
+            "72-69 - Di Ng - 1 août 2026 930 - bot.py": BOT,
+            "72-69 - Di Ng - 2 août 2026 930 - bot.py": BOT,
+        },
+        {"Mary-Ann-Li 63": TWO, "Bo-Roe 71": ["my - bot.py"], "Di-Ng 72": "not in English"},
     ),
     "canvas, anonymous": (
         "canvas",
@@ -311,7 +358,7 @@ def test_a_name_that_macos_wrote_without_saying_its_encoding_is_read_as_utf_8(he
 
 def test_a_damaged_part_of_gradescopes_list_costs_only_its_own_names(here):
     files = gradescope((1, [("Bo Roe", 7)], {"bot.py": BOT})) | {"export/submission_2/bot.py": BOT}
-    files["export/submission_metadata.yml"] += "submission_2:\n  :score: 0\n"
+    files["export/submission_metadata.yml"] += "...\nsubmission_2:\n  :score: 0\n"
     senders = by_sender(taken(written(here, "class.zip", files))[2])
     assert list(senders) == ["Bo-Roe 7", "submission_2 submission_2"]
 
@@ -360,6 +407,33 @@ ENTRIES = {
         },
         ["bot.py", "keep.log"],
     ),
+    "weights that git ignores, and that the bot names in one way or another": (
+        {
+            ".gitignore": "models/\n*.npz\nsecret.py\n*.log\n*.json\nold/",
+            "bot.py": bot(top="import secret\nA = Path('models'), glob('*.npz'), 'build/table'"),
+            "secret.py": "open('book.json')",
+            **dict.fromkeys(["models/w", "a.npz", "book.json", "build/table"], ""),
+            **dict.fromkeys(["a.log", "b.json", "old/c.txt", "dist/d.npz"], ""),
+        },
+        ["a.npz", "book.json", "bot.py", "build/table", "models/w", "secret.py"],
+    ),
+    "source, with all that its author's check saw": (
+        {
+            "bot.toml": 'build = "cargo build"\ncommand = "./target/bot"',
+            ".gitignore": "Cargo.lock\ntarget",
+            **dict.fromkeys(["Cargo.lock", ".cargo/config.toml", "target/CACHEDIR.TAG"], ""),
+            **dict.fromkeys(["vendor/x/.cargo-checksum.json", "vendor/x/build/a.rs"], ""),
+            **dict.fromkeys(["target/bot", "vendor/.DS_Store", ".idea/vendor/.x"], ""),
+        },
+        [
+            ".cargo/config.toml",
+            "Cargo.lock",
+            "bot.toml",
+            "vendor/x/.cargo-checksum.json",
+            "vendor/x/build/a.rs",
+        ],
+    ),
+    "source with no recipe": ({"p/Makefile": "cc -o mine", "p/src/a.c": ""}, '["./mine"]'),
     "a rule with so many stars that it could match for ever": (
         {".gitignore": "*a*b*c*", "bot.py": BOT, "abc": ""},
         ["abc", "bot.py"],
@@ -414,7 +488,10 @@ def test_a_bot_is_found_in_the_same_way_whatever_wraps_it(here, case):
 def test_the_largest_files_are_named_unless_git_ignores_them(here):
     files = {"bot.py": BOT, "games.bin": BIG}
     assert "games.bin (51.0 MB)" in taken(written(here, "a.zip", files))[2][0][1]
-    assert taken(written(here, "b.zip", files | {".gitignore": "*.bin"}))[2][0][1] == ONE
+    files |= {".gitignore": "*.bin", "train.py": "open('games.bin')"}
+    ((draft, found),) = taken(written(here, "b.zip", files))[2]
+    assert found == ["bot.py", "train.py"]
+    assert draft.warnings == ["Build folders and .gitignore leave out games.bin."]
 
 
 def tar_header(name, size, kind=tarfile.REGTYPE):

@@ -255,7 +255,7 @@ def test_the_ledger_gets_one_line_for_twins_and_another_for_a_new_reason(here, i
 
 def test_a_bot_that_is_too_slow_to_compare_is_not_called_a_copy(full_intake, monkeypatch):
     monkeypatch.setattr(
-        "tourney.workflows.organiser.similarity._STAGES", (12,)
+        "tourney.workflows.organiser.similarity._STAGES", ((12, 6),)
     )  # as if its time had run out
     first, _ = full_intake({"al_1_2_bot.py": bot(1), "bo_3_4_bot.py": bot(1, top="# mine")})
     assert first.same_as == []

@@ -220,11 +220,11 @@ def test_a_bot_is_refused_only_if_it_forfeits_most_of_its_games(here):
 def test_copies_are_found_by_their_moves_and_a_bot_that_plays_alike_is_not(here):
     twin = "return view.legal[len(view.events) % len(view.legal)]"
     heir = "from tourney.house.greedy import Greedy\nclass Mine(Greedy):\n    pass\n"
-    # It is greedy but for about one move in 300.
+    # It is greedy but for about one move in 200.
     alike = heir + (
         "    def act(self, view):\n"
         "        others = [move for move in view.legal if move != super(Mine, self).act(view)]\n"
-        "        return others[0] if others and self.rng.random() < 0.003 else super().act(view)\n"
+        "        return others[0] if others and self.rng.random() < 0.005 else super().act(view)\n"
     )
     here("new", "starter")
     template = (here / "bots/starter.py").rename(here / "starter.py").read_text()
@@ -245,6 +245,8 @@ def test_copies_are_found_by_their_moves_and_a_bot_that_plays_alike_is_not(here)
         "d": ["greedy"],
         "e": ["file template (trash-pandas)"],
     }
+    assert entries[2]["close_to"] == pytest.approx({"d": 0.995, "greedy": 0.995}, abs=0.004)
+    assert entries[0]["close_to"] == {}
 
 
 def test_two_submits_at_once_lose_nothing(here):

@@ -2,5 +2,7 @@
 
 `downloads` splits what the organiser gives into one entry for each sender, with the readers in
 `sites`. `entries` finds the bot among one sender's files, and `drafts` copies it aside to be tried.
-`naming` settles whose bot it is, `filing` puts it into `bots/`, and `ledger` records that.
+`naming` settles whose bot it is, by what `owners` knows, and `versions` whether it is their newest.
+`filing` puts it into `bots/`, with its line in the `ledger`. `matching` finds each sender's rows on
+a `roster`.
 """

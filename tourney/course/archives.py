@@ -93,7 +93,7 @@ def listing_at(path: Path, name: str, depth: int = 0) -> Listing:
         if not stat.S_ISDIR(status.st_mode):
             return {name: File(flaw=IS_A_LINK)}
         files = {f"{name}/": File()}
-        if depth and (is_litter(path.name) or depth > 2 * MAX_DEPTH):
+        if depth and (is_litter(path.name, name) or depth > 2 * MAX_DEPTH):
             return files
         for child in sorted(path.iterdir()):
             files |= listing_at(child, f"{name}/{from_disk(child.name)}", depth + 1)
@@ -208,7 +208,7 @@ def _normalised(spelt: str) -> str:
     parts = [part for part in spelt.split("/") if part not in ("", ".")]
     if parts and re.match("/|[A-Za-z]:/", spelt):
         parts.insert(0, OUTSIDE)
-    return "/".join(parts) + "/" * (bool(parts) and spelt.endswith("/"))
+    return "/".join(parts) + ("/" if parts and spelt.endswith("/") else "")
 
 
 def _spelling(member: zipfile.ZipInfo) -> str:

@@ -23,8 +23,9 @@ from tourney.course.sites import OTHERS, SITES, read_with
 from tourney.course.sites.gradescope import METADATA
 from tourney.course.sites.plain import is_code
 from tourney.course.sites.uploads import Entry
-from tourney.entrants.entrant import PROJECT, RECIPE
+from tourney.entrants.entrant import PROJECT
 from tourney.entrants.paths import from_disk, shown
+from tourney.entrants.recipe import RECIPE
 from tourney.entrants.sources import defines_a_bot, is_litter, whole_bot_at
 from tourney.errors import RunnerFailure, TourneyError, unknown
 

@@ -40,7 +40,8 @@ class Draft:
     is_recorded: bool = True
     """False if its refusal says nothing of the sender, and so stays out of the ledger."""
     warnings: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+    left_out: str = ""
+    """A sentence on the files that were skipped, which may be why it fails."""
 
     @property
     def is_refused(self) -> bool:
@@ -88,8 +89,8 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
             raise
         draft.refuse(f"One of its files cannot be written here: {error.strerror}.")
         return draft
-    draft.folder, draft.skipped, receipt.hash = folder, finding.skipped, finding.entrant.hash
-    draft.warnings = [*filter(None, [entry.warning]), *finding.warnings]
+    draft.folder, draft.left_out, receipt.hash = folder, finding.left_out, finding.entrant.hash
+    draft.warnings = list(filter(None, [entry.warning, *finding.warnings, finding.left_out]))
     if download.layout == SINGLE:
         draft.warnings += _strays(finding.entrant)
     if draft.is_in_place:
@@ -104,7 +105,7 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
 
 def _find(entry: Entry, source: str) -> Finding:
     if _is_in_bots(source):  # it is read just as a run will read it
-        return Finding(entrant_at(Path(to_disk(source))), "", [], [])
+        return Finding(entrant_at(Path(to_disk(source))), "", [], "")
     if entry.refusal:
         raise TourneyError(entry.refusal)
     if entry.sender.site and not entry.files:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tourney.course.archives import OUTSIDE, Listing, Unpacker, inside, is_archive
-from tourney.course.clutter import folders_of, spare_paths, without_clutter
-from tourney.entrants.entrant import PROJECT, RECIPE, Entrant, Files, command_in
+from tourney.course.clutter import folders_of, needed_among, spare_paths, without_clutter
+from tourney.entrants.entrant import PROJECT, Entrant, Files
 from tourney.entrants.paths import can_be_written, is_plain_text, some_of
+from tourney.entrants.recipe import RECIPE, how_to_build, recipe_in
 from tourney.entrants.sources import (
-    MAX_BYTES,
-    MAX_FILES,
     check_depth,
     check_size,
     defines_a_bot,
@@ -43,8 +42,8 @@ class Finding(NamedTuple):
     path: str
     """Of its main file within the entry."""
     warnings: list[str]
-    skipped: list[str]
-    """Files beside it that it might have needed."""
+    left_out: str
+    """A sentence on the files beside it that were skipped, if there are any."""
 
 
 def find_bot(files: Listing) -> Finding:
@@ -136,13 +135,25 @@ def _the_one(found: list[str], files: Listing, spare: set[str]) -> str:
     for suffix, remedy in _REMEDIES.items():
         for path in files:
             if re.search(f"{suffix}$", path, re.IGNORECASE):
+                if RECIPE in remedy and (recipe := how_to_build(_Heads(_around(path, files)))):
+                    raise TourneyError(f"{path} is not Python, so it needs a {RECIPE}. {recipe}")
                 raise TourneyError(f"{path} {remedy}")
-    sources = sorted(path for path in spare if path.endswith(".py"))
-    raise TourneyError(
-        f"It holds no bot.py, no {RECIPE}, and no other file with a Bot class."
-        + f" It has only {some_of(files)}." * bool(files)
-        + f" Build folders and .gitignore leave out {some_of(sources)}." * bool(sources)
+    reason = f"It holds no bot.py, no {RECIPE}, and no other file with a Bot class."
+    if files:
+        reason += f" It has only {some_of(files)}."
+    if sources := sorted(path for path in spare if path.endswith(".py")):
+        reason += f" Build folders and .gitignore leave out {some_of(sources)}."
+    raise TourneyError(reason)
+
+
+def _around(source: str, files: Listing) -> Listing:
+    """The files of the project that a source file is in."""
+    projects = (
+        folder
+        for folder in ("", *folders_of(source))
+        if any(folder + name in files for name in ("Cargo.toml", "Makefile", "makefile"))
     )
+    return inside(files, next(projects, _folder_of(source)))
 
 
 def _read(main: str, entry: Listing, spare: set[str]) -> Finding:
@@ -150,8 +161,9 @@ def _read(main: str, entry: Listing, spare: set[str]) -> Finding:
     files = inside(entry, home)
     _refuse_flaws({name: files[name]})
     skipped = {path for path in files if home + path in spare}
-    if name == RECIPE:
-        skipped -= _needed_by(command_in(files[RECIPE].head()), files, skipped)
+    skipped -= needed_among(
+        skipped, files, recipe_in(files[name].head()) if name == RECIPE else None
+    )
     unwritable = [path for path in files if path not in skipped and not can_be_written(path)]
     files = {path: files[path] for path in files if path not in skipped and path not in unwritable}
     if name == PROJECT:
@@ -167,21 +179,10 @@ def _read(main: str, entry: Listing, spare: set[str]) -> Finding:
     if name.endswith(".py") and (others := _unused_bots(entrant)):
         warnings.append(f"{name} plays, and not {some_of(others)}, which also has a Bot class.")
     shown = sorted(path for path in skipped if not path.endswith(".gitignore"))
-    return Finding(entrant, main, warnings, shown)
-
-
-def _needed_by(command: list[str], files: Listing, spare: set[str]) -> set[str]:
-    """A program needs what its command names, and its libraries if there is room for them."""
-    named = {word.removeprefix("./").rstrip("/*") for word in re.split("[ :;=]", " ".join(command))}
-    needed = {
-        path
-        for path in spare
-        if path in named or any(folder[:-1] in named for folder in folders_of(path))
-    }
-    more = needed | {path for path in spare if path.startswith(("node_modules/", "dist/"))}
-    sizes = [file.size for path, file in files.items() if path in more or path not in spare]
-    chosen = more if sum(sizes) <= MAX_BYTES and len(sizes) <= MAX_FILES else needed
-    return {path for path in chosen if not path.endswith(".gitignore")}
+    left_out = ""
+    if shown:
+        left_out = f"Build folders and .gitignore leave out {some_of(shown)}."
+    return Finding(entrant, main, warnings, left_out)
 
 
 def _with_its_package(files: Listing) -> Listing:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tourney.course.senders import GROUP, PERSON, Member, Sender
 from tourney.course.sheets import Sheet, read_sheet
@@ -241,12 +241,3 @@ def as_id(text: str) -> str:
     text = text.casefold().strip("#'=\" ")
     number = re.fullmatch(r"0*(\d[\d,]*?)(?:\.0+)?", text)
     return number[1].replace(",", "") if number else text
-
-
-def __getattr__(name: str) -> Any:
-    """Until `standings` imports these from their new module."""
-    if name not in ("attendance_of", "match"):
-        raise AttributeError(name)
-    from tourney.course import matching
-
-    return getattr(matching, name)

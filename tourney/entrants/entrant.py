@@ -13,8 +13,7 @@ from typing import Any
 import msgspec
 
 from tourney.entrants.paths import can_be_written, to_disk
-from tourney.entrants.recipe import RECIPE as RECIPE
-from tourney.entrants.recipe import Recipe, recipe_in
+from tourney.entrants.recipe import RECIPE, Recipe, recipe_in
 from tourney.errors import TourneyError
 
 HOUSE = "house"
@@ -158,7 +157,3 @@ def check_name(name: str) -> str:
             " and start with a letter or digit."
         )
     return name
-
-
-def command_in(text: bytes) -> list[str]:
-    return recipe_in(text).command

@@ -35,9 +35,14 @@ _BOT_CLASS = re.compile(rb"\bclass\s+\w{1,200}\s*\([^)]{0,200}\bBot\b")
 _LIKE_A_BOT = re.compile(rb"\bdef\s+act\s*\(\s*self\b|\btourney\.house\b")
 
 
-def is_litter(name: str) -> bool:
-    """What systems and tools leave in a folder, and is no part of a bot."""
-    is_hidden = name.startswith(".") and name != ".."
+def is_litter(name: str, folder: str = "") -> bool:
+    """What systems and tools leave in a folder, and is no part of a bot.
+
+    Cargo needs its `.cargo/`, and the hidden files of vendored crates, whose checksums it checks.
+    """
+    if "/vendor/" in f"/{folder}/" and name.startswith("."):
+        return name.startswith("._") or name in (".git", ".gitignore", ".DS_Store")
+    is_hidden = name.startswith(".") and name not in ("..", ".cargo")
     return is_hidden or name in _LITTER or name.endswith(".egg-info")
 
 
@@ -89,7 +94,7 @@ def read_files(path: Path, skipped: Collection[str] = ()) -> Files:
 def _walk(folder: Path, prefix: str, skipped: Collection[str]) -> Iterator[tuple[str, Path]]:
     for path in sorted(folder.iterdir()):
         name = prefix + from_disk(path.name)
-        if is_litter(path.name) or name in skipped:
+        if is_litter(path.name, prefix) or name in skipped:
             continue
         check_depth(name)
         if not is_plain_text(name):

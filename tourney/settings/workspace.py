@@ -6,6 +6,7 @@ SETTINGS = Path("tourney.toml")
 
 BOTS = Path("bots")
 LEDGER = BOTS / "submissions.jsonl"
+PEOPLE = BOTS / ".people.json"  # the last roster's names and ids, for aliases to hide
 REPLACED = BOTS / ".replaced"  # the versions that no longer play
 
 LOGS = Path("logs")

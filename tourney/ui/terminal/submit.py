@@ -12,6 +12,7 @@ from tourney.text import counted, listed
 from tourney.ui.terminal.console import print_result
 from tourney.workflows.organiser.submit import Intake, Taken
 
+_STYLES = {"accepted": "green", "unchanged": "", "refused": "red"}
 _INDENT = " " * 11
 
 
@@ -45,15 +46,20 @@ def _show_download(download: Taken) -> None:
         print_result(f"Ignored, as nobody's entry: {some_of(names, 50)}.", "dim")
 
 
-def show_receipt(receipt: Receipt) -> None:
+def receipt_lines(receipt: Receipt) -> list[str]:
+    """All that is said of an entry, but for its status."""
+    return [_headline(receipt), *_facts(receipt), *_warnings(receipt)]
+
+
+def _headline(receipt: Receipt) -> str:
     entry = f"{receipt.source} (late)" if receipt.late else receipt.source
     if receipt.status == "refused":
-        print_result(f"refused    {entry}: {receipt.reason}", "red")
-    else:
-        print_result(
-            f"{receipt.status:<10} {entry} as {receipt.path} ({(receipt.hash or '')[:12]})",
-            "green" if receipt.status == "accepted" else "",
-        )
+        return f"{entry}: {receipt.reason}"
+    return f"{entry} as {receipt.path} ({(receipt.hash or '')[:12]})"
+
+
+def show_receipt(receipt: Receipt) -> None:
+    print_result(f"{receipt.status:<10} {_headline(receipt)}", _STYLES[receipt.status])
     for line in _facts(receipt):
         print_result(_INDENT + line)
     for line in _warnings(receipt):

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from tourney.course.ledger import Account, Ledger, account_by_hand
-from tourney.course.matching import Attendance, Matching, attendance_of, match, nobody_fits
+from tourney.course.matching import Attendance, attendance_of, match, nobody_fits
 from tourney.course.roster import Roster
 from tourney.ratings.standings import Standings
 from tourney.runs.log import Log, Run
@@ -58,24 +58,18 @@ def grades_of(table: Standings, accounts: list[Account]) -> list[Grade]:
     return grades
 
 
-def accounts_behind(grades: list[Grade]) -> list[Account]:
-    """A bot that did not come through `submit` is known only by its name."""
-    return [grade.account or account_by_hand(grade.bot) for grade in grades]
-
-
 def on_roster(roster: Roster, grades: list[Grade]) -> tuple[dict[int, Grade], Attendance]:
     """Each person's grade, by their row. Raises TourneyError if no sender fits any."""
-    accounts = accounts_behind(grades)
+    # A bot that did not come through `submit` is known only by its name.
+    accounts = [grade.account or account_by_hand(grade.bot) for grade in grades]
     matching = match(roster, accounts)
     if not (matching.accounts or matching.doubts):
-        raise nobody_fits(roster, [account.sender for account in accounts])
-    return grades_by_row(roster, matching, grades), attendance_of(roster, matching)
-
-
-def grades_by_row(roster: Roster, matching: Matching, grades: list[Grade]) -> dict[int, Grade]:
+        senders = sorted((account.sender for account in accounts), key=lambda one: not one.site)
+        raise nobody_fits(roster, senders)
     named = {grade.bot: grade for grade in grades}
-    result = dict.fromkeys(roster.people, Grade("", "sent nothing"))
-    for row, accounts in matching.doubts.items():
-        names = listed((account.name for account in accounts), "or")
-        result[row] = Grade("", "unclear", f"This may be the sender of {names}.")
-    return result | {row: named[account.name] for row, account in matching.accounts.items()}
+    by_row = dict.fromkeys(roster.people, Grade("", "sent nothing"))
+    for row, rivals in matching.doubts.items():
+        names = listed(sorted({account.name for account in rivals}), "or")
+        by_row[row] = Grade("", "unclear", f"This may be the sender of {names}.")
+    by_row |= {row: named[account.name] for row, account in matching.accounts.items()}
+    return by_row, attendance_of(roster, matching)

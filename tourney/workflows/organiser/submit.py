@@ -25,16 +25,21 @@ from tourney.course.senders import Sender
 from tourney.course.sites.uploads import Entry
 from tourney.course.versions import compare_with_filed, hold_back_if_older, keep_newest
 from tourney.entrants.discovery import FoundBot, find_all
-from tourney.entrants.entrant import check_name
+from tourney.entrants.entrant import Entrant, check_name
 from tourney.entrants.journal import locked
-from tourney.entrants.paths import as_unicode, from_disk, shown, some_of
+from tourney.entrants.paths import as_unicode, from_disk, shown, some_of, to_disk
+from tourney.entrants.sources import entrant_at
 from tourney.errors import TourneyError
+from tourney.files import write_whole
 from tourney.hosting.host import Host
 from tourney.ratings.progress import Bars
 from tourney.settings import Config
+from tourney.settings.workspace import PEOPLE
 from tourney.text import listed
-from tourney.workflows.organiser.similarity import find_copies
+from tourney.workflows.organiser.similarity import earlier_version, find_copies
 from tourney.workflows.organiser.vetting import Verdict, vet
+
+_VERSIONS_COMPARED = 5
 
 
 class Request(NamedTuple):
@@ -81,6 +86,7 @@ def submit(
         _check_roster(request.roster, drafts)
         if not request.dry_run:
             stack.enter_context(locked(waiting))
+            _keep_people(request.roster)
         owners = Owners(request.roster)
         name_drafts(owners, drafts, request.name)
         # One file that the organiser names is meant to play, however old it is.
@@ -175,6 +181,12 @@ def _check_roster(roster: Roster, drafts: list[Draft]) -> None:
         raise nobody_fits(roster, senders)
 
 
+def _keep_people(roster: Roster) -> None:
+    if roster:
+        people = [person.member for person in roster.people.values()]
+        write_whole(PEOPLE, msgspec.json.encode(people), private=True)
+
+
 def _ask_before_replacing(draft: Draft, request: Request) -> None:
     receipt = draft.receipt
     if request.replace:
@@ -221,8 +233,7 @@ def _vet_all(pool: Pool, drafts: list[Draft], config: Config, bars: Bars) -> Non
 def _take_verdict(draft: Draft, verdict: Verdict) -> None:
     draft.warnings += verdict.warnings
     if verdict.refusal:
-        left_out = f" Build folders and .gitignore leave out {some_of(draft.skipped)}."
-        draft.refuse(verdict.refusal + (left_out if draft.skipped else ""))
+        draft.refuse(f"{verdict.refusal} {draft.left_out}".strip())
         draft.receipt.details = as_unicode(verdict.details)
 
 
@@ -231,15 +242,42 @@ def _remark_on_copies(
 ) -> None:
     playing = [draft for draft in drafts if not draft.is_refused]
     entries = {draft.receipt.account: _as_found(draft) for draft in playing}
-    others = {bot.name: bot for bot in find_all() if not bot.shadowed and bot.name not in entries}
+    gone = {*entries, *(name for draft in playing for name in draft.receipt.merged)}
+    others = {bot.name: bot for bot in find_all() if not bot.shadowed and bot.name not in gone}
+    others |= _earlier_versions(playing, owners)
     with bars(None, "Comparing", "trials") as advance:
         likeness = find_copies(pool, entries, others, config, advance)
     for draft in playing:
-        draft.receipt.same_as, unsure = likeness[draft.receipt.account]
+        receipt = draft.receipt
+        receipt.same_as, unsure, receipt.close_to = likeness[receipt.account]
         if unsure:
             draft.warnings.append(
                 f"It was too slow to tell whether it plays as {listed(unsure, 'or')} does."
             )
+
+
+def _earlier_versions(drafts: list[Draft], owners: Owners) -> dict[str, FoundBot]:
+    """The last few of each sender's, and any other whose files an entry has."""
+    hashes = {draft.receipt.hash for draft in drafts}
+    leaving = {d.receipt.account: d.old for d in drafts if d.receipt.status == "accepted" and d.old}
+    versions = {}
+    for account in owners.accounts():
+        name, kept, hash = account.name, list[tuple[Path, str | None]](), None
+        for line in owners.ledger.history(name):
+            if line.replaced:
+                kept.append((Path(to_disk(line.replaced)), hash))
+            hash = hash if line.status == "refused" else line.hash
+        if name in leaving:
+            kept.append((leaving[name], hash))
+        for number, (path, hash) in enumerate(kept, 1):
+            if number > len(kept) - _VERSIONS_COMPARED or hash in hashes:
+                read = partial(_read_version, name, path)
+                versions[earlier_version(name, number)] = FoundBot(name, shown(path), read)
+    return versions
+
+
+def _read_version(name: str, path: Path) -> Entrant:
+    return entrant_at(path).named(name)
 
 
 def _finish_all(drafts: list[Draft], owners: Owners, dry_run: bool) -> None:

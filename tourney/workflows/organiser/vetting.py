@@ -70,12 +70,12 @@ def games_of(config: Config) -> list[str]:
 def table_of(config: Config, name: str, greeting: Greeting) -> Contest | None:
     """The table that is most like the contest's, of those at which a bot plays that game."""
     own, game = config.contest, game_named(name)
+    options = own.options if name == own.game else game.settle_options({})
     sizes = [
         size
         for size in (own.players, *game.seats)
-        if size in game.seats and greeting.plays(name, size)
+        if size in game.seats and greeting.plays(name, size, options)
     ]
-    options = own.options if name == own.game else game.settle_options({})
     return Contest(game=name, players=sizes[0], options=options) if sizes else None
 
 
