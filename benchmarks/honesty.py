@@ -1,6 +1,7 @@
 """How often the table and `compare` are wrong, by simulation, as docs/figures.md reports it.
 
-Usage: python benchmarks/honesty.py [table] [places] [traps] [cost] [order] [compare] [duplicates]
+Usage: python benchmarks/honesty.py [table] [places] [traps] [payoffs] [teams] [cost] [order]
+                                   [compare] [duplicates]
 
 A simulated bot's result is its strength, plus its seat's luck in that round, plus noise.
 Schedules, intervals, verdicts and ratings are tourney's own.
@@ -21,6 +22,7 @@ import trueskill
 
 import tourney
 from tourney.arena.schedule import Schedule
+from tourney.games.scoring import Scoring
 from tourney.ratings.sequential import ConfidenceSequence
 from tourney.ratings.skill import fit
 from tourney.ratings.table import standings_of, tally_of
@@ -241,6 +243,93 @@ def traps() -> None:
         print(f"{name:20} {bots:4} {runs:5} {shares}", flush=True)
 
 
+# Each gives the shares of equal bots, by bot, round and game, and their true mean.
+
+
+def pots(shape: tuple[int, ...]) -> tuple[np.ndarray, float]:
+    """As at poker: the deal sets the stake, which is mostly tiny and now and then everything."""
+    stakes = np.minimum(1, RNG.pareto(1.2, (1, shape[1], 1)) / 100)
+    luck = np.where(RNG.random(shape) < 0.5, RNG.choice([-1, 1], shape), 0)
+    return 0.5 + stakes * (luck + RNG.choice([-1, 1], (*shape[:2], 1))) / 4, 0.5
+
+
+def jackpots(chance: float, per_deal: bool) -> Callable[..., tuple[np.ndarray, float]]:
+    """Half of the bots rarely win the most, and the others always get as much as that is worth."""
+
+    def shares(shape: tuple[int, ...]) -> tuple[np.ndarray, float]:
+        won = RNG.random((*shape[:2], 1) if per_deal else shape) < chance
+        gains = np.broadcast_to(won, shape).astype(float)
+        gains[1::2] = chance
+        return gains, chance
+
+    return shares
+
+
+def all_in(chance: float) -> Callable[..., tuple[np.ndarray, float]]:
+    """Half of the bots win a little in each round, until one deal costs them the most."""
+
+    def shares(shape: tuple[int, ...]) -> tuple[np.ndarray, float]:
+        gains = np.broadcast_to(RNG.random((*shape[:2], 1)) > chance, shape) * 0.5 / (1 - chance)
+        gains[1::2] = 0.5
+        return gains, 0.5
+
+    return shares
+
+
+TAILS = {
+    "pots": pots,
+    "jackpot 1%, a game": jackpots(0.01, per_deal=False),
+    "jackpot 1%, a deal": jackpots(0.01, per_deal=True),
+    "jackpot 5%, a deal": jackpots(0.05, per_deal=True),
+    "all in 1%": all_in(0.01),
+    "all in 5%": all_in(0.05),
+    "all in 20%": all_in(0.2),
+}
+
+
+def covered(verdicts: Verdicts, truth: float) -> float:
+    intervals = (score.interval() for score in verdicts.scores.values())
+    return fmean(low <= truth <= high for low, high in intervals)
+
+
+def payoffs() -> None:
+    """Payoffs with heavy tails, where most rounds say little of the mean."""
+    lengths = (5, 20, 100, 300)
+    print(f"{'tail':20} bots  runs  false verdicts, and cover, after {lengths} rounds")
+    for (name, tail), (bots, runs) in product(TAILS.items(), ((2, 500), (6, 300), (30, 100))):
+        false, cover = Counter(), Counter()
+        for rounds, _ in product(lengths, range(runs)):
+            shares, truth = tail((bots, rounds, 2 * (bots - 1)))
+            tally = tally_of_rounds(shares.sum(2), np.full((bots, rounds), shares.shape[2]))
+            tally.scoring = Scoring(((0,), (1,)), (0, 1))
+            verdicts = Verdicts(tally)
+            false[rounds] += any_verdict(verdicts)
+            cover[rounds] += covered(verdicts, truth)
+        cells = [f"{seen[rounds] / runs:6.1%}" for seen in (false, cover) for rounds in lengths]
+        print(f"{name:20} {bots:4} {runs:5} {' '.join(cells)}", flush=True)
+
+
+def teams() -> None:
+    """Equal pairs at euchre's table, from the real schedule and records. Partners score alike."""
+    print("bots rounds  runs  false verdicts  cover")
+    game, points = "openspiel:euchre", np.array([-4, -2, -1, 1, 2, 4])
+    for (bots, runs), rounds in product(((2, 400), (6, 100)), (5, 20, 50)):
+        contest = Contest(game=game, players=4, rounds=rounds)
+        games = list(Schedule(map(str, range(bots)), contest, "simulation").games())
+        false = cover = 0
+        for _ in range(runs):
+            luck, tally = RNG.normal(size=rounds + 1), Tally()
+            for (id, number, deal), seats in games:
+                won = int(
+                    points[np.digitize(luck[number] + RNG.normal(), [-2.5, -1.5, 0, 1.5, 2.5])]
+                )
+                scores, ranks = (won, -won) * 2, ((1, 2) if won > 0 else (2, 1)) * 2
+                tally.add(Record(1, id, number, game, 1, {}, deal, seats, (), scores, ranks, ()))
+            verdicts = Verdicts(tally)
+            false, cover = false + any_verdict(verdicts), cover + covered(verdicts, 0.5)
+        print(f"{bots:4} {rounds:6} {runs:5} {false / runs:15.1%} {cover / runs:6.1%}", flush=True)
+
+
 def cost() -> None:
     """The CPU time for a whole table of 230 bots, once their games are counted."""
     for rounds, spread in ((1, 0.5), (5, 0.5), (1, 1.5)):
@@ -366,7 +455,10 @@ def duplicates() -> None:
         )
 
 
-PARTS = {part.__name__: part for part in (table, places, traps, cost, order, compare, duplicates)}
+PARTS = {
+    part.__name__: part
+    for part in (table, places, traps, payoffs, teams, cost, order, compare, duplicates)
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

@@ -33,7 +33,7 @@ def draw(scene: Scene) -> list[Text]:
         points = [
             "/".join(map(str, PLACES[card][:3])) if card in PLACES else "" for card in CARDS[1:]
         ]
-        heading.append(_across("", ["1 each", *points], cell, "dim"))
+        heading.append(_across("", ["1 each" if cell > 6 else "1 ea.", *points], cell, "dim"))
     piles = [_row("discard", _chips(view.discard), 0, cell), *_turn(scene, roomy=room >= 3)]
     if room >= 4:
         piles.append(Text(marks(view), "dim"))
