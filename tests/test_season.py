@@ -290,7 +290,9 @@ def test_a_bot_must_suit_a_new_game_and_a_new_param(here):
     assert "takes a number" in here.refuses("run", "--from", run, "--param", "ada.rate=fast")
     here.bot("bots/bo.py", body="games = ('trash',)")
     left_out = derived(here, run, "--update").manifest["left_out"]
-    assert left_out == [{"bot": "bo", "reason": "It plays only trash."}]
+    assert left_out == [
+        {"bot": "bo", "reason": "It plays only trash, and this is trash-pandas for 2 players."}
+    ]
 
 
 def test_copied_games_bring_their_beacon_python_and_confinement_with_them(here):

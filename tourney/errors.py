@@ -1,5 +1,6 @@
 """The errors that a user can mend, and the wording that they share."""
 
+import errno
 from collections.abc import Iterable
 
 
@@ -34,3 +35,11 @@ def missing_extra(feature: str, extra: str) -> TourneyError:
         f' installed it from: pip install "trash-tourney[{extra}] @ git+URL"'
     )
     return error
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Also by its words, which are all that a worker process passes on."""
+    has_the_words = any(
+        words in str(error) for words in ("No space left", "quota exceeded", " is full.")
+    )
+    return has_the_words or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)

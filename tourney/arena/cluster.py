@@ -55,7 +55,7 @@ class Cluster:
             with self._reaching():
                 self._vet_workers()
         except BaseException:
-            self.__exit__()
+            self.close()
             raise
         self._executor = self._client.get_executor(pure=False)
         threading.Thread(target=self._watch, daemon=True).start()
@@ -128,9 +128,13 @@ class Cluster:
                 games = msgspec.msgpack.decode(task.result(), type=list[Played])
             except BaseException as error:  # whatever Dask reports, it is no bot's fault
                 _fail(played, self._cause(error))
-            else:
-                progress(len(games))
-                with suppress(InvalidStateError):
+                return
+            with suppress(InvalidStateError):
+                try:
+                    progress(len(games))
+                except Exception as error:  # which is how a watcher stops a run
+                    played.set_exception(error)
+                else:
                     played.set_result(games)
 
         bots = [setup.entrants[name] for name in batch.seats]
@@ -153,6 +157,9 @@ class Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._closed.set()
         with suppress(Exception):
             self._client.close(timeout=_PATIENCE)

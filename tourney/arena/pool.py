@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -33,6 +34,8 @@ from tourney.runs.record import Played
 T = TypeVar("T")
 WAKE = 1  # second: a wait with no end would keep Ctrl-C out on Windows
 _REPORT_EVERY = 0.1  # seconds
+_WORKER_LOST = "A worker process ended unexpectedly. Was it killed, or short of memory?"
+_LIFETIME = 1000  # calls, for a worker of a lasting pool
 
 
 def usable_cores() -> int:
@@ -44,15 +47,22 @@ class Pool:
 
     Each worker has a host like this one. With one job, or no isolation, there are no workers, and
     the host itself is used. A pool can be kept while entrants change: it knows them by their files.
+
+    A `lasting` pool is a server's. It always has workers, and replaces each now and then, so that
+    old versions do not pile up in it.
     """
 
-    def __init__(self, host: Host | None, isolation: str, jobs: int | None) -> None:
+    def __init__(
+        self, host: Host | None, isolation: str, jobs: int | None, lasting: bool = False
+    ) -> None:
         self._host = host
         self._hosting = _Hosting(isolation, host.confinement, tuple(host.private)) if host else None
-        self._jobs = 1 if host and host.confinement == "none" else jobs or usable_cores()
+        is_unconfined = host and host.confinement == "none"
+        self._jobs = 1 if is_unconfined and not lasting else jobs or usable_cores()
+        self._is_lasting = lasting
         self._threads = ThreadPoolExecutor(self._jobs)
-        self._own = threading.local()
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._idle: list[_Link] = []
+        self._processes: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._closed = False
 
@@ -70,7 +80,7 @@ class Pool:
         self, task: Callable[..., T], arguments: tuple[Any, ...], progress: Progress | None = None
     ) -> Future[T]:
         """If there is a `progress`, the task gets it as its last argument."""
-        if self._jobs == 1:
+        if self._jobs == 1 and not self._is_lasting:
             return self._call_here(task, arguments, progress)
         order = _Order(self._hosting, task, arguments, progress is not None)
         return self._threads.submit(self._call_worker, order, progress or unwatched)
@@ -110,49 +120,49 @@ class Pool:
         return future
 
     def _call_worker(self, order: "_Order", progress: Progress) -> Any:
+        link = self._take_link()
         try:
-            link = self._link()
-            _Pickler(link.orders, link.known).dump(order)
-            link.orders.flush()
-            while isinstance(report := pickle.load(link.reports), int):
-                progress(report)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            raise RunnerFailure(
-                "A worker process ended unexpectedly. Was it killed, or short of memory?"
-            ) from None
-        if isinstance(report, str):
-            raise RunnerFailure(report)
-        untold, result = report
-        progress(untold)
+            result = link.call(order, progress)
+        except BaseException:
+            self._end(link.process)
+            raise
+        if self._is_lasting and link.calls >= _LIFETIME:
+            self._end(link.process)
+        else:
+            self._idle.append(link)
         return result
 
-    def _link(self) -> "_Link":
-        """To this thread's worker, which starts on first use."""
-        link: _Link | None = getattr(self._own, "link", None)
-        if link is None:
+    def _take_link(self) -> "_Link":
+        """To a worker that is idle, or else to a new one."""
+        with self._lock:
+            if self._closed:
+                raise RunnerFailure(_WORKER_LOST)
+            if self._idle:
+                return self._idle.pop()
             command = interpreter.python_running(__name__)
-            with self._lock:
-                if self._closed:
-                    raise EOFError
-                process = interpreter.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-                self._processes.append(process)
-            assert process.stdin
-            assert process.stdout
-            link = self._own.link = _Link(process.stdin, process.stdout, set())
-        return link
+            process = interpreter.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._processes.add(process)
+        return _Link(process)
+
+    def _end(self, process: "subprocess.Popen[bytes]") -> None:
+        process.kill()  # its zygote or keeper sees it go, and clears up
+        with suppress(OSError), process:
+            self._processes.discard(process)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for process in self._processes.copy():
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes.copy():
+            self._end(process)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._closed = True
-        for process in self._processes:
-            process.kill()  # its zygote or keeper sees it go, and clears up
-        self._threads.shutdown(cancel_futures=True)
-        for process in self._processes:
-            with suppress(OSError), process:
-                pass
+        self.close()
 
 
 class _Hosting(NamedTuple):
@@ -168,10 +178,30 @@ class _Order(NamedTuple):
     is_watched: bool
 
 
-class _Link(NamedTuple):
-    orders: IO[bytes]
-    reports: IO[bytes]
-    known: set[tuple[str, ...]]  # the contents of the entrants that the worker has
+class _Link:
+    """This end of the pipes to one worker."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin
+        assert process.stdout
+        self.process, self._orders, self._reports = process, process.stdin, process.stdout
+        self._known: set[tuple[str, ...]] = set()  # the contents of the entrants that it has
+        self.calls = 0
+
+    def call(self, order: _Order, progress: Progress) -> Any:
+        self.calls += 1
+        try:
+            _Pickler(self._orders, self._known).dump(order)
+            self._orders.flush()
+            while isinstance(report := pickle.load(self._reports), int):
+                progress(report)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise RunnerFailure(_WORKER_LOST) from None
+        if isinstance(report, str):
+            raise RunnerFailure(report)
+        untold, result = report
+        progress(untold)
+        return result
 
 
 class _Pickler(pickle.Pickler):
@@ -239,8 +269,11 @@ def main() -> None:
         try:
             while True:
                 inbox.put(pickle.load(orders))
-        finally:
-            os._exit(0)  # the runner has gone, perhaps in the middle of a batch
+        except (EOFError, OSError, pickle.UnpicklingError):
+            pass  # the runner has gone, perhaps in the middle of a batch
+        except Exception:
+            traceback.print_exc()
+        os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     try:

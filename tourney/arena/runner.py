@@ -25,10 +25,10 @@ class Spool(Protocol):
     def __delitem__(self, id: int, /) -> None: ...
 
 
-def open_pool(host: Host, machine: Machine) -> AnyPool:
+def open_pool(host: Host, machine: Machine, lasting: bool = False) -> AnyPool:
     if machine.cluster:
         return Cluster(machine.cluster, machine.isolation, host.confinement)
-    return Pool(host, machine.isolation, machine.jobs)
+    return Pool(host, machine.isolation, machine.jobs, lasting)
 
 
 def play_stretches(

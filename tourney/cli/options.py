@@ -112,6 +112,25 @@ Param = Annotated[
     ),
 ]
 
+House = Annotated[
+    bool | None,
+    Option(
+        "--house/--no-house",
+        help="Add the quick bots that come with tourney.",
+        show_default=False,
+        rich_help_panel=SCHEDULE,
+    ),
+]
+Against = Annotated[
+    list[str] | None,
+    Option(
+        "--against",
+        metavar="BOT",
+        help="Let each entry meet only this bot, and not the other entries. This is called a"
+        " gauntlet. You can repeat this flag.",
+        rich_help_panel=SCHEDULE,
+    ),
+]
 TrustLimits = Annotated[
     bool,
     Option(
@@ -204,6 +223,7 @@ def warned(host: "Host") -> "Host":
 
 def log_at(path: str | None) -> "Log":
     """Says which run it took, and whether that is partial."""
+    from tourney.runs.ladder import Ladder
     from tourney.runs.log import open_log
     from tourney.text import command
     from tourney.ui.terminal.console import print_status, warn
@@ -211,7 +231,9 @@ def log_at(path: str | None) -> "Log":
     log = open_log(path)
     if path is None:
         print_status(f"Reading {log.path}, the newest run.", "dim")
-    if log.unfinished:
+    if isinstance(log, Ladder):
+        print_status("This is a live contest's ladder, so its results are provisional.", "dim")
+    elif log.unfinished:
         warn(
             "This run is not finished, so its results are partial: only whole rounds count."
             " To finish it:"

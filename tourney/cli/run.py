@@ -39,24 +39,8 @@ def run(
         bool, Option("--dry-run", help="Estimate the time and disk space, but play nothing.")
     ] = False,
     as_json: o.Json = False,
-    house: Annotated[
-        bool | None,
-        Option(
-            "--house/--no-house",
-            help="Add the quick bots that come with tourney.",
-            show_default=False,
-            rich_help_panel=o.SCHEDULE,
-        ),
-    ] = None,
-    against: Annotated[
-        list[str] | None,
-        Option(
-            metavar="BOT",
-            help="Let each entry meet only this bot, and not the other entries. This is called a"
-            " gauntlet. You can repeat this flag.",
-            rich_help_panel=o.SCHEDULE,
-        ),
-    ] = None,
+    house: o.House = None,
+    against: o.Against = None,
     tables: Annotated[
         int | None,
         Option(
@@ -191,7 +175,7 @@ def run(
         if top is not None:
             check_range("--top", top, 1, 100_000)
         barred = running.disqualifications(without or [], reason or [])
-        log = open_log(parent)
+        log = open_log(parent).as_tournament("--from")
         check_demands(log, flags, trust_limits)
         changes = Changes(as_parent(log), update, barred, withdraw or [], top, fresh_seed)
         config = configure_from(changes, flags)

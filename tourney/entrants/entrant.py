@@ -98,6 +98,9 @@ class _Spilled(Files):
             name: (self._file.tell(), self._file.write(data)) for name, data in files.items()
         }
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spilled, (dict(self),)
+
     def __getitem__(self, name: str) -> bytes:
         start, size = self._places[name]
         with self._lock:

@@ -35,6 +35,11 @@ class Repeats:
         if self._first_moves.setdefault(record.seats, moves) != moves:
             self._varied.add(frozenset(record.seats))
 
+    def update(self, other: "Repeats") -> None:
+        """Take in what was found at other tables."""
+        self._games.update(other._games)
+        self._varied |= other._varied
+
     def tables(self) -> dict[Table, int]:
         """Those at which each seating always played the same game, with their numbers of games."""
         again = {frozenset(seats) for seats, games in self._games.items() if games > 1}

@@ -8,12 +8,14 @@ import msgspec
 
 from tourney.errors import TourneyError
 from tourney.games.scoring import Scoring
+from tourney.ratings.ladder import tally_of_ladder
 from tourney.ratings.progress import Bars, no_bars
 from tourney.ratings.remarks import later_remarks, remarks_on
 from tourney.ratings.skill import MAX_PASSES, Skill, fit
 from tourney.ratings.standings import Meetings, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.ratings.verdicts import FirstVerdicts, Verdicts, rank_ranges
+from tourney.runs.ladder import Ladder
 from tourney.runs.log import Log, open_log
 from tourney.runs.versions import version_of
 from tourney.text import listed
@@ -93,6 +95,8 @@ def new_tally(log: Log) -> Tally:
 
 def tally_of(log: Log, without: Collection[str] = (), bars: Bars = no_bars) -> Tally:
     tally, dropped = new_tally(log), set(map(log.name_of, without))
+    if isinstance(log, Ladder):
+        return tally_of_ladder(log, dropped)
     names = set(log.names)
     games = log.manifest.schedule.games if log.manifest else None
     with bars(games, "Counting", "games") as progress:
@@ -128,14 +132,14 @@ def standings_of(
     without = set(map(log.name_of, without))
     scoring = manifest.settings.contest.scoring if manifest else tally.scoring
     times = tally.repeats.times() if verdicts.all_repeat else 1
-    meetings = {kind: count / times for kind, count in tally.meetings.items()}
+    meetings = {kind: count / times for kind, count in tally.rated_meetings().items()}
     with bars(MAX_PASSES, "Rating", "passes") as progress:
         skills = fit(sorted(tally.games), meetings, len(scoring.sides), progress)
     rows = _rows(verdicts, {bot: _rounded(skill, stored.get(bot)) for bot, skill in skills.items()})
     table = Standings(
         game=manifest.settings.game if manifest else tally.game,
         players=manifest.settings.players if manifest else tally.players,
-        rounds=len(tally.rounds),
+        rounds=tally.round_count(),
         games=tally.total,
         partial=log.unfinished or log.cut is not None,
         digest=None if log.unfinished else log.digest,

@@ -2,8 +2,10 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import permutations
+
+from msgspec.structs import replace
 
 from tourney.errors import TourneyError
 from tourney.games.registry import is_built_in
@@ -25,15 +27,15 @@ class Series:
     """
 
     def __init__(self) -> None:
-        self.points, self.opponents = array("d"), array("I")
+        self.points, self.opponents = array("d"), array("d")
 
-    def add(self, row: int, points: float) -> None:
+    def add(self, row: int, points: float, opponents: float = 1) -> None:
         if row >= len(self.points):
             padding = [0] * (row + 1 - len(self.points))
             self.points.extend(padding)
             self.opponents.extend(padding)
         self.points[row] += points
-        self.opponents[row] += 1
+        self.opponents[row] += opponents
 
 
 class Tally:
@@ -60,6 +62,13 @@ class Tally:
     def places_in_order(self) -> list[int]:
         """Each round's place in the series, from the first round to the last."""
         return [self.rounds[key] for key in sorted(self.rounds)]
+
+    def round_count(self) -> int:
+        return len(self.rounds)
+
+    def rated_meetings(self) -> Mapping[tuple[str, str, int], float]:
+        """What the ratings are fitted to."""
+        return self.meetings
 
     def add(self, record: Record, evidence: Evidence | None = None) -> None:
         self._check(record)
@@ -103,7 +112,7 @@ class Tally:
     def _check(self, record: Record) -> None:
         players = len(record.seats)
         if self._first is None:
-            self._first, self.game, self.players = record, record.game, players
+            self._first, self.game, self.players = replace(record, moves=()), record.game, players
             self.scoring = record.scoring()
             self._doubts_aim = not (self.scoring.bounds or is_built_in(record.game))
         if record.game != self.game or players != self.players:

@@ -32,6 +32,11 @@ _LOCK = ".lock"
 _SPOOL = "batches"
 
 
+def is_being_written(path: Path) -> bool:
+    """A quick look, which is true of every unfinished run and of hardly any other."""
+    return (path / _SPOOL).exists() or not (path / STANDINGS_FILE).exists()
+
+
 def check_free(path: Path) -> None:
     if (path / MANIFEST).exists():
         raise TourneyError(

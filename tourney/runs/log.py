@@ -18,7 +18,14 @@ from tourney.runs import merkle
 from tourney.runs.archive import archive_folder, archived, as_played
 from tourney.runs.checks import check_record, installed_game, read_manifest
 from tourney.runs.evidence import Evidence, Export
-from tourney.runs.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, STANDINGS_FILE, Manifest
+from tourney.runs.manifest import (
+    EVIDENCE_FILE,
+    GAMES_FILE,
+    LINEUP_FILE,
+    MANIFEST,
+    STANDINGS_FILE,
+    Manifest,
+)
 from tourney.runs.parsing import ordinary, typed
 from tourney.runs.reader import Reader
 from tourney.runs.record import Record
@@ -48,8 +55,9 @@ class Log:
     names: list[str] = []
     """The bots of a tournament."""
 
-    def __new__(cls, path: Path, *_: object) -> "Log":
-        return super().__new__(Run if (path / MANIFEST).exists() else cls)
+    def __new__(cls, path: Path | None = None, *_: object) -> "Log":
+        is_a_run = cls is Log and path and (path / MANIFEST).exists()
+        return super().__new__(Run if is_a_run else cls)
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -177,7 +185,12 @@ class Log:
 
     def name_of(self, bot: str) -> str:
         """As the log spells it. Raises TourneyError if the log lists its bots, and not this one."""
-        return bot
+        if not self.names or bot in self.names:
+            return bot
+        for name in self.names:
+            if key_of(name) == key_of(bot):
+                return name
+        raise self.no_such_bot(bot, self.names)
 
     def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
         return unknown("bot in this log", name, names)
@@ -300,14 +313,6 @@ class Run(Log):
                 return as_played(archived(self.path, bot), self.manifest)
         return None
 
-    def name_of(self, bot: str) -> str:
-        if not self.names or bot in self.names:
-            return bot
-        for name in self.names:
-            if key_of(name) == key_of(bot):
-                return name
-        raise self.no_such_bot(bot, self.names)
-
     def no_such_bot(self, name: str, names: Iterable[str]) -> TourneyError:
         for entry in self.manifest.left_out:
             if key_of(entry.bot) == key_of(name):
@@ -326,7 +331,7 @@ def _stored(path: Path) -> Path:
 
 
 def open_log(path: str | os.PathLike[str] | None = None) -> Log:
-    """A run's folder, an export or a file of records; by default the newest run under `logs/`.
+    """A run's folder, a ladder, an export or a file of records; by default the newest run.
 
     Raises TourneyError if there is none.
     """
@@ -339,6 +344,10 @@ def open_log(path: str | os.PathLike[str] | None = None) -> Log:
         raise TourneyError(
             f"There is no {place}. Give a run's folder, an export or a file of records."
         )
+    if (place / LINEUP_FILE).is_file():
+        from tourney.runs.ladder import Ladder
+
+        return Ladder(place)
     part_of_run = place.name.removesuffix(".gz") in (MANIFEST, GAMES_FILE, STANDINGS_FILE)
     if place.is_file() and part_of_run and (place.parent / MANIFEST).exists():
         place = place.parent

@@ -21,6 +21,7 @@ EVIDENCE_FILE = "evidence.jsonl"
 STANDINGS_FILE = "standings.json"
 LEDGER_FILE = "submissions.jsonl"
 ARCHIVE = "entrants"
+LINEUP_FILE = "ladder.json"  # beside the runs of a ladder
 PERSON = "human"  # the seat of a practice game that is no entrant's
 
 Confinement = Literal["none", "process", "partial", "sandbox"]  # weakest first

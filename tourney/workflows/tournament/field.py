@@ -10,7 +10,8 @@ from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.runs.manifest import LeftOut
 from tourney.settings import Config
-from tourney.text import command
+from tourney.settings.workspace import INBOX, TICKET
+from tourney.text import command, counted
 from tourney.workflows.admission import (
     Admitted,
     Refusal,
@@ -28,7 +29,7 @@ class Field:
     bots: dict[str, Entrant] = field(default_factory=dict)
     against: set[str] = field(default_factory=set)
     """Those of them that are the benchmarks of a gauntlet."""
-    left_out: dict[str, LeftOut] = field(default_factory=dict)
+    left_out: list[LeftOut] = field(default_factory=list)
     disqualified: dict[str, LeftOut] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
@@ -48,12 +49,20 @@ class Field:
         key = admitted.entrant.key
         self.bots[key] = admitted.entrant
         self.notices += admitted.notices
-        self.left_out.pop(key, None)
+        self.take_back(key)
         if entry := self.disqualified.pop(key, None):
             self.notices.append(f"{entry.bot} was disqualified, and plays again as you named it.")
 
     def leave_out(self, refusal: Refusal) -> None:
-        self.left_out[key_of(refusal.name)] = LeftOut(refusal.name, refusal.reason)
+        self.left_out.append(LeftOut(refusal.name, refusal.reason))
+
+    def take_back(self, key: str) -> None:
+        """It is no longer listed as left out."""
+        self.left_out = [entry for entry in self.left_out if key_of(entry.bot) != key]
+
+    def withdrawn(self, key: str) -> str:
+        """The hash of the version that was withdrawn, if one was."""
+        return next((entry.withdrawn for entry in self.left_out if key_of(entry.bot) == key), "")
 
 
 def assemble(host: Host, config: Config, named: list[Entrant], against: list[Entrant]) -> Field:
@@ -79,7 +88,7 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
         house = house_bots(host, config, result.entrants, 0 if against else missing)
         result.bots |= {bot.key: bot for bot in house}
     check_param_names(
-        config, [*(bot.name for bot in result.entrants), *(e.bot for e in result.left_out.values())]
+        config, [*(bot.name for bot in result.entrants), *(e.bot for e in result.left_out)]
     )
     result.notices += [
         f"tourney.toml has params for {name}, which is not playing."
@@ -87,6 +96,11 @@ def assemble(host: Host, config: Config, named: list[Entrant], against: list[Ent
         if key_of(name) not in result.bots
     ]
     result.notices += changed_since_filed(result.entrants)
+    if waiting := len(list(INBOX.glob(f"*/{TICKET}"))):
+        result.notices.append(
+            f"The live contest has taken {counted(waiting, 'upload')} that it has not yet checked,"
+            " and this run lacks them. Let `tourney serve` run until it has, and then play again."
+        )
     return result
 
 

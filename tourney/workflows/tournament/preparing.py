@@ -79,9 +79,7 @@ def prepare(
     size = Schedule([entrant.name for entrant in entrants], contest, seed, batch_rounds).size
     config = msgspec.structs.replace(config, contest=contest)
     run = PreparedRun(manifest_for(host, config, seed, size, entrants), entrants, field.notices)
-    run.change(
-        left_out=tuple(field.left_out.values()), disqualified=tuple(field.disqualified.values())
-    )
+    run.change(left_out=tuple(field.left_out), disqualified=tuple(field.disqualified.values()))
     if _guessable(seed) and not all(entrant.is_house for entrant in entrants):
         run.notices.append(GUESSABLE)
     return run
@@ -106,13 +104,13 @@ def manifest_for(
         confinement="none"
         if any(bot.origin == IN_PROCESS for bot in entrants)
         else host.confinement,
-        entrants=tuple(map(_stored, entrants)),
+        entrants=tuple(map(info_of, entrants)),
         left_out=(),
         plugin=plugin_of(config.contest.game),
     )
 
 
-def _stored(bot: Entrant) -> EntrantInfo:
+def info_of(bot: Entrant) -> EntrantInfo:
     info = EntrantInfo(bot.name, bot.hash, bot.origin, bot.entry, bot.params, bot.built)
     try:
         read_back({"entrants": [info]})  # as deep as it will lie in the manifest
@@ -124,7 +122,9 @@ def _stored(bot: Entrant) -> EntrantInfo:
     return read_back(info)
 
 
-def create(run: PreparedRun, out: str | None) -> AbstractContextManager[RunFolder]:
+def create(
+    run: PreparedRun, out: str | None, keeps_ledger: bool = True
+) -> AbstractContextManager[RunFolder]:
     """Make the run's folder, with its plan fixed."""
     check_playable(run.manifest.schedule)
     try:
@@ -138,5 +138,5 @@ def create(run: PreparedRun, out: str | None) -> AbstractContextManager[RunFolde
     ledger = LEDGER
     if run.parent and not ledger.exists() and not (run.parent.path / LEDGER_FILE).is_symlink():
         ledger = run.parent.path / LEDGER_FILE
-    kept = ledger if is_tournament else None
+    kept = ledger if is_tournament and keeps_ledger else None
     return writing(create_run(path, run.manifest, run.entrants, kept, numbered=not out))

@@ -15,7 +15,7 @@ from tourney.ratings.standings import Standing
 from tourney.ratings.table import standings
 from tourney.runs.archive import archived
 from tourney.runs.lineage import parent_of
-from tourney.runs.log import Log, Run
+from tourney.runs.log import Run
 from tourney.runs.manifest import LeftOut, Manifest
 from tourney.runs.versions import check_known, pythons_of, this_python
 from tourney.settings import MACHINE_KEYS, Config
@@ -38,9 +38,8 @@ class Changes(NamedTuple):
     fresh_seed: bool = False
 
 
-def as_parent(log: Log) -> Run:
-    """Raises TourneyError unless it is a whole tournament, as it was sealed."""
-    run = log.as_tournament("--from")
+def as_parent(run: Run) -> Run:
+    """Raises TourneyError unless it is whole, and as it was sealed."""
     if run.unfinished:
         raise TourneyError(
             f"{run.path} is not finished. Finish it first: {command('run', '--resume', run.path)}"
@@ -127,7 +126,7 @@ class _NextField:
         retired = {*map(key_of, old.settings.against)} - {*map(key_of, config.contest.against)}
         self.field = Field(
             bots={key: bot for key, bot in self.archive.items() if key not in retired},
-            left_out={key_of(entry.bot): entry for entry in old.left_out},
+            left_out=list(old.left_out),
             disqualified={key_of(entry.bot): entry for entry in old.disqualified},
         )
 
@@ -148,7 +147,7 @@ class _NextField:
         self._admit_again()
         if config.house:
             for bot in house_bots(self.host, config, field.entrants):
-                if bot.key not in field.disqualified and bot.key not in field.left_out:
+                if bot.key not in field.disqualified and not field.withdrawn(bot.key):
                     field.bots[bot.key] = bot
         if extra := unqualified(ranked, changes.top or 0, [bot.name for bot in field.entries]):
             raise TourneyError(f"{listed(extra)} did not reach the final. Raise --top.")
@@ -158,17 +157,19 @@ class _NextField:
     def _remove(self) -> dict[str, str]:
         """Disqualify and withdraw. Returns their names, by key."""
         field, removed = self.field, {}
-        known = {key: entry.bot for key, entry in (field.left_out | field.disqualified).items()}
+        known = {
+            key_of(entry.bot): entry.bot for entry in (*field.left_out, *self.old.disqualified)
+        }
         known |= {key: bot.name for key, bot in self.archive.items()}
         for entry in self.changes.without:
             if (key := key_of(entry.bot)) not in known:
                 raise self.changes.parent.no_such_bot(entry.bot, sorted(known.values()))
-            field.left_out.pop(key, None)
+            field.take_back(key)
             field.disqualified[key], removed[key] = LeftOut(known[key], entry.reason), known[key]
         for name in map(self.changes.parent.name_of, self.changes.withdrawn):
             if (key := key_of(name)) in field.disqualified:
                 raise TourneyError(f"{name} is both --without and --withdraw. Choose one.")
-            field.left_out[key] = LeftOut(name, "It was withdrawn.", self.archive[key].hash)
+            field.left_out.append(LeftOut(name, "It was withdrawn.", self.archive[key].hash))
             removed[key] = name
         field.bots = {key: bot for key, bot in field.bots.items() if key not in removed}
         return removed
@@ -205,6 +206,8 @@ class _NextField:
             )
         successors = [bot._replace(read=partial(self._read_successor, bot)) for bot in found]
         entered = []
+        for bot in found:
+            field.take_back(bot.key)
         for admission in admit_all(self.host, successors, self.config):
             if isinstance(admission, Admitted):
                 field.enter(admission)
@@ -226,7 +229,7 @@ class _NextField:
         elif self.changes.top:
             return False
         else:
-            known = field.left_out[bot.key].withdrawn if bot.key in field.left_out else ""
+            known = field.withdrawn(bot.key)
         with suppress(TourneyError):
             return not known or bot.read().hash != known
         return True

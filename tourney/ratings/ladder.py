@@ -1,0 +1,104 @@
+"""Counting a ladder fairly, although some of its tables have played much more than others.
+
+Each table is counted by itself, so that it can be dropped when one of its bots is replaced. The
+tables are then added up with weights that make them count alike, as they do in a round robin.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from math import fsum
+
+from msgspec.structs import replace
+
+from tourney.ratings.tally import Series, Tally
+from tourney.runs.ladder import Ladder, Place, most_opponents
+from tourney.runs.log import Run
+
+_GROUPS = 64  # rounds are pooled into so many groups, whose spread gives the intervals
+
+
+@dataclass
+class Table:
+    """The games between one set of versions."""
+
+    tally: Tally
+    rounds: Counter[Place] = field(default_factory=Counter)
+
+
+class Tables(dict[frozenset[str], Table]):
+    def count(self, ladder: Ladder, place: Place, run: Run) -> set[frozenset[str]]:
+        """Add a run's games. Returns the tables that it had."""
+        settings, counted = ladder.lineup.settings, set()
+        opponents = 0 if settings.against else len(run.manifest.settings.against)
+        # The luck of a sample of opponents is the same in every round, so such a run is one unit.
+        is_sample = opponents == most_opponents(settings.contest.sides)
+        for record, evidence in ladder.games_in(place, run):
+            counted.add(bots := frozenset(record.seats))
+            if bots not in self:
+                self[bots] = Table(Tally(settings.against))
+            group = (place.number if is_sample else 7 * place.number + record.round) % _GROUPS
+            self[bots].tally.add(replace(record, round=group, deal=""), evidence)
+            self[bots].rounds[place] = record.round
+        return counted
+
+
+class LadderTally(Tally):
+    """The scores and the ratings are weighted. The counts of games, wins and faults are not."""
+
+    def __init__(self, ladder: Ladder, tables: Mapping[frozenset[str], Table]) -> None:
+        settings = ladder.lineup.settings
+        super().__init__(settings.against)
+        self.game, self.players = settings.game, settings.players
+        self.scoring = settings.contest.scoring
+        self._rounds = max((table.rounds.total() for table in tables.values()), default=0)
+        self._weighted = defaultdict[tuple[str, str, int], float](float)
+        # In an order of their own, so that no sum depends on which run ended first.
+        tallies = [tables[bots].tally for bots in sorted(tables, key=sorted)]
+        for key in sorted({key for tally in tallies for key in tally.rounds}):
+            self.rounds[key] = len(self.rounds)
+        sizes = defaultdict[str, list[int]](list)
+        for tally in tallies:
+            for bot in tally.games:
+                sizes[bot].append(tally.total)
+        # With the harmonic mean, a bot's weights add up to as many games as they are worth.
+        worth = {bot: len(games) / fsum(1 / n for n in games) for bot, games in sizes.items()}
+        for tally in tallies:
+            self._add_table(tally, worth)
+
+    def _add_table(self, table: Tally, worth: Mapping[str, float]) -> None:
+        rows = [self.rounds[key] for key in table.rounds]
+        for bot, series in table.series.items():
+            _add_series(self.series[bot], series, rows, worth[bot] / table.total)
+        for pair, series in table.duels.items():
+            _add_series(
+                self.duels[pair], series, rows, min(map(worth.__getitem__, pair)) / table.total
+            )
+        weight = min(map(worth.__getitem__, table.games)) / table.total
+        for kind, count in table.meetings.items():
+            self._weighted[kind] += weight * count
+        for pair, share in table.shares.items():
+            self.shares[pair] += share
+        for name in ("meetings", "games", "wins", "faults", "microseconds", "moves"):
+            getattr(self, name).update(getattr(table, name))
+        self.repeats.update(table.repeats)
+        self.total += table.total
+
+    def round_count(self) -> int:
+        """The most that any table has played."""
+        return self._rounds
+
+    def rated_meetings(self) -> Mapping[tuple[str, str, int], float]:
+        return self._weighted
+
+
+def _add_series(total: Series, series: Series, rows: list[int], weight: float) -> None:
+    for row, points, opponents in zip(rows, series.points, series.opponents, strict=False):
+        total.add(row, weight * points, weight * opponents)
+
+
+def tally_of_ladder(ladder: Ladder, without: Collection[str]) -> Tally:
+    tables = Tables()
+    for place, run in ladder.runs():
+        tables.count(ladder, place, run)
+    return LadderTally(ladder, {bots: tables[bots] for bots in tables if bots.isdisjoint(without)})
