@@ -22,7 +22,7 @@ from tourney.cli.help import Command, write_sections
 
 # Each is the function of that name, in the module of that name.
 _COMMANDS = {
-    "For organisers": ("run", "standings", "bots", "submit", "grades", "feedback"),
+    "For organisers": ("run", "serve", "standings", "bots", "submit", "feedback", "grades"),
     "For authors": ("new", "check", "compare", "review", "tune", "debug", "play", "rules"),
     "For disputes": ("games", "replay", "verify", "export"),
 }

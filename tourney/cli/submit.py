@@ -1,12 +1,16 @@
 """`tourney submit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from tourney.cli import options as o
+from tourney.errors import TourneyError
+
+if TYPE_CHECKING:
+    from tourney.workflows.organiser.submit import Intake
 
 
 def submit(
@@ -18,6 +22,13 @@ def submit(
             help="A course site's download, or .py files, folders, zips and tar archives.",
         ),
     ],
+    to: Annotated[
+        str | None,
+        Option(
+            metavar="LINK",
+            help="Send your own bot to a live contest. Give the link of your own page there.",
+        ),
+    ] = None,
     replace: Annotated[
         bool,
         Option("--replace", help="Let a new version replace a sender's bot. The old one is kept."),
@@ -65,13 +76,14 @@ def submit(
     jobs: o.Jobs = None,
     isolation: o.Isolation = None,
 ) -> None:
-    """Check entries, and save their bots in bots/.
+    """Check entries and save their bots in bots/, or send yours to a live contest.
 
     Each sender gets one line, here and in the ledger, bots/submissions.jsonl. The exit status is 1
     if any entry is refused.
 
     \b
     Examples:
+      tourney submit my_bot.py --to LINK
       tourney submit "Ada Bot (1).py" --name ada
       tourney submit ~/Downloads/submissions.zip --replace --roster gradebook.csv
     """
@@ -79,6 +91,7 @@ def submit(
 
     from tourney.course.roster import Roster
     from tourney.settings import configure
+    from tourney.text import safe_lines
     from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.roster import roster_at, warn_of_doubts
@@ -89,16 +102,45 @@ def submit(
     def waiting() -> None:
         print_status("Waiting for another submit to finish.")
 
-    config, course = configure(o.flags_of(context)), roster_at(roster) if roster else Roster()
-    request = workflow.Request(sources, name, layout, only, replace, dry_run, course)
-    with o.warned(open_host(config)) as host:
-        intake = workflow.submit(host, config, request, progress_bar, waiting)
+    if to is not None:
+        intake = _send(sources, to, context.params)
+    else:
+        config, course = configure(o.flags_of(context)), roster_at(roster) if roster else Roster()
+        request = workflow.Request(sources, name, layout, only, replace, dry_run, course)
+        with o.warned(open_host(config)) as host:
+            intake = workflow.submit(host, config, request, progress_bar, waiting)
     if as_json:
         report = asdict(intake)
         attendance = report.pop("attendance")
         print_json(report | (asdict(attendance) if attendance else {}))
     else:
         show_intake(intake, dry_run)
+        if to and intake.entries[0].details:
+            for line in safe_lines(intake.entries[0].details):
+                print_status(line, "dim")
     if intake.attendance:
         warn_of_doubts(intake.attendance)
     raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))
+
+
+def _send(sources: list[Path], link: str, flags: dict[str, Any]) -> "Intake":
+    from tourney.course.downloads import SINGLE
+    from tourney.entrants.paths import shown
+    from tourney.ui.terminal.console import print_status
+    from tourney.workflows.author.send import send
+    from tourney.workflows.organiser.submit import Intake, Taken
+
+    for name, value in flags.items():
+        if value and name not in ("sources", "to", "replace", "as_json"):
+            raise TourneyError(
+                f"The contest has its own settings, so --to takes no --{name.replace('_', '-')}."
+                " To try your bot before you send it, use `tourney check`."
+            )
+    path, *others = sources
+    if others:
+        raise TourneyError("--to sends one bot. If it has several files, name their folder.")
+    receipt = send(
+        path, link, lambda: print_status("The contest has it, and is checking it.", "dim")
+    )
+    receipt.source = shown(path)
+    return Intake([receipt], [Taken(shown(path.parent), SINGLE, 1, [])], [], None)

@@ -1,0 +1,154 @@
+"""Measures a live contest through a real server, for docs/figures.md.
+
+python benchmarks/serving.py [latency] [crowd]
+"""
+
+import json
+import random
+import re
+import sys
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import median, quantiles
+
+import psutil
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from helpers import Folder, bot_source, until
+from live import QUICK, Server, ask, enter, receipt_for, upload
+
+SENDERS, BROWSERS, RUSH, UPLOADS = 300, 100, 100, 1000
+
+
+def version(number: int) -> str:
+    return bot_source(top=f"# version {number}")
+
+
+def latency(folder: Folder) -> None:
+    """Twelve bots at Trash Pandas, while the ladder is busy deepening."""
+    for number in range(11):
+        folder.write(f"bots/bot{number}.py", version(number))
+    with Server(folder, "--rounds", 1000) as server:
+        link = server.join("ada")
+        until(lambda: len(server.games()) == 11, 300)
+        seconds = []
+        for number in range(100, 107):
+            time.sleep(4)
+            began = time.monotonic()
+            short = enter(link, version(number))["hash"][:12]
+            shown = re.compile(rf'class="current">\s*<td>.*{short}.*\s*<td>\d+ of 12')
+            until(lambda shown=shown: time.sleep(0.1) or shown.search(ask(f"{link}/state").text))
+            seconds.append(time.monotonic() - began)
+    print(f"From upload to the board: median {median(seconds):.1f} s, most {max(seconds):.1f} s")
+
+
+def crowd(folder: Folder) -> None:
+    """A class of 300 at a short game, so that the ladder gets through many runs."""
+    folder.write("tourney.toml", QUICK.replace("rounds = 6\njobs = 1\n", ""))
+    people = "".join(f"Student {number},{number}\n" for number in range(1, SENDERS + 1))
+    folder.write("class.csv", f"Name,ID\n{people}")
+    with Server(folder, "--roster", "class.csv") as server:
+        links, done = list(server.links.values()), 0
+        while done < UPLOADS - RUSH:
+            began, used = time.monotonic(), _cpu(server)
+            with ThreadPoolExecutor(4) as senders:
+                batch = range(done, done + 100)
+                receipts = senders.map(lambda n: enter(links[n % SENDERS], version(n)), batch)
+                assert {receipt["status"] for receipt in receipts} == {"accepted"}
+            done += 100
+            print(
+                f"{done} uploads: {(time.monotonic() - began) * 10:.0f} ms each, of which the"
+                f" server's own process {(_cpu(server) - used) * 10:.0f} ms; {_memory(server)};"
+                f" {len(server.games())} bots on the board",
+                flush=True,
+            )
+        _browse(server, links)
+        server.kill()
+        deadline = datetime.now().astimezone() + timedelta(seconds=60)
+        server.words += ("--deadline", deadline.isoformat())
+        began = time.monotonic()
+        server.start()
+        until(lambda: server.get().status == 200)
+        serving = time.monotonic() - began
+        until(server.games, 300)
+        runs = len(list(folder.path.glob("logs/ladder/*/run.json")))
+        print(
+            f"Restart with {runs} runs: serving after {serving:.1f} s,"
+            f" the table after {time.monotonic() - began:.1f} s"
+        )
+        _rush(server, links, deadline)
+
+
+def _browse(server: Server, links: list[str], seconds: int = 40) -> None:
+    """Each browser loads a page, asks for its changes as the page does, and then reloads it."""
+    times: list[float] = []
+    games, end = server.get("standings.json").json()["games"], time.monotonic() + seconds
+
+    def timed(url: str, tag: str = "") -> str:
+        began = time.monotonic()
+        reply = ask(url, headers={"If-None-Match": tag})
+        times.append(time.monotonic() - began)
+        assert reply.status in (200, 304)
+        return reply.headers.get("etag", "")
+
+    def browser(number: int) -> None:
+        page = links[number] if number % 2 else server.address
+        parts = [f"{page}/state"] if number % 2 else [f"{page}board", f"{page}now"]
+        time.sleep(random.uniform(0, 10))
+        while time.monotonic() < end:
+            timed(page)
+            tags = dict.fromkeys(parts, "")
+            for _ in range(7):
+                time.sleep(2)
+                tags = {url: timed(url, tag) for url, tag in tags.items()}
+
+    threads = [threading.Thread(target=browser, args=(n,)) for n in range(BROWSERS)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    played = server.get("standings.json").json()["games"] - games
+    print(
+        f"{len(times)} requests from {BROWSERS} browsers, while {played} games were added:"
+        f" median {1000 * median(times):.0f} ms,"
+        f" 95% under {1000 * quantiles(times, n=20)[-1]:.0f} ms"
+    )
+
+
+def _rush(server: Server, links: list[str], deadline: datetime) -> None:
+    time.sleep(max(0, deadline.timestamp() - time.time() - 5))
+    with ThreadPoolExecutor(RUSH) as senders:
+        replies = list(senders.map(lambda n: upload(links[n], version(10_000 + n)), range(RUSH)))
+    hashes = {receipt_for(link, reply)["hash"] for link, reply in zip(links, replies, strict=False)}
+    ledger = map(json.loads, (server.folder / "bots/submissions.jsonl").read_text().splitlines())
+    filed = [line for line in ledger if line["hash"] in hashes and line["status"] == "accepted"]
+    on_time = sum(datetime.fromisoformat(line["time"]) <= deadline for line in filed)
+    print(
+        f"{RUSH} uploads at once, 5 s before the deadline: {len(filed)} filed, {on_time} on time,"
+        f" the last {time.time() - deadline.timestamp():.0f} s after it"
+    )
+
+
+def _cpu(server: Server) -> float:
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+
+
+def _memory(server: Server) -> str:
+    own, total = psutil.Process(server.process.pid), 0
+    for process in (own, *own.children(recursive=True)):
+        try:
+            total += process.memory_full_info().pss
+        except psutil.Error:
+            continue
+    return f"{own.memory_info().rss >> 20} MB in the server, {total >> 20} MB in all"
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["latency", "crowd"]:
+        with tempfile.TemporaryDirectory() as place:
+            Path(place, "contest").mkdir()
+            {"latency": latency, "crowd": crowd}[name](Folder(Path(place, "contest")))
