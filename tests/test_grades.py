@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from downloads import bot, zipped
@@ -91,6 +92,16 @@ def test_the_roster_comes_back_whole_with_the_grades(course):
     assert [int(rows[2]["place_best"]), int(rows[2]["place_worst"])] == roebo["rank_range"]
 
 
+def test_a_sheet_that_a_german_excel_saved_comes_back_in_its_own_form(course):
+    here = course[0]
+    here.write("de.csv", "sep=;\nName;ID;Essay\nBö Roe;101;12,5\nTotal;;12,5\n".encode("cp1252"))
+    done = here("standings", "--csv", "--roster", "de.csv")
+    first, _, bo, total = done.stdout.removeprefix("\ufeff").splitlines()
+    assert (first, total) == ("sep=;", "Total;;12,5" + ";" * 8)
+    assert re.match(r"Bö Roe;101;12,5;roebo;rated;yes;[01],\d+;", bo)
+    assert "not Unicode, so it was read as Windows-1252" in done.stderr
+
+
 def test_with_aliases_the_csv_names_nobody(course):
     text = course[0]("standings", "--csv", "--aliases", "aliases.csv").stdout
     assert len(rows_of(text)) == 5
@@ -132,6 +143,11 @@ TEAM = (Member("Cy Li", "002", "cy@example.edu"), Member("Di Ng", "", "DI@exampl
             [None, 0, 1],
         ),
         ("ID,Name\n11,Cy Li\n12,Bo Roe", [Sender("Bo Roe", "11", "moodle")], [None, 0]),
+        ("Name,ID\nMin Kim,2\nJo Kim,1", [Sender("kimmin", "1", "canvas")], ["?", "?"]),
+        ("Name,ID\nBo Roe,1", [Sender("al", "1", "canvas"), Sender("roebo", "2", "canvas")], ["?"]),
+        ("Name,ID\nMin Park,1", [Sender("kimmin", "1", "canvas")], [0]),
+        ("Name,ID,Group\nA,1,Red\nB,2,Blue", [Sender("red", "2", "canvas")], ["?", "?"]),
+        ("Name,Group\nA,Lab\nB,Lab", [Sender("A"), Sender("B")], [0, 1]),
         ("Name\nBo Roe\nRoe Bo\nCy Li", [Sender("Bo Roe", "1", "moodle")], ["?", "?", None]),
         ("Name\nBo Roe", [Sender("Bo Roe", id, "moodle") for id in "12"], ["?"]),
         (
@@ -153,6 +169,7 @@ def test_a_row_is_matched_by_id_or_else_by_an_unambiguous_name(here, sheet, send
         "Name\tID\r\nRoe, Zoë\t101\r\nLi, Cy\t103\r\n".encode("utf-16"),
         "sep=;\nName;ID\nRoe, Zoë;101.0\n;\nLi, Cy;103".encode("utf-8-sig"),
         'Autumn term,\n\n NAME , id\n"Roe, Zoë", 0101\n"Li, Cy"\n'.encode(),
+        'Name,Bots 101\nTeacher,Al\n\nStudent,ID\n"Roe, Zoë",101\nCy,103\nTotal,\n'.encode(),
     ],
 )
 def test_a_roster_reads_as_spreadsheets_save_it(here, sheet):
