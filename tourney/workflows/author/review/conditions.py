@@ -18,7 +18,7 @@ from tourney.workflows.author.review.judging import Opinion
 _COVERS = 0.7  # of the mistakes, at the least, must meet a term
 _SEPARATES = 0.4  # how much more often than the other decisions they must meet it
 _SURE = 3  # standard errors
-_WORTH_EXCLUDING = 0.15  # other decisions for each mistake; with fewer, no term is needed
+_WORTH_EXCLUDING = 0.25  # other decisions for each mistake; with fewer, no term is needed
 _FEATURE = re.compile(r"(.+?) (>=|is|has) (.+)")
 
 

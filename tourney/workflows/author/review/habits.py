@@ -97,6 +97,7 @@ def _deed(kind: EventType) -> str:
     told = re.search(r"(?:^|, \w+ )\{seat\} (.*)", kind.story)
     if told is None:  # the seat is not the subject of the sentence
         return f'has the event "{_what(kind)}"'
-    deed = re.split(r"[:,;] | and | to (?!\{)", told[1])[0].rstrip(".")
+    deed = re.split(r"[:,;] | and |(?<=\}) to (?!\{)", told[1])[0].rstrip(".")
+    deed = re.sub(r"(\bthe (?:\S+ )?|'s )(?:slot )?\{(card|token|slot)\}", r"\1\2", deed)
     words = _ANY | ({"card": kind.card} if kind.card else {})
     return re.sub(r"(?:slot )?\{(\w+)[^}]*\}", lambda name: words[name[1]], deed)

@@ -84,14 +84,16 @@ class Mistake(msgspec.Struct, frozen=True):
     def choice(self) -> str:
         """Such as: chose "stop" where "roll" was better."""
         chose, better, example = self.chose_actions, self.better_actions, self.example
-        if len(better) > 1 and self.chose.split()[:1] == self.better.split()[:1]:
-            return (
-                f'chose the wrong "{self.better}",'
-                f' most often "{example.chose}" where "{example.better}" was better'
-            )
-        if len(chose) > _ACTIONS_NAMED and example.better.split()[:1] == [self.chose]:
-            return f'chose another "{self.chose}" where "{self.better}" was better'
-        return f"chose {_named(chose, self.chose)} where {_named(better, self.better)} was better"
+        usual = f', most often "{example.chose}" where "{example.better}" was better'
+        is_one_verb = self.chose.split()[:1] == self.better.split()[:1]
+        if is_one_verb and len(better) > 1:
+            return f'chose the wrong "{self.better}"{usual}'
+        if len(better) > _ACTIONS_NAMED:
+            return f'passed over the "{self.better}" actions{usual}'
+        named = _either(chose)
+        if len(chose) > _ACTIONS_NAMED:
+            named = f'another "{self.chose}"' if is_one_verb else f'some "{self.chose}" action'
+        return f"chose {named} where {_either(better)} was better"
 
     @property
     def condition(self) -> str:
@@ -100,7 +102,7 @@ class Mistake(msgspec.Struct, frozen=True):
         if self.when:
             return f"It goes wrong when {self.when}: in {counts}."
         if self.judge_when:
-            return f"The judge's choice is the better one when {self.judge_when}: in {counts}."
+            return f"That is a mistake mostly when {self.judge_when}: in {counts}."
         return f"It goes wrong in {counts}."
 
     @property
@@ -114,9 +116,7 @@ class Mistake(msgspec.Struct, frozen=True):
         )
 
 
-def _named(actions: dict[str, int], verb: str) -> str:
-    if len(actions) > _ACTIONS_NAMED:
-        return f'one of the "{verb}" actions'
+def _either(actions: dict[str, int]) -> str:
     return listed((f'"{action}"' for action in actions), "or")
 
 
