@@ -150,3 +150,11 @@ def test_a_class_that_crashes_is_blamed_on_its_own_cell_and_line(here, monkeypat
     assert "Oops forfeited 2 games" in caplog.text
     assert 'File "Cell In[2]", line 3, in act\n    return random.choice([])' in caplog.text
     assert "guest.py" not in caplog.text
+
+
+def test_events_give_a_flat_row_for_each_step(contest):
+    events = tourney.events(tourney.open_log(contest).find(1))
+    rows = events.rows()
+    assert [(row["step"], row["kind"]) for row in rows] == [*enumerate((e.kind for e in events), 1)]
+    assert rows[0]["cards"] == " ".join(events[0].cards)
+    assert len({tuple(row) for row in rows}) == 1

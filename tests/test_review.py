@@ -92,6 +92,11 @@ def test_a_conditional_flaw_gets_its_condition_and_the_count_of_such_decisions(h
     assert mistake.such_mistakes == sum(GREEDY.act(one.view) == "roll" for one in late_stops)
 
 
+def test_a_condition_claims_no_more_than_the_games_show(here):
+    _, result = reviewed(here, lambda _, view: len(view.tokens) >= 2 and "stop")
+    assert result.mistakes[0].when.startswith("exactly 2 tokens are held")  # it never has more
+
+
 def test_a_flaw_that_comes_at_random_gets_no_condition(here):
     _, result = reviewed(here, lambda bot, _: bot.rng.random() < 0.3 and "stop")
     assert (result.mistakes[0].chose, result.mistakes[0].when) == ("stop", None)

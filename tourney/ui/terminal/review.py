@@ -1,4 +1,4 @@
-"""A review on one screen."""
+"""What `review` prints."""
 
 from itertools import zip_longest
 from pathlib import Path

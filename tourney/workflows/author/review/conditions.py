@@ -85,6 +85,16 @@ class _Decisions:
             return terms
         return self.narrowed([*terms, best], mistakes, others, more - 1)
 
+    def tightened(self, terms: list[_Term], mistakes: int) -> list[_Term]:
+        """If all the mistakes are at exactly 2, "2 or more" would invite a mend that overshoots."""
+        mistakes = self.meet(mistakes, terms)
+        caps = (
+            _Term(term.fact, ">=", f"{float(term.mark) + 1:g}", False)
+            for term in terms
+            if term.relation == ">=" and term.is_on
+        )
+        return terms + [cap for cap in caps if self.meeting.get(cap, 0) & mistakes == mistakes]
+
     def worded(self, terms: Sequence[_Term]) -> str | None:
         by_fact = defaultdict(list)
         for term in terms:
@@ -113,7 +123,7 @@ def condition_of(mistakes: Sequence[Opinion], agreed: Sequence[Opinion]) -> Cond
     confined = decisions.narrowed([], wrong, chose_better, 2)
     # Then, what tells them from the times that its choice was right, so that a mend stops there.
     terms = decisions.narrowed(confined, wrong, chose_same, 1 if confined else 2)
-    words = decisions.worded(terms)
+    words = decisions.worded(decisions.tightened(terms, wrong))
     return Condition(
         when=words if confined else None,
         judge_when=None if confined else words,
