@@ -21,7 +21,7 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def shorter(text):
-    return re.sub(r"(--rounds |rounds = )\d{3,}", r"\g<1>4", text)
+    return re.sub(r"(--rounds |--max-rounds |rounds = )\d{3,}", r"\g<1>4", text)
 
 
 def follow(page, here, languages=("console", "python", "toml")):
