@@ -13,6 +13,13 @@ def speed(session: nox.Session) -> None:
 
 
 @nox.session
+def serving(session: nox.Session) -> None:
+    """Measure a live contest, with 12 bots and with 300 senders, for docs/figures.md."""
+    session.install(".[serve]")
+    session.run("python", "benchmarks/serving.py", *session.posargs)
+
+
+@nox.session
 def honesty(session: nox.Session) -> None:
     """Simulate how often the table is wrong, for docs/figures.md."""
     session.install(".[openspiel]", "numpy")
@@ -57,7 +64,7 @@ def sb3(session: nox.Session) -> None:
 @nox.session
 def docs(session: nox.Session) -> None:
     """Make the pictures and the command reference again. It needs Chromium."""
-    session.install(".", "playwright")
+    session.install(".[serve]", "playwright")
     session.run("python", "docs/make.py")
 
 

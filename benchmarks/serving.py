@@ -1,6 +1,6 @@
 """Measures a live contest through a real server, for docs/figures.md.
 
-python benchmarks/serving.py [latency] [crowd]
+python benchmarks/serving.py [latency] [crowd] [fairness]
 """
 
 import json
@@ -12,14 +12,24 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from math import exp
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
+from types import SimpleNamespace
 
 import psutil
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from helpers import Folder, bot_source, until
 from live import QUICK, Server, ask, enter, receipt_for, upload
+
+from tourney.ratings.ladder import LadderTally, Tables
+from tourney.ratings.standings import Standings
+from tourney.ratings.table import standings_of
+from tourney.runs.ladder import Ladder, Lineup, Place, most_opponents
+from tourney.runs.manifest import Settings
+from tourney.runs.record import Record
+from tourney.settings import Contest, Limits, Machine
 
 SENDERS, BROWSERS, RUSH, UPLOADS = 300, 100, 100, 1000
 
@@ -133,6 +143,52 @@ def _rush(server: Server, links: list[str], deadline: datetime) -> None:
     )
 
 
+def fairness(folder: Folder) -> None:
+    """Simulated ladders, whose tables have played very different numbers of rounds."""
+    for bots, spread, trials in ((5, 0, 400), (12, 0, 200), (12, 1, 200), (40, 0, 60), (40, 1, 60)):
+        wrong = covered = 0
+        for trial in range(trials):
+            rng = random.Random(f"{bots}/{spread}/{trial}")
+            skills = {f"b{number}": rng.gauss(0, spread) for number in range(bots)}
+            chances = {
+                bot: {
+                    other: 1 / (1 + exp(skills[other] - skill)) for other in skills if other != bot
+                }
+                for bot, skill in skills.items()
+            }
+            rows = _simulated_table(chances, rng).standings
+            wrong += any(skills[row.bot] <= skills[low] for row in rows for low in row.ahead_of)
+            covered += sum(
+                row.interval[0] <= fmean(chances[row.bot].values()) <= row.interval[1]
+                for row in rows
+            )
+        print(
+            f"{bots} {'unequal' if spread else 'equal'} bots: a false verdict in {wrong / trials:.1%}"
+            f" of {trials} ladders; {covered / trials / bots:.1%} of intervals hold the true score"
+        )
+
+
+def _simulated_table(chances: dict[str, dict[str, float]], rng: random.Random) -> Standings:
+    """Each bot in turn meets a sample of the earlier ones, and a few then play much longer."""
+    settings = Settings.of(Contest(), Limits(), Machine())
+    ladder, tables, names = Ladder(Path(), Lineup(1, settings, {})), Tables(), list(chances)
+    matches = [(bot, names[:index], 6) for index, bot in enumerate(names) if index]
+    matches += [(bot, list(chances[bot]), rng.choice([12, 36])) for bot in rng.sample(names, 3)]
+    for number, (bot, others, rounds) in enumerate(matches, 1):
+        others = rng.sample(others, min(len(others), most_opponents(2)))
+        games = [
+            (Record(1, 1, round, "trash-pandas", 1, {}, "", seats, (), (0, 0), ranks, ()), None)
+            for round in range(1, rounds + 1)
+            for other in others
+            for seats in ((bot, other), (other, bot))
+            for ranks in [(1, 2) if rng.random() < chances[seats[0]][seats[1]] else (2, 1)]
+        ]
+        played = SimpleNamespace(lineup=ladder.lineup, games_in=lambda *_, games=games: games)
+        run = SimpleNamespace(manifest=SimpleNamespace(settings=SimpleNamespace(against=others)))
+        tables.count(played, Place(number, bot), run)
+    return standings_of(ladder, LadderTally(ladder, tables))
+
+
 def _cpu(server: Server) -> float:
     return sum(psutil.Process(server.process.pid).cpu_times()[:2])
 
@@ -148,7 +204,9 @@ def _memory(server: Server) -> str:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["latency", "crowd"]:
+    for name in sys.argv[1:] or ["latency", "crowd", "fairness"]:
         with tempfile.TemporaryDirectory() as place:
             Path(place, "contest").mkdir()
-            {"latency": latency, "crowd": crowd}[name](Folder(Path(place, "contest")))
+            {"latency": latency, "crowd": crowd, "fairness": fairness}[name](
+                Folder(Path(place, "contest"))
+            )

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from base64 import b64encode
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import typer
@@ -23,6 +25,12 @@ from tourney.ui.terminal.viewer.screen import screen
 
 DOCS = Path(__file__).resolve().parent
 SEED = "5d1c7a90e3b84f26a7c0d9e1f2b3a465"
+GREEDY = "from tourney.house.greedy import Greedy"
+# With the share of its moves that each team's bot makes at random.
+TEAMS = {
+    "Night Shift": 0.03, "Bin Bandits": 0.15, "Masked Marvels": 0.2, "Stack Smashers": 0.35,
+    "Lid Lifters": 0.45, "Leftovers": 0.6, "Compost Crew": 0.8,
+}  # fmt: skip
 INTRODUCTION = """\
 # Commands
 
@@ -101,6 +109,47 @@ def in_a_browser(narrator: Narrator, step: int, folder: str) -> None:
         tab.screenshot(path=DOCS / "replay.jpg", quality=85, animations="disabled")
 
 
+def live_contest(folder: Path) -> None:
+    """A real hackathon of some teams: its leaderboard, beside one team's page on a phone."""
+    sys.path.insert(0, str(DOCS.parent / "tests"))
+    from helpers import Folder, bot_source, until
+    from live import Server, enter
+    from playwright.sync_api import sync_playwright
+
+    def bot(carelessness: float) -> str:
+        careless = f"self.rng.choice(view.legal) if self.rng.random() < {carelessness}"
+        return bot_source(f"return {careless} else Greedy().act(view)", GREEDY)
+
+    folder.mkdir()
+    words = (
+        "--title",
+        "Raccoon Cup",
+        "--rounds",
+        18,
+        "--deadline",
+        datetime.now() + timedelta(minutes=45),
+    )
+    with Server(Folder(folder), *words) as server, sync_playwright() as driver:
+        links = {team: server.join(team) for team in TEAMS}
+        for team, carelessness in TEAMS.items():
+            enter(links[team], bot(carelessness))
+        server.rest([36 * (len(TEAMS) - 1)] * len(TEAMS))
+        enter(links["Lid Lifters"], bot(0.1), "bolder.py")
+        until(lambda: server.games().get("Lid-Lifters") == 12 * (len(TEAMS) - 1))
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        shots = []
+        for url, width in ((server.address, 1000), (links["Lid Lifters"], 380)):
+            tab = browser.new_page(viewport={"width": width, "height": 660})
+            tab.goto(url)
+            shots.append(b64encode(tab.screenshot(animations="disabled")).decode())
+        style = "border-radius: 14px; margin: 10px; box-shadow: 0 1px 8px #0005"
+        tab.set_viewport_size({"width": 1436, "height": 696})
+        tab.set_content(
+            "".join(f'<img style="{style}" src="data:image/png;base64,{shot}">' for shot in shots)
+        )
+        tab.screenshot(path=DOCS / "live.png")
+
+
 def pictures(folder: str) -> None:
     examples = sorted(path for path in (DOCS.parent / "bots").iterdir() if path.name[0] != "_")
     out = Path(folder, "logs", "example")
@@ -123,3 +172,4 @@ if __name__ == "__main__":
     (DOCS / "commands.md").write_text(reference(), "utf-8")
     with tempfile.TemporaryDirectory() as temporary:
         pictures(temporary)
+        live_contest(Path(temporary, "live"))

@@ -62,8 +62,8 @@ def enter(link, source, name="bot.py"):
 
 
 class Server:
-    def __init__(self, folder, *words):
-        self.folder, self.words, self.port = folder, words, 0
+    def __init__(self, folder, *words, port=0):
+        self.folder, self.words, self.port = folder, words, port
         self.start()
 
     def start(self):
@@ -75,7 +75,7 @@ class Server:
         until(lambda: "Ctrl-C" in self.printed or self.process.poll() is not None, 120)
         assert self.process.poll() is None, self.printed
         self.address = re.search(r"is at (\S+)", self.printed)[1]
-        self.port = urlsplit(self.address).port
+        self.port = self.port or urlsplit(self.address).port
 
     @property
     def printed(self):

@@ -77,7 +77,7 @@ def test_the_board_is_the_table_of_the_ladders_runs_which_verify(site):
     runs = [Run(path.parent) for path in site.folder.path.glob("logs/ladder/*/run.json")]
     assert shown.keys() == runs[0].standings.keys()
     assert len({run.manifest["seed"] for run in runs}) == len(runs) > 1
-    site.folder("verify", runs[-1])
+    assert site.folder.json("verify", "logs/ladder")["games"] == 24
     assert all(word in site.get().text for word in ("provisional", "otter", "lynx"))
 
 
@@ -328,3 +328,66 @@ def test_a_full_disk_pauses_it_and_says_so(here, sandbox):
             until(lambda: "cy" in server.games() and "paused" not in server.get("now").text)
     finally:
         subprocess.run(["umount", "--lazy", here.path], check=True)
+
+
+@pytest.mark.slow
+def test_a_team_joins_and_drops_its_bot_in_a_browser_on_a_phone(here, sandbox):
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+    here.write("tourney.toml", QUICK)
+    drop = """([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    with Server(here) as server, playwright.sync_playwright() as driver:
+        context = driver.chromium.launch(executable_path=chromium).new_context(
+            viewport={"width": 360, "height": 740}
+        )
+        context.set_default_timeout(120_000)
+        trouble = []
+        context.on("console", lambda message: trouble.append(message.text))
+        context.on("weberror", trouble.append)
+        board, phone = context.new_page(), context.new_page()
+        board.goto(server.address)
+        phone.goto(f"{server.address}start")
+        phone.get_by_label("name").fill("ada")
+        phone.get_by_label("code").fill(re.search(r"the code (\S+)", server.printed)[1].upper())
+        phone.get_by_role("button", name="Join").click()
+        phone.wait_for_selector("#upload")
+        phone.evaluate(drop, ["<img src=x>.py", "raise KeyError('<img src=x>')"])
+        assert "KeyError: '<img src=x>'" in phone.inner_text(".is-refused pre")
+        phone.evaluate(drop, ["ada.py", server.get("start/file").text])
+        phone.wait_for_selector(".figures")
+        assert phone.evaluate("document.documentElement.scrollWidth") == 360
+        board.wait_for_selector('.line[data-bot="ada"]')
+        phone.get_by_role("link", name="All its games").click()
+        phone.click("td a")
+        phone.wait_for_selector("#count")
+        phone.goto(f"{server.links['ada']}/feedback")
+        assert "Feedback for ada" in phone.inner_text("h1")
+        assert trouble == []
+
+
+@pytest.mark.slow
+def test_the_site_works_under_a_path_of_a_proxy(here, sandbox):
+    here.write("tourney.toml", QUICK)
+    here.write("class.csv", ROSTER)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    public, inner = "https://example.edu/contest/", f"http://127.0.0.1:{port}/"
+    with Server(here, "--roster", "class.csv", "--url", public, port=port) as server:
+        link = server.links["Di Ng"]
+        enter(link.replace(public, inner), PLAIN)
+        until(lambda: "Why it loses" in ask(link.replace(public, inner)).text)
+        due, seen = [public, link], set()
+        for url in due:
+            assert url.startswith(public)
+            page = ask(url.replace(public, inner))
+            assert page.status == 200, url
+            for target in re.findall(r'(?:href|action)="([^"#]+)', page.text):
+                found = urljoin(url, target.replace("&amp;", "&"))
+                if (kind := re.sub(r"\d+$|\?.*", "", found)) not in seen:
+                    seen.add(kind)
+                    due.append(found)
+        assert f"{link}/games/" in seen

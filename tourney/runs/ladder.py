@@ -80,10 +80,10 @@ class Ladder(Log):
     def runs(self) -> Iterator[tuple[Place, Run]]:
         """Those that are finished. One for a version that has been replaced is not even opened."""
         for place in places_in(self.path) if self._places is None else self._places:
-            if self.lineup.counts(place.bot, place.number) and (run := self._finished(place)):
+            if self.lineup.counts(place.bot, place.number) and (run := self.finished(place)):
                 yield place, run
 
-    def _finished(self, place: Place) -> Run | None:
+    def finished(self, place: Place) -> Run | None:
         try:
             run = Run(self.path / place.name)
         except (TourneyError, OSError):
@@ -113,7 +113,7 @@ class Ladder(Log):
         number, within = divmod(id, MAX_GAMES + 1)
         for path in self.path.glob(f"{number:06}-*"):
             place = Place(number, from_disk(path.name.partition("-")[2]))
-            if (run := self._finished(place)) and 0 < within <= run.manifest.schedule.games:
+            if (run := self.finished(place)) and 0 < within <= run.manifest.schedule.games:
                 record = run.find(within)
                 return _renumbered(place, record, run.evidence(record))
         raise TourneyError(

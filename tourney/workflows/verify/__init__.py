@@ -10,6 +10,7 @@ from tourney.arena.pool import Pool
 from tourney.errors import TourneyError
 from tourney.replay.moves import Discrepancy, Replay
 from tourney.runs.evidence import Evidence
+from tourney.runs.ladder import Ladder, places_in
 from tourney.runs.log import Log, Run
 from tourney.runs.manifest import EVIDENCE_FILE, PERSON
 from tourney.runs.record import Record
@@ -36,6 +37,8 @@ def verify(
     """Stops at the first discrepancy. Raises TourneyError for a log that cannot be read."""
     published = published or Published()
     check_wanted(log, published, parent)
+    if isinstance(log, Ladder):
+        return _verify_ladder(log, published, progress)
     audit = Audit()
     try:
         if isinstance(log, Run):
@@ -52,6 +55,29 @@ def verify(
         audit.discrepancy = discrepancy
     remedy = "add --rerun" if log.names else "this log has no copies of the bots to ask again"
     audit.not_proved.append(f"{NOT_RERUN}: {remedy}")
+    return audit
+
+
+def _verify_ladder(ladder: Ladder, published: Published, progress: Progress) -> Audit:
+    """Each of its finished runs, also those of versions that have been replaced."""
+    if any(published):
+        raise TourneyError("A ladder has no hashes of its own. Name one of the runs in its folder.")
+    audit, runs = Audit(), 0
+    for run in filter(None, map(ladder.finished, places_in(ladder.path))):
+        found, runs = verify(run, None, None, progress, jobs=1), runs + 1
+        audit.games += found.games
+        for doubt in found.unconfirmed:
+            audit.doubt(f"In {run.path}: {doubt.message}")
+        if found.discrepancy:
+            audit.discrepancy = Discrepancy(f"In {run.path}: {str(found.discrepancy).rstrip('.')}")
+            return audit
+    audit.proved.append(
+        f"in {counted(runs, 'run')}, every game follows from the rules and from its run's seed"
+    )
+    audit.not_proved += [
+        "that no run was removed from the ladder",
+        f"{NOT_RERUN}: name one run, and add --rerun",
+    ]
     return audit
 
 

@@ -15,7 +15,7 @@ from tourney.workflows.tournament.ladder.results import Results
 
 Lane = Literal["first", "deeper", "slow"]
 SLOW = 0.25  # seconds for a game
-_FIRST_ROUNDS = 4
+_FIRST_ROUNDS = 6  # with fewer, an interval says next to nothing
 _SECONDS: dict[Lane, float] = {"first": 6, "deeper": 30, "slow": 30}  # that a run should take
 _FULL_FIELD = 30  # opponents: with more, a version plays as many games, but fewer against each
 
