@@ -163,8 +163,9 @@ def fairness(folder: Folder) -> None:
                 for row in rows
             )
         print(
-            f"{bots} {'unequal' if spread else 'equal'} bots: a false verdict in {wrong / trials:.1%}"
-            f" of {trials} ladders; {covered / trials / bots:.1%} of intervals hold the true score"
+            f"{bots} {'unequal' if spread else 'equal'} bots: a false verdict in"
+            f" {wrong / trials:.1%} of {trials} ladders;"
+            f" {covered / trials / bots:.1%} of intervals hold the true score"
         )
 
 

@@ -42,23 +42,15 @@ AREAS = {  # what to break, and the tests that should notice
         ["test_dispute.py", "test_rerun.py", "test_verify.py", "test_season.py"],
     ),
     "intake": (
-        [
-            "entrants/intake/*.py",
-            "entrants/senders.py",
-            "entrants/ledger.py",
-            "workflows/submit.py",
-        ],
-        ["test_downloads.py", "test_senders.py", "test_submit.py"],
+        ["course/*.py", "course/sites/*.py", "workflows/organiser/submit.py"],
+        ["test_downloads.py", "test_senders.py", "test_submit.py", "test_uploads.py"],
     ),
     "seasons": (
-        [
-            "workflows/deriving.py",
-            "workflows/entering.py",
-            "workflows/copying.py",
-            "runs/lineage.py",
-        ],
+        ["workflows/tournament/season.py", "workflows/tournament/reuse.py", "runs/lineage.py"],
         ["test_season.py"],
     ),
+    "ladder": (["ratings/ladder.py", "runs/ladder.py"], ["test_ladder.py"]),
+    "privacy": (["server/views.py", "server/links.py"], ["test_serve.py"]),
 }
 PATIENCE = 300  # seconds, after which a mutant is taken to have hung the tests
 SWAPS = {

@@ -9,7 +9,7 @@ import subprocess
 import zipfile
 from datetime import datetime, timedelta
 from io import BytesIO
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 from urllib.request import urlopen
 
 import pytest
