@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from tourney.entrants.entrant import Entrant
 
 # A flag takes one word, so in `--against greedy miser` the second arrives as an argument.
-MoreOpponents = Annotated[list[str] | None, Argument(metavar="", hidden=True)]
+MoreOpponents = Annotated[
+    list[str] | None,
+    Argument(metavar="[BOT]...", help="More opponents, after the first for --against."),
+]
 
 
 def opponents_named(against: list[str] | None, more: list[str] | None) -> "list[Entrant]":

@@ -14,7 +14,7 @@ def show_tuning(result: Tuning) -> None:
     if result.verdict == "undecided" and not (result.repeats or result.interrupted):
         print_result("To find a smaller gain, give more --games.", "dim")
     print_result()
-    if result.verdict == "worse":
+    if result.difference is not None and result.difference < 0:
         print_result("Keep the defaults, or search nearer to them. These were the params:")
     else:
         print_result(f"To use them, put these lines at the end of {SETTINGS}:")
