@@ -3,7 +3,6 @@
 An `sh` block needs something that its page does not make, so it runs only where a test gives that.
 """
 
-import csv
 import os
 import re
 import runpy
@@ -12,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import importers
 import pytest
 from downloads import zipped
 from helpers import ROOT, bot_source
@@ -75,8 +75,9 @@ def course(here):
     week_2 = {"itoed_107_9003_bot.py": bot(5), "licy_103_9004_bot.py": bot(3)}
     here.write("week-1.zip", zipped(week_1))
     here.write("week-2.zip", zipped(week_2))
+    header = "Student,ID,Section,Bot contest (555)\n    Points Possible,,,20"
     rows = ['"Kim, Min",105,A', '"Roe, Bo",101,A', '"Li, Cy",103,B', '"Ito, Ed",107,B']
-    here.write("gradebook.csv", "\n".join(["Student,ID,Section", *rows]))
+    here.write("gradebook.csv", "\n".join([header, *rows]))
     return here
 
 
@@ -84,9 +85,8 @@ def course(here):
 def test_a_contest_goes_from_a_download_to_grades_and_pages(course):
     printed = follow(ROOT / "docs/running-a-contest.md", course, ("sh", "toml"))
     assert "2 accepted, 1 missing, 1 refused." in printed
-    with (course / "graded.csv").open(encoding="utf-8") as sheet:
-        statuses = [row["status"] for row in csv.DictReader(sheet)]
-    assert statuses == ["rated", "rated", "refused", "sent nothing"]
+    _, points = importers.canvas(course / "upload.csv")
+    assert [id for id, cell in points.items() if cell is not None] == ["105", "101"]
     assert (course / "feedback/licy.html").exists()
 
 
