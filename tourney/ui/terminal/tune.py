@@ -17,7 +17,7 @@ def show_tuning(result: Tuning) -> None:
     if result.difference is not None and result.difference < 0:
         print_result("Keep the defaults, or search nearer to them. These were the params:")
     else:
-        print_result(f"To use them, put these lines at the end of {SETTINGS}:")
+        print_result(f"To use them, end {SETTINGS} with these lines, in place of any for this bot:")
     print_result()
     for line in result.toml.split("\n"):
         print_result(line, "green")

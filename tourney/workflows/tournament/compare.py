@@ -72,7 +72,7 @@ class Results:
 
     def duels(self, first: str, second: str) -> list[float]:
         """For each round, how one bot did beside another, from 0 to 1. A half is level."""
-        pairs = zip(self.scores[first], self.scores[second], strict=True)
+        pairs = zip(self.scores[first], self.scores[second], strict=False)  # Ctrl-C may cut one
         return [(1 + one - other) / 2 for one, other in pairs]
 
 

@@ -27,7 +27,7 @@ from tourney.workflows.tournament.field import house_bots
 from tourney.workflows.tournament.preparing import random_seed
 
 GAMES = 20_000
-_MOST_GAMES = 100_000_000
+_MOST_GAMES = 10_000_000
 _MOST_RANGES = 50
 FOR_THE_SEARCH = 0.75  # of the games. The rest check what it found
 
@@ -60,7 +60,7 @@ def tune(
         config.contest.game,
         config.contest.players,
         seed,
-        tuple(o.name for o in opponents),
+        tuple(each.name for each in opponents),
     )
     with open_pool(host, config.machine) as pool, bars(games, "Tuning", "games") as progress:
         trials = _Trials(pool, config, bot, opponents, result, progress)
@@ -74,7 +74,7 @@ def tune(
             trials.check(search.best(), games - result.search_games)
         except KeyboardInterrupt:
             result.interrupted = True
-    result.params = {key: bot.params[key] for key in own} | search.best()
+    result.params = bot.params | search.best()
     return result
 
 
