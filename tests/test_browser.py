@@ -86,7 +86,10 @@ def test_keys_and_buttons_step_through_the_story(visit, replay):
     for label, step in [("The start", 1), ("Next turn", turns[0]), ("Previous step", turns[0] - 1)]:
         page.get_by_label(label).click()
         assert step_of(page) == step
-    assert tourney.new_game("trash-pandas").rule_text("P1") in page.inner_text("#details")
+    assert "Set-up. Seat 0 takes the top 3 cards" in page.inner_text("#details")
+    assert "Shuffle with the stream deck." not in page.inner_text("#details")
+    page.get_by_text("The formula").click()
+    assert "Shuffle with the stream deck." in page.inner_text("#details")
     page.get_by_label("Play or pause").click()
     page.locator("#story li").nth(turns[0] + 1).wait_for()  # three steps on, by itself
 

@@ -57,7 +57,7 @@ def replay(
     opened, record = o.game_at(log, id)
     o.check_seat(seat, len(record.seats))
     names = publishing.aliases_at(aliases, opened, record.seats)
-    evidence = names.evidence(opened.evidence(record))
+    evidence = names.evidence(opened.evidence(record), record)
     narrator = Narrator(story_of(names.record(record)), evidence, opened.limits, seat)
     if step is not None:
         check_range("In this game, --step", step, 0, len(narrator.story.frames))

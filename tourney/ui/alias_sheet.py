@@ -51,7 +51,7 @@ def aliases_in(path: Path, bots: Collection[str]) -> tuple[dict[str, str], list[
         new = ({"bot": as_text(bot), "alias": aliases[bot]} for bot in added)
         rows = sheet.rows + [[row.get(label, "") for label in sheet.labels] for row in new]
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, csv_bytes(rows, sheet.delimiter))
+        write_whole(path, csv_bytes(rows, sheet.delimiter, sheet.states_delimiter))
     return aliases, added
 
 

@@ -6,21 +6,23 @@ A bot's name is renamed in the fields that hold one. Only text that people wrote
 import copy
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 from msgspec.structs import replace
 
 from tourney.course.ledger import Account, Ledger, Receipt
 from tourney.course.senders import Member
+from tourney.errors import TourneyError
 from tourney.ratings.standings import Standing, Standings
 from tourney.ratings.tally import Series, Tally
 from tourney.runs.evidence import Evidence, SeatEvidence
 from tourney.runs.log import Log
-from tourney.runs.manifest import LEDGER_FILE, LeftOut, Manifest, Parent
+from tourney.runs.manifest import LEDGER_FILE, EntrantInfo, LeftOut, Manifest, Parent
 from tourney.runs.record import Record
-from tourney.settings.workspace import LEDGER
+from tourney.settings.workspace import LEDGER, PEOPLE
 from tourney.ui.alias_sheet import aliases_in
 from tourney.ui.name_search import COMMON_WORDS, key_for, replace_names
 from tourney.workflows.organiser.grades import senders_of
@@ -43,7 +45,6 @@ class Aliases:
                 owners[key_for(spelling)].add(bot)
         self._owners = {key: _only(bots & aliases.keys()) for key, bots in owners.items()}
         self._owners |= {key_for(bot): bot for bot in aliases}
-        self._known = self._replacements()
 
     def __bool__(self) -> bool:
         return bool(self._aliases)
@@ -52,12 +53,7 @@ class Aliases:
         """The same, but that bot and its people keep their names."""
         kept = copy.copy(self)
         kept._aliases = {**self._aliases, bot: bot} if self else {}
-        kept._known = kept._replacements()
         return kept
-
-    def _replacements(self) -> dict[str, str]:
-        aliases = {key: self._aliases.get(bot, _SOMEONE) for key, bot in self._owners.items()}
-        return {key: "" if alias == self._owners[key] else alias for key, alias in aliases.items()}
 
     def name(self, bot: str) -> str:
         return self._aliases.get(bot, bot)
@@ -69,31 +65,47 @@ class Aliases:
         """Left in the order of the real names, the aliases would give those away."""
         return tuple(sorted(self.names(bots)))
 
-    def text(self, text: str) -> str:
-        """What a person wrote."""
-        return replace_names(text, self._known, lambda word: False) if self else text
+    def reason(self, reason: str) -> str:
+        """What the organiser wrote of a disqualification."""
+        return reason if reason == _NO_REASON else self._searched(reason, None, lambda word: False)
 
-    def output(self, text: str) -> str:
-        """What a bot printed."""
-        return replace_names(text, self._known, _is_small_number) if self else text
+    def output(self, text: str, bot: str) -> str:
+        """What that bot printed."""
+        return self._searched(text, bot, _is_small_number)
 
-    def message(self, text: str) -> str:
-        """A message of tourney's, which may quote a file's name or an error."""
-        return replace_names(text, self._known, _is_tourneys_word) if self else text
+    def message(self, text: str, bot: str) -> str:
+        """What tourney said of that bot, which may quote a file's name or an error."""
+        return self._searched(text, bot, _is_tourneys_word)
+
+    def _searched(
+        self, text: str, writer: str | None, spare: Callable[[re.Match[str]], bool]
+    ) -> str:
+        """In a bot's text others get no alias, or it could print their names to learn them."""
+
+        def put_for(key: str) -> str | None:
+            if (bot := self._owners.get(key)) is None:
+                return None
+            alias = self._aliases.get(bot, _SOMEONE)
+            return "" if alias == bot else alias if writer in (None, bot) else _SOMEONE
+
+        return replace_names(text, put_for, spare) if self else text
 
     def record(self, record: Record) -> Record:
         return replace(record, seats=self.names(record.seats))
 
-    def evidence(self, evidence: Evidence | None) -> Evidence | None:
-        return evidence and replace(evidence, seats=list(map(self._seat, evidence.seats)))
+    def evidence(self, evidence: Evidence | None, record: Record) -> Evidence | None:
+        """`record` has the real names."""
+        if not self or evidence is None:
+            return evidence
+        return replace(evidence, seats=list(map(self._seat, evidence.seats, record.seats)))
 
-    def _seat(self, seat: SeatEvidence) -> SeatEvidence:
+    def _seat(self, seat: SeatEvidence, bot: str) -> SeatEvidence:
         return replace(
             seat,
-            output=[(decision, self.output(text)) for decision, text in seat.output],
-            reason=self.message(seat.reason),
-            traceback=self.message(seat.traceback),
-            reproduce="" if self else seat.reproduce,  # it works only with the real name
+            output=[(decision, self.output(text, bot)) for decision, text in seat.output],
+            reason=self.message(seat.reason, bot),
+            traceback=self.message(seat.traceback, bot),
+            reproduce="",  # it works only with the real name
         )
 
     def table(self, table: Standings) -> Standings:
@@ -127,7 +139,7 @@ class Aliases:
 
     def _left_out(self, entries: Iterable[LeftOut]) -> tuple[LeftOut, ...]:
         return tuple(
-            replace(entry, bot=self.name(entry.bot), reason=self.message(entry.reason))
+            replace(entry, bot=self.name(entry.bot), reason=self.message(entry.reason, entry.bot))
             for entry in sorted(entries, key=lambda entry: self.name(entry.bot))
         )
 
@@ -137,17 +149,13 @@ class Aliases:
             for entry in sorted(entries, key=lambda entry: self.name(entry.bot))
         )
 
-    def reason(self, reason: str) -> str:
-        """The organiser's reason for a disqualification."""
-        return reason if reason == _NO_REASON else self.text(reason)
-
     def accounts(self, accounts: list[Account]) -> list[Account]:
         """With only what a sheet of results shows: whether there is a bot, or why not."""
         if not self:
             return accounts
 
         def shown(receipt: Receipt) -> Receipt:
-            name, reason = self.name(receipt.account), self.message(receipt.reason)
+            name, reason = self.name(receipt.account), self.message(receipt.reason, receipt.account)
             return Receipt("", name, receipt.status, reason, account=name, late=receipt.late)
 
         return [Account(shown(one.latest), one.filed and shown(one.filed)) for one in accounts]
@@ -163,24 +171,24 @@ class Aliases:
     def manifest(self, manifest: Manifest) -> Manifest:
         if not self:
             return manifest
-        entrants = (
-            replace(
-                one, name=self.name(one.name), origin="", entry="", params=self._params(one.params)
-            )
-            for one in manifest.entrants
-        )
+        entrants = map(self._entrant, manifest.entrants)
         return replace(
             manifest,
             settings=replace(manifest.settings, against=self.names(manifest.settings.against)),
             entrants=tuple(sorted(entrants, key=lambda entrant: entrant.name)),
             left_out=self._left_out(manifest.left_out),
             disqualified=self._disqualified(manifest.disqualified),
-            beacon_source=manifest.beacon_source and self.output(manifest.beacon_source),
+            beacon_source=manifest.beacon_source and self.output(manifest.beacon_source, ""),
             parent=manifest.parent and self._parent(manifest.parent),
         )
 
-    def _params(self, params: Mapping[str, object]) -> dict[str, str]:
-        return {self.message(name): self.output(str(value)) for name, value in params.items()}
+    def _entrant(self, entrant: EntrantInfo) -> EntrantInfo:
+        bot = entrant.name
+        params = {
+            self.message(name, bot): self.output(str(value), bot)
+            for name, value in entrant.params.items()
+        }
+        return replace(entrant, name=self.name(bot), origin="", entry="", params=params)
 
     def _parent(self, parent: Parent) -> Parent:
         settings = dict(parent.settings)
@@ -229,6 +237,18 @@ def people_in(ledger: Ledger) -> Iterator[tuple[Member, str]]:
                     yield person, account.bot or account.name
 
 
+def _on_roster() -> list[Member]:
+    """Those of the roster that `submit` was last given, who may have sent nothing."""
+    try:
+        return (
+            msgspec.json.decode(PEOPLE.read_bytes(), type=list[Member]) if PEOPLE.exists() else []
+        )
+    except msgspec.DecodeError:
+        raise TourneyError(
+            f"{PEOPLE} is damaged. To have it written again, run `tourney submit` with --roster."
+        ) from None
+
+
 def aliases_for(path: Path, log: Log, bots: Iterable[str]) -> tuple[Aliases, list[str]]:
     """The aliases in that sheet, and the bots that had none and were added to it.
 
@@ -240,5 +260,6 @@ def aliases_for(path: Path, log: Log, bots: Iterable[str]) -> tuple[Aliases, lis
         names.update(manifest.parent.removed if manifest.parent else ())
     ledgers = (Ledger(file) for file in (log.path / LEDGER_FILE, LEDGER) if file.is_file())
     people = [pair for ledger in ledgers for pair in people_in(ledger)]
+    people += [(person, "") for person in _on_roster()]
     aliases, added = aliases_in(path, names)
     return Aliases(aliases, people), added

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han and Hangul: each sign is a word
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
@@ -29,14 +29,9 @@ def _plain(word: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word.casefold())))
 
 
-def words_of(name: str) -> list[str]:
-    """Without capitals and accents."""
-    return list(map(_plain, _WORD.findall(name)))
-
-
 def key_for(name: str) -> str:
-    """The same for "Ada King", ada_king and AdaKing."""
-    return "".join(words_of(name))
+    """The same for "Ada King", ada_king and AdaKing, and with or without accents."""
+    return "".join(map(_plain, _WORD.findall(name)))
 
 
 def _keys(words: Sequence[str]) -> Iterator[str]:
@@ -48,9 +43,12 @@ def _keys(words: Sequence[str]) -> Iterator[str]:
 
 
 def replace_names(
-    text: str, known: Mapping[str, str], spare: Callable[[re.Match[str]], bool]
+    text: str, put_for: Callable[[str], str | None], spare: Callable[[re.Match[str]], bool]
 ) -> str:
-    """`known` says what to put for each key, with "" to leave it. `spare` may keep a lone word."""
+    """`put_for` gives what replaces a key: None if it is no name, and "" if the name may stay.
+
+    `spare` says whether a lone word stays although it is a name.
+    """
     found = list(_WORD.finditer(text))
     words = [_plain(word[0]) for word in found]
 
@@ -61,7 +59,9 @@ def replace_names(
         """Where it ends, and what to put for it."""
         end, best = first + 1, (first + 1, "")
         while True:
-            put = next((known[key] for key in _keys(words[first:end]) if key in known), None)
+            put = next(
+                (one for one in map(put_for, _keys(words[first:end])) if one is not None), None
+            )
             if put is not None and (end > first + 1 or not spare(found[first])):
                 best = end, put
             if end == len(words) or end - first == _MOST_WORDS or not is_joined(end):

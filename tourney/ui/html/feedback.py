@@ -16,6 +16,7 @@ from tourney.ui.html.leaderboard import Scale, scale_for
 from tourney.ui.html.pages import render
 from tourney.ui.html.replay import looks, replay_data, step_on_page
 from tourney.ui.terminal.standings import headline
+from tourney.workflows.author.review import Review
 from tourney.workflows.organiser.feedback import Feedback, OwnGame
 
 MAX_BYTES = 2_000_000
@@ -25,6 +26,7 @@ _MAX_STEPS = 2000  # in its replays, which take most of a page's time; examples 
 class Report(NamedTuple):
     """What the macros of `templates/report.html` show."""
 
+    bot: str
     feedback: Feedback
     line: Line | None
     """None if it played no games."""
@@ -36,6 +38,12 @@ class Report(NamedTuple):
     aliases: Aliases
     games: list[dict[str, Any]]
     looks: dict[str, str]
+
+    @property
+    def review(self) -> Review | None:
+        """Its judge may have played too, under an alias."""
+        review = self.feedback.review
+        return review and msgspec.structs.replace(review, judge=self.aliases.name(review.judge))
 
     def link_to(self, game: OwnGame) -> str:
         """The address of its mistake or its fault, or "" if that game is not on the page."""
@@ -54,6 +62,7 @@ def report_for(
     line = lines.get(bot)
     payoffs = [met.payoff for met in line.row.head_to_head.values()] if line else []
     return Report(
+        bot,
         feedback,
         line,
         lines,
@@ -94,7 +103,7 @@ def private_narrator(game: OwnGame, limits: Limits | None, aliases: Aliases) -> 
     evidence = Evidence(record.id, [SeatEvidence() for _ in record.seats])
     # The command that repeats a fault needs the run's folder, which only the organiser has.
     evidence.seats[seat] = msgspec.structs.replace(own, reproduce="")
-    return Narrator(story_of(aliases.record(record)), aliases.evidence(evidence), limits, seat)
+    return Narrator(story_of(aliases.record(record)), evidence, limits, seat)
 
 
 def _replays(

@@ -5,6 +5,7 @@ const games = JSON.parse(byId("games").textContent);
 const player = byId("player");
 const STEP_TIME = 900; // milliseconds, at the usual speed
 const isWholePage = Boolean(player.querySelector("h1"));
+const hasSecretAddress = Boolean(document.currentScript.nonce); // as on a live contest's site
 let game, view, index, timer;
 let covered = [];
 let scale = 1;
@@ -137,22 +138,25 @@ function drawGraph() {
   svg.setAttribute("viewBox", `1 0 ${game.length - 1 || 1} 1`);
   const lines = game.names.map((_, seat) => {
     const path = document.createElementNS(svg.namespaceURI, "path");
-    const y = (scores) => (high - scores[seat]) / (high - low);
+    const y = (scores) => (high - scores[seat]) / (high - low || 1);
     const points = view.scores.map(([step, scores], at) => (at ? `H${step}V${y(scores)}` : `M1 ${y(scores)}`));
     path.setAttribute("class", `seat-${seat}`);
-    path.setAttribute("d", `${points.join("")}H${game.length}`);
+    path.setAttribute("d", points.length ? `${points.join("")}H${game.length}` : "");
     return path;
   });
-  svg.replaceChildren(...(byId("graph").hidden ? [] : lines));
+  svg.replaceChildren(...lines);
 }
 
-/** A file's own address is of no use on another machine, so this says how to find the step in it. */
+/** A file's address is of no use on another machine, so this says how to find the step. */
 function pointer() {
-  if (location.protocol !== "file:") return byId("link").href;
-  const file = decodeURIComponent(location.pathname.split("/").pop());
-  const step = view.steps[index];
+  const isFile = location.protocol === "file:";
+  if (!isFile && !hasSecretAddress) return byId("link").href;
   const happens = wordsAt(index).sentence.map(([text]) => text).join("");
-  return `${game.title}, step ${step}: "${happens}" To see it, open ${file} and add ${address()} to its address.`;
+  const whose = view.seat === null ? "" : `, as ${game.names[view.seat]} saw it`;
+  const where = `${game.title}${whose}, step ${view.steps[index]}: "${happens}"`;
+  if (!isFile) return where;
+  const file = decodeURIComponent(location.pathname.split("/").pop());
+  return `${where} To see it, open ${file} and add ${address()} to its address.`;
 }
 
 function address() {
