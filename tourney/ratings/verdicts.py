@@ -92,7 +92,7 @@ class Verdicts:
         rounds = min(score.full_rounds for score in lead.scores)
         # As an interval's doubt for rounds of two games, and half of it for rounds of many.
         least = sum(score.doubt / 2 + 2 / score.opponents**2 for score in lead.scores)
-        doubt = max(least, (self._slump / rounds) ** 2, *(score.jackpot for score in lead.scores))
+        doubt = max(least, (self._slump / rounds) ** 2, sum(score.jackpot for score in lead.scores))
         repeated = sum(score.repeated for score in lead.scores)
         variance = lead.variance / growth + doubt / growth**2 + repeated
         return student_margin(variance, rounds * growth, self.z)
