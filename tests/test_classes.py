@@ -50,9 +50,9 @@ def test_a_group_owns_its_bot_whichever_member_sends_it(here, intake, sheet, lat
     flags = {"roster": sheet(TEAMS)} if later_roster else {}
     for number, name in enumerate(["teamrocket_124", "voval_123"], 3):
         intake({f"{name}_{number}_bot.py": bot(number)}, replace=True, **flags)
-        assert filed(here) == {"Team-Rocket": bot(number), "team_1": bot(2)}
+        assert filed(here) == {"teamrocket": bot(number), "team_1": bot(2)}
     for text in (TEAMS, NO_GROUPS):
-        assert on_rows(sheet(text)) == ["Team-Rocket", "Team-Rocket", "team_1"]
+        assert on_rows(sheet(text)) == ["teamrocket", "teamrocket", "team_1"]
 
 
 def test_of_two_members_entries_the_newest_counts_and_the_other_is_mentioned(here, intake, sheet):
@@ -71,16 +71,30 @@ def test_where_no_members_entry_is_known_to_be_newest_it_asks(here, intake, shee
     assert len(read_accounts()) == 1
 
 
-def test_a_team_that_was_given_two_bots_gets_one_by_either_remedy(here, intake, sheet):
+@pytest.mark.parametrize("by_roster", [True, False])
+def test_a_team_that_was_given_two_bots_gets_one_by_either_remedy(here, intake, sheet, by_roster):
     intake({"teamrocket_123_1_bot.py": bot(1)})
     week = {"teamrocket_124_2_bot.py": bot(2)}
     assert "a --roster that has a column Group" in intake(week, replace=True)[0].reason
     assert on_rows(sheet(TEAMS)) == ["teamrocket-124", "teamrocket-124", None]
-    (line,) = intake(week, only="124", name="teamrocket", replace=True)
-    assert "first delete bots/teamrocket-124.py" in line.reason
+    by_name = {"only": "124", "name": "teamrocket"}
+    assert "first delete bots/teamrocket-124.py" in intake(week, replace=True, **by_name)[0].reason
     assert len(read_accounts()) == 2
-    intake(week, replace=True, roster=sheet(TEAMS))
+    if not by_roster:
+        (here / "bots/teamrocket-124.py").unlink()
+    intake(week, replace=True, **{"roster": sheet(TEAMS)} if by_roster else by_name)
     assert (filed(here), len(read_accounts())) == ({"teamrocket": bot(2)}, 1)
+
+
+def test_a_dry_run_says_who_is_missing_and_writes_nothing(here, intake, sheet):
+    intake({"voval_123_1_bot.py": bot(1)}, roster=sheet(TEAMS), dry_run=True)
+    assert (intake.last.attendance.missing, (here / "bots").exists()) == (["Ng, Di"], False)
+
+
+def test_the_same_bot_sent_again_is_newer_than_what_came_between(here, intake):
+    for week, source in ((1, bot(1)), (3, bot(1)), (2, bot(2))):
+        intake(WEEKS["canvas"](week, source), replace=True)
+    assert filed(here) == {"roebo": bot(1)}
 
 
 def test_naming_the_teams_bot_settles_it_for_later_weeks_too(here, intake):
@@ -95,20 +109,20 @@ def test_a_member_who_changes_teams_leaves_the_bot_behind(here, intake, sheet):
     intake({"teamrocket_124_1_bot.py": bot(1), "team_1_125_2_bot.py": bot(2)}, roster=sheet(TEAMS))
     moved = TEAMS.replace("124,Team Rocket", "124,team_1")
     intake({"team_1_124_3_bot.py": bot(3)}, replace=True, roster=sheet(moved))
-    assert filed(here) == {"Team-Rocket": bot(1), "team_1": bot(3)}
+    assert filed(here) == {"teamrocket": bot(1), "team_1": bot(3)}
     for text in (moved, NO_GROUPS):
-        assert on_rows(sheet(text)) == ["Team-Rocket", "team_1", "team_1"]
+        assert on_rows(sheet(text)) == ["teamrocket", "team_1", "team_1"]
     alone = TEAMS.replace("124,Team Rocket", "124,")
     intake({"wuwen_124_4_bot.py": bot(4)}, replace=True, roster=sheet(alone))
-    assert filed(here) == {"Team-Rocket": bot(1), "team_1": bot(3), "wuwen": bot(4)}
-    assert on_rows(sheet(NO_GROUPS)) == ["Team-Rocket", "wuwen", "team_1"]
+    assert filed(here) == {"teamrocket": bot(1), "team_1": bot(3), "wuwen": bot(4)}
+    assert on_rows(sheet(NO_GROUPS)) == ["teamrocket", "wuwen", "team_1"]
 
 
 def test_a_group_that_is_renamed_keeps_its_bot(here, intake, sheet):
     intake({"teamrocket_124_1_bot.py": bot(1)}, roster=sheet(TEAMS))
     renamed = sheet(TEAMS.replace("Team Rocket", "Jets"))
     intake({"jets_123_2_bot.py": bot(2)}, replace=True, roster=renamed)
-    assert (filed(here), on_rows(renamed)[:2]) == ({"Team-Rocket": bot(2)}, ["Team-Rocket"] * 2)
+    assert (filed(here), on_rows(renamed)[:2]) == ({"teamrocket": bot(2)}, ["teamrocket"] * 2)
 
 
 WEEKS = {
@@ -168,7 +182,7 @@ def test_a_copy_of_an_earlier_version_and_whoever_sent_nothing_new(full_intake, 
         ({attempt("s_1", 1, "HW"): 1, attempt("s_2", 1, "HW"): 2}, "Username\ns_1\ns_2",
             ["s_1", "s_2"]),
         ({"team_101_125_9_bot.py": 1}, "Name,ID,Group\nAl,101,\nDi,125,Team_101",
-            [None, "Team_101"]),
+            [None, "team_101"]),
         ({"al_7_101_9_bot.py": 1}, "Name,ID\nAl,7\nDi,101", ["al", None]),
         ({"r2d2101_question_5_9_bot.py": 1}, "Name,ID\nR2D2,101\nDi,1", ["r2d2", None]),
         ({moodle("Group 1-Val Vo", 3): 1, moodle("A-Team-Ann-Marie Abe", 5): 2},

@@ -207,4 +207,4 @@ def test_a_benchmark_that_everybody_beats_is_said_to_tell_nothing(week, grade):
     week.write("broken.py", bot_source(body="def __init__(self): 1 / 0"))
     week.run("--against", "broken.py", out="logs/easy")
     assert "cannot tell them apart" in grade(BRIGHTSPACE, run="logs/easy").notes[0]
-    assert grade(BRIGHTSPACE).notes == []
+    assert [note[:20] for note in grade(BRIGHTSPACE).notes] == ["Luck plays a large p"]

@@ -47,7 +47,8 @@ def _find_owners(owners: Owners, drafts: Sequence[Draft]) -> None:
         owner = found[draft.receipt.sender]
         if owner and (owner.site == GROUP or len(rivals[owner]) == 1):
             draft.receipt.owner = owner
-            if owner.site == GROUP and not draft.is_in_place:
+            is_named_so = plain(draft.bot_name) == plain(owner.name)
+            if owner.site == GROUP and not (is_named_so or draft.is_in_place):
                 draft.bot_name = fitted(owner.name)
 
 

@@ -25,6 +25,7 @@ _COLUMNS = {
 }
 _NO_PERSON = re.compile(r"points possible|(class |grand )?(totals?|average|mean|median|sum)\W*")
 _NO_GROUP = {"", "none", "na", "nogroup", "nogroups", "noteam", "defaultgroup", "standardgruppe"}
+STATUS = ("status", "statut", "estado", "stato")  # a heading of Moodle's worksheet
 _PARTICIPANT = re.compile(r"([^\W\d_]\D{2,}?)\s*(\d+)")  # as in Teilnehmer/in11
 
 
@@ -144,10 +145,8 @@ def _kinds_of(sheet: Sheet) -> list[str | None]:
         return kinds
     kinds[0] = "participant"
     names = sheet.column(1)  # unless marking is blind, when this is the status
-    are_names = 2 * len(set(names)) > len(names) and not any(
-        map(re.compile(r"[\d@]").search, names)
-    )
-    if are_names and not kinds[1] and sheet.labels[1] != "status":
+    is_status = sheet.labels[1] in STATUS or (len(names) > 2 and len(set(names)) == 1)
+    if not (kinds[1] or is_status):
         kinds[1] = "name"
     for index, kind in enumerate(kinds):
         if not kind and (cells := sheet.column(index)) and all(map(_is_address, cells)):

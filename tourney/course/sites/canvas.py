@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from tourney.course.archives import Listing, is_archive
 from tourney.course.entries import uses
-from tourney.course.roster import Roster
+from tourney.course.roster import Roster, plain
 from tourney.course.senders import Sender
 from tourney.course.sites.gradebook import Assignment, Gradebook, number_in
 from tourney.course.sites.uploads import Entry, Upload, by_sender, entry_of
@@ -104,8 +104,8 @@ class CanvasGradebook(Gradebook):
 
     def fits(self) -> bool:
         labels = self.sheet.labels
-        starts_right = labels[0] in self._WHO[:2] and "id" in labels
-        return starts_right and (self.roster.is_canvas or bool(self.assignments()))
+        has_its_columns = "id" in labels and ("student" in labels or "lastname" in labels)
+        return has_its_columns and (self.roster.is_canvas or bool(self.assignments()))
 
     def assignments(self) -> list[Assignment]:
         possible = self._points_possible()
@@ -129,5 +129,5 @@ class CanvasGradebook(Gradebook):
         return rows
 
     def _points_possible(self) -> list[str]:
-        rows = (row for row in self.sheet.body if row[0].strip().casefold() == "points possible")
+        rows = (row for row in self.sheet.body if "pointspossible" in map(plain, row))
         return next(rows, [""] * len(self.sheet.labels))

@@ -83,7 +83,7 @@ class Gradebook:
     def rows(self, assignment: Assignment, cells: Mapping[int, str]) -> list[list[str]]:
         columns, body = self.who_columns(), self.sheet.body
         return [
-            [*(self.sheet.headings[n] for n in columns), assignment.heading],
+            [*(self.sheet.headings[n].strip() for n in columns), assignment.heading.strip()],
             *([*(body[row][n] for n in columns), cells.get(row, "")] for row in self.roster.people),
         ]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 from tourney.course.archives import Listing
-from tourney.course.roster import Roster, maximum_column, modified_column, plain
+from tourney.course.roster import STATUS, Roster, maximum_column, modified_column, plain
 from tourney.course.senders import ANONYMOUS, Member, Sender
 from tourney.course.sites.gradebook import Assignment, Gradebook, number_in
 from tourney.course.sites.uploads import (
@@ -24,7 +24,6 @@ _NAME = re.compile(
 )
 # What stands for every name when marking is blind. For other languages, the worksheet tells.
 _NAMELESS = re.compile(r"partic?ipante?|partecipante|teilnehmer(in)?|deelnemer|участник|参[与加]者")
-_STATUS = ("status", "statut", "estado", "stato")
 _LATE = re.compile(r"\blate\b|zu spät|verspätet|en retard|después|tarde|in ritardo|te laat|atras")
 
 
@@ -111,13 +110,15 @@ class MoodleWorksheet(Gradebook):
         return any(
             _LATE.search(cell)
             for label, cell in zip(labels, cells, strict=False)
-            if label in _STATUS
+            if label in STATUS
         )
 
     def rows(self, assignment: Assignment, cells: Mapping[int, str]) -> list[list[str]]:
         header, *rows = super().rows(assignment, cells)
         body, modified = self.sheet.body, modified_column(self.sheet)
-        header.append(self.sheet.headings[modified] if modified else "Last modified (grade)")
+        header.append(
+            self.sheet.headings[modified].strip() if modified else "Last modified (grade)"
+        )
         for number, row in zip(self.roster.people, rows, strict=True):
             row.append(body[number][modified] if modified else "-")
         return [header, *rows]

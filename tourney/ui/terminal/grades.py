@@ -22,11 +22,15 @@ def show_grades(report: Report) -> None:
         _show_spread(graded, report.maximum)
         print_result(
             f"Luck: a typical grade may be off by {report.luck:g} points, and the least sure by"
-            f" {max(map(luck_in, graded)):g} (95% intervals). More rounds make that smaller."
+            f" {max(map(luck_in, graded)):g} (95% intervals)."
         )
     _show_list(
         "No result, so an empty cell:",
-        [f"{m.name}: {m.status}. {m.reason}" for m in report.grades if m.points is None],
+        [
+            f"{mark.name}: {mark.status}{', and late' if mark.late else ''}. {mark.reason}"
+            for mark in report.grades
+            if mark.points is None
+        ],
     )
     _show_list(
         "Late, with no points taken off:",

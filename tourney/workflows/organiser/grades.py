@@ -23,11 +23,12 @@ class Grade(NamedTuple):
 
 def senders_of(log: Log) -> list[Account]:
     """By the run's own copy of the ledger, or else by the working folder's."""
-    if not isinstance(log, Run):
+    if not log.names:
         return []
     copy = log.path / LEDGER_FILE
     ledger = Ledger(copy if copy.is_file() else LEDGER)
-    hashes = {entrant.name: entrant.hash for entrant in log.manifest.entrants}
+    entrants = log.manifest.entrants if isinstance(log, Run) else ()
+    hashes = {entrant.name: entrant.hash for entrant in entrants}
 
     def as_it_played(account: Account) -> Account:
         """A run that was made from another may play an earlier version than the newest."""

@@ -22,6 +22,7 @@ from tourney.runs.log import Log, Run, open_log
 from tourney.text import command
 from tourney.workflows.organiser.grades import Grade, grades_of, on_roster, senders_of
 
+_MUCH_LUCK = 0.05  # of the maximum
 _REASONS = {
     "sent nothing": "No entry is theirs.",
     "not entered": "Their bot was filed, but is not in this run.",
@@ -122,14 +123,16 @@ def write_grades(log: Log, request: Request, bars: Bars) -> Report:
     points = {row: mark.points for row, mark in marks.items() if mark.points is not None}
     write_whole(out, book.file(assignment, points, out))
     margins = [luck_in(mark) for mark in marks.values() if mark.interval]
+    luck = round(median(margins), 2) if margins else None
+    notes = _notes(table, (luck or 0) / maximum) + _notes_on_sheet(book, assignment, maximum, marks)
     return Report(
         out=str(out),
         site=book.site,
         column=assignment.title,
         maximum=maximum,
         grades=list(marks.values()),
-        luck=round(median(margins), 2) if margins else None,
-        notes=_notes(table) + _notes_on_sheet(book, assignment, maximum, marks),
+        luck=luck,
+        notes=notes,
         advice=book.advice,
         attendance=attendance,
     )
@@ -206,7 +209,7 @@ def _mark(book: Gradebook, row: int, grade: Grade, scale: Scale) -> Mark:
     return mark
 
 
-def _notes(table: Standings) -> list[str]:
+def _notes(table: Standings, luck: float) -> list[str]:
     notes = []
     if table.payoff_bounds:
         least, most = table.payoff_bounds
@@ -220,6 +223,8 @@ def _notes(table: Standings) -> list[str]:
         notes += [remark.text for remark in unfit_benchmarks(table)]
     if table.repeats:
         notes.append("Every round was the same games, so more rounds would make no grade surer.")
+    elif luck > _MUCH_LUCK:
+        notes.append("Luck plays a large part. Four times the rounds would halve it.")
     return notes
 
 

@@ -294,9 +294,9 @@ def _finish_all(drafts: list[Draft], owners: Owners, dry_run: bool) -> None:
             if draft.is_recorded:
                 owners.ledger.add(receipt)
         else:
-            owners.ledger.refresh()
+            owners.ledger.refresh()  # it may have been edited while the entries were tried
             _finish(draft, owners, datetime.now(UTC))
-    owners.ledger.refresh()
+            owners.ledger.refresh()
 
 
 def _finish(draft: Draft, owners: Owners, time: datetime) -> None:
@@ -328,7 +328,8 @@ def _is_news(receipt: Receipt, earlier: Account | None) -> bool:
 
     if receipt.status == "accepted" or receipt.merged or not earlier:
         return True
-    return gist(earlier.latest) != gist(receipt)
+    attempts = {earlier.latest.attempt, receipt.attempt} - {None}  # release 1.1.0 kept none
+    return len(attempts) > 1 or gist(earlier.latest) != gist(receipt)
 
 
 def _absent(owners: Owners, receipts: list[Receipt]) -> list[Absent]:
