@@ -82,6 +82,9 @@ def test_a_kept_ledger_reads_only_what_is_new_and_notices_an_edit(here, roster, 
     ledger, path = Ledger(), here / "bots/submissions.jsonl"
     new = upload(di, bot(2))
     assert (ledger.refresh(), ledger.refresh()) == ([new], [])
+    (here / "bots/.filing").mkdir()
+    path.write_text(path.read_text() + '{"source": "half a li')
+    assert ledger.refresh() == []
     path.write_text(path.read_text().splitlines()[1])
     assert (ledger.refresh(), [account.name for account in ledger]) == (None, ["Ng-Di"])
     upload(di, bot(3))

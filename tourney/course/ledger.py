@@ -174,8 +174,13 @@ class Ledger:
             if stamp == self._stamp:
                 return []
             new = self._added_to(file) if stamp[:1] == self._stamp[:1] else None
-            if new is None:
-                self._read_all(file)
+            try:
+                if new is None:
+                    self._read_all(file)
+            except TourneyError:
+                if self._stamp and journal.is_changing():
+                    return []  # another process is in the middle of its line
+                raise
         self._stamp = stamp
         return new
 

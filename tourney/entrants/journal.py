@@ -45,9 +45,13 @@ def locked(waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
         yield
 
 
+def is_changing() -> bool:
+    return _FOLDER.exists()
+
+
 def recover() -> None:
     """Wait for a change that is under way, or clear up after one that was killed."""
-    if _FOLDER.exists():
+    if is_changing():
         with locked():
             pass
 
