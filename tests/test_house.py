@@ -3,6 +3,8 @@
 import pytest
 from helpers import GAMES
 
+import tourney
+
 
 def scores(run):
     assert not any(record["faults"] for record in run.records)
@@ -51,3 +53,10 @@ def test_search_with_no_worlds_is_greedy_and_with_some_is_not(here):
     plain = moves("search=greedy", out="a")
     assert moves("search", "--param", "search.worlds=0", out="b") == plain
     assert moves("search", "--param", "search.worlds=6", out="c") != plain
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_search_can_judge_a_sample_of_each_game(game):
+    position = tourney.new_game(game, deal="0" * 32)
+    view = position.view(position.actor)
+    assert tourney.house_bot("search", worlds=6).act(view) in view.legal

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from tourney.games.contract import Game
 
 T = TypeVar("T")
+_Options = tuple[tuple[str, Any], ...]
 
 
 class Ending(Protocol):
@@ -69,11 +70,13 @@ def half_points(rank: int, other_rank: int) -> int:
 
 
 def scoring_for(game: type[Game], players: int, options: Mapping[str, Any]) -> Scoring:
-    return _declared(game, players, tuple(options.items()))
+    """Options that are left out take their defaults. Raises TourneyError for a wrong one."""
+    return _declared(game, players, _settled(game, tuple(options.items())))
 
 
 def scoring_of(game: Game) -> Scoring:
-    return scoring_for(type(game), game.players, game.options)
+    # Not settled again: a sample may hold more options than its game offers.
+    return _declared(type(game), game.players, tuple(game.options.items()))
 
 
 def share_of(game: Game, seat: int) -> float:
@@ -82,10 +85,14 @@ def share_of(game: Game, seat: int) -> float:
 
 
 @lru_cache(maxsize=256)
-def _declared(game: type[Game], players: int, options: tuple[tuple[str, Any], ...]) -> Scoring:
-    settled = game.settle_options(dict(options))
-    sides = game.seats_by_side(players, settled) or [[seat] for seat in range(players)]
-    bounds = game.payoff_bounds(players, settled)
+def _settled(game: type[Game], options: _Options) -> _Options:
+    return tuple(game.settle_options(dict(options)).items())
+
+
+@lru_cache(maxsize=256)
+def _declared(game: type[Game], players: int, options: _Options) -> Scoring:
+    sides = game.seats_by_side(players, dict(options)) or [[seat] for seat in range(players)]
+    bounds = game.payoff_bounds(players, dict(options))
     return Scoring(
         tuple(sorted(tuple(sorted(side)) for side in sides)),
         (as_payoff(bounds[0]), as_payoff(bounds[1])) if bounds else None,

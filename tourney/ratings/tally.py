@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from tourney.errors import TourneyError
 from tourney.games.registry import is_built_in
-from tourney.games.scoring import Scoring
-from tourney.games.scoring import half_points as half_points
+from tourney.games.scoring import Scoring, half_points
 from tourney.ratings.repeats import Repeats
 from tourney.runs.evidence import Evidence
 from tourney.runs.record import Record

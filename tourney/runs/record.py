@@ -1,7 +1,7 @@
 """One game in the log."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
@@ -14,10 +14,6 @@ FaultKind = Literal["crash", "illegal", "timeout", "memory", "benched"]
 Number = Annotated[int, msgspec.Meta(ge=1, le=1 << 53)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 53)]
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
-if TYPE_CHECKING:
-    Score = Any
-else:
-    Score = int | float
 
 
 class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
@@ -40,7 +36,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     deal: str
     seats: tuple[Name, ...]
     moves: tuple[tuple[int, str], ...]
-    scores: tuple[Score, ...]
+    scores: tuple[int | float, ...]
     ranks: tuple[int, ...]
     faults: tuple[Fault, ...]
 
