@@ -124,7 +124,7 @@ def test_a_refused_version_says_why_and_leaves_the_last_good_one_playing(site, h
     here.write("my bot/helper.py", "")
     done = here("submit", "my bot", "--to", link, status=1)
     assert re.search(r"refused +my bot: It forfeited .*still plays", done.stdout)
-    assert "ZeroDivisionError" in done.stderr
+    assert "ZeroDivisionError" in done.stdout
     assert "1 / 0" in ask(link).text
     assert (site.folder / "bots/Ann-Abe.py").read_text() == ANN
     assert site.games() == {"otter": 24, "lynx": 24}

@@ -91,7 +91,6 @@ def submit(
 
     from tourney.course.roster import Roster
     from tourney.settings import configure
-    from tourney.text import safe_lines
     from tourney.ui.terminal.console import print_json, print_status
     from tourney.ui.terminal.progress import progress_bar
     from tourney.ui.terminal.roster import roster_at, warn_of_doubts
@@ -116,8 +115,7 @@ def submit(
     else:
         show_intake(intake, dry_run)
         if to and intake.entries[0].details:
-            for line in safe_lines(intake.entries[0].details):
-                print_status(line, "dim")
+            print_status("Your own page has the whole of the error.", "dim")
     if intake.attendance:
         warn_of_doubts(intake.attendance)
     raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))

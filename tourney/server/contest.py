@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import filelock
+from msgspec.structs import replace
 
 from tourney.arena.pool import Pool, usable_cores
 from tourney.course.ledger import Account, Receipt
@@ -73,6 +74,9 @@ class LiveContest:
     def __init__(self, host: Host, config: Config, terms: Terms, organiser: Organiser) -> None:
         self.config, self.terms, self._organiser = config, terms, organiser
         self.warn = organiser.warn
+        # To a check, `rounds` would be the number of trial games.
+        given = {name: value for name, value in config.given.items() if name != "rounds"}
+        self._for_trials = replace(config, given=given)
         self.links = Links(terms.address, terms.roster.senders() if terms.roster else None)
         self._owners, self._owners_lock = Owners(terms.roster), threading.Lock()
         self._aliases, self._aliases_lock = Aliases(), threading.Lock()
@@ -198,7 +202,7 @@ class LiveContest:
             receipt = Receipt(ticket.name, None, "refused", reason, sender=ticket.sender)
         else:
             roster = self.terms.roster.path if self.terms.roster else None
-            upload = (self.config, ticket.path, ticket.sender, ticket.arrived, roster)
+            upload = (self._for_trials, ticket.path, ticket.sender, ticket.arrived, roster)
             receipt = self._pool.submit(submit_upload, upload).result()
         self.ladder.wake()
         self._organiser.filed(receipt)
