@@ -8,6 +8,9 @@ import re
 import pytest
 from helpers import Folder, bot_source
 
+from tourney import TourneyError
+from tourney.ui.alias_sheet import aliases_in
+
 STUDENTS = ("lovelace", "hopper", "turing", "knuth")
 
 
@@ -49,7 +52,7 @@ def course(tmp_path_factory):
 def test_everyone_gets_a_page_and_those_who_did_not_play_get_the_reason(course):
     pages = {path.stem: words(path) for path in (course / "plain").iterdir()}
     assert set(pages) == {*STUDENTS, "greedy"}
-    assert re.search("Your entry was refused.*SyntaxError", pages["turing"])
+    assert re.search(r"Your entry was refused.*SyntaxError.*def halts\(:", pages["turing"])
     assert "Your bot was disqualified. Copied from Lovelace." in pages["knuth"]
 
 
@@ -66,13 +69,14 @@ def test_a_page_gives_the_place_the_results_the_faults_and_the_times(course):
         "Its first fault",
     ):
         assert fact in page
-    assert re.search(r"[12] of 2 its place", page)
+    assert re.search(r"Why it lost It lost 4 of its 4 games.*Crash in.*[12] of 2 its place", page)
 
 
 def test_a_page_reviews_the_bot_and_replays_its_games_with_its_prints(course):
     page = words(course / "plain/lovelace.html")
     assert "the judge, greedy, differs in" in page
-    assert re.search(r"Its \w+ defeat Game \d: greedy wins", page)
+    assert re.search(r"(Its \w+ defeat|Mistake 1) Game \d: greedy wins", page)
+    assert "fault" not in page.partition("Games to watch")[0]  # it had none
     assert "note_by_Lovelace" in page
 
 
@@ -114,6 +118,8 @@ def test_aliases_change_the_standings_names_and_nothing_else(course):
     for fact in ("<h1>Cup", real["seal"], real["plan"], "Disqualified. Copied", "Benchmarks"):
         assert fact in page
     assert f"No longer playing: {aliases['knuth']}." in page
+    assert "Grade by" not in page
+    assert json.loads((course / "second/run.json").read_bytes())["seed"] not in page
 
 
 def test_aliases_reach_a_replays_prints_and_tracebacks(course):
@@ -146,6 +152,14 @@ def test_a_wrong_sheet_is_refused_and_left_alone(here, contest, text, message):
     path = here.write("a.csv", text)
     assert message in here.refuses("replay", contest, "--aliases", path)
     assert path.read_text() == text
+
+
+def test_a_sheet_in_a_guessed_encoding_is_never_rewritten(tmp_path):
+    path, data = tmp_path / "a.csv", "bot,alias\nada,Выдра\n".encode("cp1251")
+    path.write_bytes(data)
+    with pytest.raises(TourneyError, match=r"not Unicode.*Save it as CSV UTF-8"):
+        aliases_in(path, ["ada", "bo"])
+    assert path.read_bytes() == data
 
 
 def test_only_tourneys_own_pages_are_written_over(here, contest):

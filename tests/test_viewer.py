@@ -231,3 +231,26 @@ def test_the_end_shows_how_points_were_scored_and_which_tie_break_decided(here):
     )
     points = [re.findall(r"(\d+) \(\d+\)", line) for line in ending.splitlines()]
     assert sum(int(point) for line in points for point in line) == sum(tied["scores"])
+
+
+def test_a_piped_replay_points_out_a_better_move_above_a_whole_board(here, final):
+    move = next(event for event in here.json("replay", 1)["events"] if "decision" in event)
+    chose, legal = move["decision"]["action"], move["decision"]["legal"]
+    better = next(action for action in legal if action != chose)
+    at = ("replay", 1, "--seat", move["decision"]["seat"], "--step", move["step"] - 1, "--better")
+    shown = here(*at, better).stdout
+    assert f'Next it chose "{chose}". "{better}" was better.' in shown
+    assert "1 each" in shown
+    assert "and not 'fly'" in here.refuses(*at, "fly")
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_name_that_has_to_be_escaped_keeps_the_columns(here, final, encoding):
+    here.write("aliases.csv", "bot,alias\nada,王小明\nbo,Выдра\n")
+    flags, env = ("--aliases", "aliases.csv"), {"PYTHONIOENCODING": encoding}
+    rows = here("standings", *flags, env=env).stdout.splitlines()[2:7]
+    assert r"\u738b\u5c0f\u660e" in "".join(rows)
+    assert len(set(map(len, rows))) == 1
+    board = here("replay", 1, "--step", 5, *flags, env=env).stdout.splitlines()
+    plates = [line for line in board if line.endswith(" points")]
+    assert (len(plates), len(set(map(len, plates)))) == (3, 1)

@@ -46,7 +46,7 @@ def replay(
     from tourney.replay.narration import Narrator
     from tourney.settings import check_range
     from tourney.ui.terminal import viewer
-    from tourney.ui.terminal.console import print_json, print_status
+    from tourney.ui.terminal.console import print_json, print_status, printable
     from tourney.ui.terminal.transcript import events_document, show_transcript
 
     if html and (as_json or plain):
@@ -71,7 +71,7 @@ def replay(
 
         write_page(html, replay_page(narrator, step, title))
         print_status(f"Wrote {html}. Open it in a browser.")
-    elif plain or not viewer.is_possible():
-        show_transcript(narrator, step)
     else:
-        viewer.view(narrator, step)
+        narrator.names = tuple(map(printable, narrator.names))
+        show = show_transcript if plain or not viewer.is_possible() else viewer.view
+        show(narrator, step)

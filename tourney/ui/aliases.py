@@ -43,7 +43,7 @@ class Aliases:
         for person, bot in people:
             for spelling in _spellings(person):
                 owners[key_for(spelling)].add(bot)
-        self._owners = {key: _only(bots & aliases.keys()) for key, bots in owners.items()}
+        self._owners = {key: _only(bots) for key, bots in owners.items()}
         self._owners |= {key_for(bot): bot for bot in aliases}
 
     def __bool__(self) -> bool:
@@ -260,6 +260,7 @@ def aliases_for(path: Path, log: Log, bots: Iterable[str]) -> tuple[Aliases, lis
         names.update(manifest.parent.removed if manifest.parent else ())
     ledgers = (Ledger(file) for file in (log.path / LEDGER_FILE, LEDGER) if file.is_file())
     people = [pair for ledger in ledgers for pair in people_in(ledger)]
-    people += [(person, "") for person in _on_roster()]
+    senders = {person for person, _ in people}
+    people += [(person, "") for person in _on_roster() if person not in senders]
     aliases, added = aliases_in(path, names)
     return Aliases(aliases, people), added

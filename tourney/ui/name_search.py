@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # kana, Han and Hangul: each sign is a word
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
 _WORD = re.compile(rf"[{_UNSPACED}]|\d+|{_LETTER}(?:(?!(?<=[a-z])[A-Z]){_LETTER})*")
-_GAP = re.compile(r"[^/\\\n]{0,2}")  # what may lie between two words of a name
+_GAP = re.compile(r'[^/\\\n()<>\[\]":;]{0,2}')  # what may lie between two words of a name
 _MOST_WORDS = 12
 _MOST_TURNED = 4  # words of a name whose family name may come first or last
 

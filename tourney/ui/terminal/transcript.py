@@ -12,7 +12,7 @@ from tourney.ui.terminal.board import drawn, scene_at
 from tourney.ui.terminal.console import console, print_result, quote
 from tourney.ui.terminal.story import coloured, scoresheet
 
-_BOARD_WIDTH = 80
+_BOARD_WIDTH, _BOARD_HEIGHT = 80, 24
 
 
 def _until(narrator: Narrator, step: int | None) -> list[Frame]:
@@ -38,7 +38,7 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
     print_result()
     if frames and step is not None and step < len(story.frames):
         width = min(_BOARD_WIDTH, console().width)
-        console().print(drawn(scene_at(frames[-1], narrator), width, 16), width=width)
+        console().print(drawn(scene_at(frames[-1], narrator), width, _BOARD_HEIGHT), width=width)
     elif story.discrepancy:
         print_result(f"The record goes wrong here. {story.discrepancy}", "bold red")
     else:
