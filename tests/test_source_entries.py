@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from contextlib import chdir
+from hashlib import sha256
 
 import msgspec
 import pytest
@@ -252,6 +253,26 @@ def test_the_advised_recipe_goes_from_a_canvas_download_to_a_verified_run(here, 
     assert run.faults(filed.name) == [None] * 4
     assert run.manifest["entrants"][0]["hash"] in (here / "bots/submissions.jsonl").read_text()
     assert here.json("verify", run, "--rerun", "--jobs", 1)["verdict"] == "sound"
+
+
+@pytest.mark.slow
+def test_cargo_builds_with_a_vendored_crate(here, admitted):
+    if not shutil.which("cargo"):
+        pytest.skip("cargo is not installed")
+    library = b"pub fn go() {}\r\n"
+    sums = {"files": {"src/lib.rs": sha256(library).hexdigest()}, "package": "0" * 64}
+    files = {
+        "bot.toml": 'build = "cargo build --release"\ncommand = "./target/release/crab"',
+        "Cargo.toml": CARGO + '[dependencies]\nshell = "0.1"',
+        "src/main.rs": RUST.replace("fn main() {", "fn main() { shell::go();"),
+        ".cargo/config.toml": 'source.crates-io.replace-with = "v"\nsource.v.directory = "vendor"',
+        "vendor/shell/Cargo.toml": CARGO.replace("crab", "shell"),
+        "vendor/shell/src/lib.rs": library,
+        "vendor/shell/.cargo-checksum.json": json.dumps(sums),
+    }
+    for name, content in files.items():
+        here.write(f"ada/{name}", content)
+    assert admitted("ada").greeting.protocol == 1
 
 
 def test_a_missing_program_comes_with_a_recipe(here, admitted):

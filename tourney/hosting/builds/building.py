@@ -86,7 +86,7 @@ def _left_in(entry: Path) -> Files:
 
 def _cleaned(name: str, data: bytes) -> bytes:
     """A shell stumbles on the line ends of Windows, and compilers on its marks and encodings."""
-    if not _SOURCE.fullmatch(name):
+    if not _SOURCE.fullmatch(name) or "vendor" in name.split("/"):  # cargo checks those files' sums
         return data
     with suppress(UnicodeError):
         data = decode(data).encode()
