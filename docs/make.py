@@ -100,13 +100,20 @@ def printed(name: str, words: list[str], folder: str, width: int) -> None:
 def in_a_browser(narrator: Narrator, step: int, folder: str) -> None:
     from playwright.sync_api import sync_playwright
 
-    page = Path(folder, "replay.html")
-    page.write_text(replay_page(narrator, step), "utf-8")
+    Path(folder, "replay.html").write_text(replay_page(narrator, step), "utf-8")
+    for words in (["standings", "--html", "table.html"], ["feedback"]):
+        command = [sys.executable, "-m", "tourney", *words, "--title", "Week 1"]
+        subprocess.run(command, cwd=folder, capture_output=True, check=True)
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1280, "height": 800})
-        tab.goto(page.as_uri())
-        tab.screenshot(path=DOCS / "replay.jpg", quality=85, animations="disabled")
+        for page, name, width, height in (
+            ("replay.html", "replay.jpg", 1280, 800),
+            ("table.html", "leaderboard.png", 1000, 560),
+            ("feedback/wishlist.html", "feedback.png", 1000, 760),
+        ):
+            tab = browser.new_page(viewport={"width": width, "height": height})
+            tab.goto(Path(folder, page).as_uri())
+            tab.screenshot(path=DOCS / name, animations="disabled")
 
 
 def live_contest(folder: Path) -> None:

@@ -21,7 +21,6 @@ from tourney.ui.terminal.console import (
     table_of,
 )
 
-_PAYOFF_WIDTH = 9
 _TOO_MANY_ROUNDS = 100_000  # a lead that would need these is mostly noise
 
 
@@ -140,8 +139,9 @@ def _show_head_to_head(table: Standings) -> None:
         for number, line in enumerate(columns, 1)
     ]
     sizes = (max(5, 2 + max(map(cell_len, titles))),) if table.against else (5, 4, 2)
-    if table.payoff_bounds:
-        sizes = (max(_PAYOFF_WIDTH, sizes[0]),)
+    measure = Measure(table.payoff_bounds)
+    if measure.bounds:
+        sizes = (max(sizes[0], *(2 + len(measure.spelt(end)) for end in measure.bounds)),)
     label = min(24, max((styled(line.row.bot).cell_len for line in rows), default=0)) + 4
     cell = next((cell for cell in sizes if min(label, 14) + cell * len(columns) <= width), None)
     print_result()
@@ -162,16 +162,14 @@ def _show_head_to_head(table: Standings) -> None:
         text = Text.assemble((f"{number:2} ", "dim"), styled(abridged(row.bot, label - 4)))
         text.truncate(label, overflow="crop", pad=True)
         for column in columns:
-            text.append(*_score_cell(row.head_to_head.get(column.row.bot), cell))
+            text.append(*_score_cell(row.head_to_head.get(column.row.bot), cell, measure))
         console().print(text, soft_wrap=True)
 
 
-def _score_cell(met: Meetings | None, width: int) -> tuple[str, str]:
+def _score_cell(met: Meetings | None, width: int, measure: Measure) -> tuple[str, str]:
     if met is None:
         return glyph("·", ".").rjust(width), "dim"
     if met.payoff is not None:
-        return f"{met.payoff:z{width}.4g}" if abs(
-            met.payoff
-        ) >= 1 else f"{met.payoff:z{width}.3f}", ""
+        return measure.spelt(met.payoff).rjust(width), ""
     number = round(100 * met.score) if width > 2 else min(9, int(10 * met.score))
     return f"{number:{width}}", "green" if met.score > 0.55 else "red" if met.score < 0.45 else ""

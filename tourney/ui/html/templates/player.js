@@ -97,7 +97,7 @@ function details({ rule, decision, printed, fault }) {
     fault && part("Fault", make("pre", "fault", fault)),
     decision.length && part("Decision", make("p", "", ...spans(decision))),
     printed && part("The bot printed", make("pre", "", printed)),
-    rule && part(`Rule ${rule}`, ...ruleText(...game.rules[rule])),
+    game.rules[rule]?.some(Boolean) && part(`Rule ${rule}`, ...ruleText(...game.rules[rule])),
   ];
 }
 
