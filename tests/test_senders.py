@@ -194,6 +194,12 @@ def test_two_different_entries_under_one_name_are_both_refused(intake):
     assert [line.status for line in intake(week)] == ["refused", "refused", "accepted"]
 
 
+def test_a_refused_namesake_has_no_claim_to_the_bot_that_is_filed_later(here, intake):
+    intake(here.write("a/Ada.py", BROKEN))
+    intake(here.write("b/ada.py", bot(1)))
+    assert "clashes" in intake(here.write("a/Ada.py", bot(2)), replace=True)[0].reason
+
+
 def test_a_name_that_is_taken_in_another_way_is_refused(here, intake):
     assert "an installed bot (house)" in intake(here.write("greedy.py", bot(1)))[0].reason
     here.write("bots/Ada.py", bot(1))

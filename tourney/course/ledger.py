@@ -114,11 +114,17 @@ class _History(msgspec.Struct):
     receipts: list[Receipt] = []
     versions: int = 0
     senders: dict[tuple[str, str], set[Sender]] = {}
+    has_a_bot: bool = False
 
     def add(self, receipt: Receipt) -> None:
+        """A refused entry gives its sender no claim to somebody else's bot."""
         self.receipts.append(receipt)
         self.versions += receipt.status == "accepted"
-        self.senders.setdefault(receipt.sender.key, set()).add(receipt.sender)
+        if not self.has_a_bot:
+            self.senders.clear()
+        if receipt.status != "refused" or not self.has_a_bot:
+            self.senders.setdefault(receipt.sender.key, set()).add(receipt.sender)
+        self.has_a_bot |= receipt.status != "refused"
 
 
 class Ledger:
