@@ -54,9 +54,9 @@ def describe_bots(host: Host, config: Config) -> list[BotDescription]:
 
 
 def games_of(greeting: Greeting) -> list[str]:
-    """Those that a bot names and this machine has, or else all the installed games that suit it."""
+    """The installed games that a bot plays, and then any others that it names and that load."""
     games = []
-    for name in greeting.games or [game.name for game in all_games()]:
+    for name in dict.fromkeys([*(game.name for game in all_games()), *greeting.games]):
         with suppress(TourneyError):
             game = game_named(name)
             if any(greeting.plays(game.name, players) for players in game.seats):
