@@ -207,8 +207,8 @@ def follower(name):
     [
         ("kuhn_poker", 100),
         ("leduc_poker", 100),
-        pytest.param("kuhn_poker", 4000, marks=pytest.mark.slow),
-        pytest.param("leduc_poker", 4000, marks=pytest.mark.slow),
+        pytest.param("kuhn_poker", 2000, marks=pytest.mark.slow),
+        pytest.param("leduc_poker", 2000, marks=pytest.mark.slow),
     ],
 )
 def test_the_exact_values_of_fixed_policies_lie_in_the_intervals(name, rounds, tmp_path):

@@ -50,7 +50,7 @@ class Schedule:
         self, names: Iterable[str], contest: Contest, seed: str, batch_rounds: int | None = None
     ) -> None:
         self.contest, self.seed = contest, seed
-        self.against = sorted(contest.against)
+        self.against = list(contest.against)  # sorted in a run; a ladder shuffles them
         self.entries = sorted(set(names) - set(self.against))
         sides = contest.sides
         self._check()

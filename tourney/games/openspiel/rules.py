@@ -151,7 +151,8 @@ class Spiel(Rules):
         return self.make_view(seat, text=text, **shared)
 
     def copy_state(self, original: Any) -> None:
-        vars(self).update(vars(original))
+        for name, value in vars(original).items():  # only the two below change in place
+            setattr(self, name, value)
         self.state, self.chance = original.state.clone(), original.chance.copy()
 
     @classmethod
