@@ -22,9 +22,10 @@ from tourney.cli.help import Command, write_sections
 
 # Each is the function of that name, in the module of that name.
 _COMMANDS = {
-    "For organisers": ("run", "serve", "standings", "bots", "submit", "feedback", "grades"),
-    "For authors": ("new", "check", "compare", "review", "tune", "debug", "play", "rules"),
-    "For disputes": ("games", "replay", "verify", "export"),
+    "For authors": ("new", "check", "review", "compare", "tune", "submit"),
+    "For organisers": ("run", "serve", "standings", "feedback", "grades"),
+    "For disputes": ("games", "replay", "verify", "export", "debug"),
+    "For looking around": ("rules", "play", "bots"),
 }
 
 
@@ -58,12 +59,13 @@ def _tourney(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
-    """Bot tournaments at Trash Pandas, Trashed, Trash Can and TRASH.
+    """Bot tournaments at four card games, and at any other turn-based game.
 
     \b
     Examples:
       tourney run --rounds 500      play a tournament
       tourney replay 37             watch one of its games
+      tourney serve                 hold a live contest
       tourney new ada               start a bot of your own
       tourney COMMAND --help        see a command's flags, with examples
     """
