@@ -19,17 +19,25 @@ from tourney.games import engine
 from tourney.settings import Contest, Limits
 
 MEMBERS = {
-    "Bot": "act finish time_left rng params directory games players",
+    "Bot": "act finish time_left rng params directory games players needs_sample",
     "Game": "actor players legal apply view copy scores ranks",
     "Log": "find rows",
+    "Record": "share duel fault_by",
     "Review": "rows",
     "Rules": "begin step merits sample ask end note stream make_view imagined offered_options "
-    "all_actions points_by_source",
+    "all_actions points_by_source payoff_bounds seats_by_side can_sample ask_together "
+    "random_opening",
     "Standings": "rows",
     "View": "sample",
     "learning.Encoder": "encode mask encode_bytes mask_bytes",
     "learning.ManyGames": "reset step rewards scores",
     "TrashPandasView": "copies points",
+}
+# Each has a line of its own, so that the line of its function stays as it was released.
+LATER_KEYWORDS = {
+    "compare": "against",
+    "learning.env": "render_mode",
+    "learning.gym_env": "render_mode",
 }
 BY_NAME = {
     "head_to_head",
@@ -40,12 +48,18 @@ BY_NAME = {
     "view",
     "first_faults",
     "helpers",
+    "close_to",
+    "chose_actions",
+    "better_actions",
+    "payoffs",
 }
+
+BY_NAME_AT = {"compare.faults", "compare.scores", "tune.faults", "run.json.parent.settings"}
 
 
 def python_names():
     names = [*tourney.__all__, *(f"learning.{name}" for name in tourney.learning.__all__)]
-    names += [f"games.board.{name}" for name in ("Board", "Card", "Pile", "Row", "hidden")]
+    names += [f"games.board.{name}" for name in ("Board", "Card", "Pile", "Row", "hidden", "grid")]
     names += [f"games.encoding.{name}" for name in ("Number", "OneOf", "SomeOf")]
     for name in names:
         item = attrgetter(name)(tourney)
@@ -54,12 +68,12 @@ def python_names():
             f"{name}.{member}": getattr(item, member) for member in MEMBERS.get(name, "").split()
         }
         for title, member in ({name: item} | members).items():
-            arguments = (
-                f"({', '.join(inspect.signature(member).parameters)})"
-                if inspect.isfunction(member)
-                else ""
-            )
-            yield f"tourney.{title}{arguments}"
+            names = inspect.signature(member).parameters if inspect.isfunction(member) else None
+            later = LATER_KEYWORDS.get(title)
+            first = ", ".join(each for each in names or () if each != later)
+            yield f"tourney.{title}{'' if names is None else f'({first})'}"
+            if later and names[later].kind is inspect.Parameter.KEYWORD_ONLY:
+                yield f"tourney.{title}({later}=)"
         for field in getattr(item, "__struct_fields__", getattr(item, "_fields", ())):
             yield f"tourney.{name}.{field}"
 
@@ -75,7 +89,7 @@ def keys(value, path):
         for item in value:
             yield from keys(item, path)
     elif isinstance(value, dict):
-        by_name = path.rpartition(".")[2] in BY_NAME or path == "compare.faults"
+        by_name = path.rpartition(".")[2] in BY_NAME or path in BY_NAME_AT
         for key, item in value.items():
             yield (inner := f"{path}.{'*' if by_name else key}")
             yield from keys(item, inner)
@@ -85,6 +99,8 @@ def json_keys(here, final):
     crashed = next(record["id"] for record in final.records if record["faults"])
     raises = ROGUES / "faulty/raises.py"
     here("export", crashed)
+    here.write("class.csv", "Student,ID,Section,Bots (555)\nPoints Possible,,,10\nada,1,A,\n")
+    roster = ("--roster", "class.csv")
     documents = {
         "run.json": final.manifest,
         "record": final.records,
@@ -93,6 +109,33 @@ def json_keys(here, final):
         "dry-run": here.json("run", "--dry-run"),
         "check": here.json("check", raises, "--game", "trash", "--players", 2, status=1),
         "submit": here.json("submit", raises, "--game", "trash", status=1),
+        "submit --roster": here.json(
+            "submit",
+            here.bot("ada.py", "1 / 0"),
+            *roster,
+            "--game",
+            "trash-can",
+            "--players",
+            2,
+            "--dry-run",
+            status=None,
+        ),
+        "grades": here.json("grades", *roster, "--out", "upload.csv"),
+        "tune": here.json("tune", "greedy", "--param", "nerve=1,2", "--games", 44, "--jobs", 1),
+        "freeze": here.json(
+            "run",
+            "--from",
+            final,
+            "--withdraw",
+            "bo",
+            "--house",
+            "--rounds",
+            1,
+            "--freeze",
+            "--out",
+            "child",
+        ),
+        "child run.json": json.loads((here / "child/run.json").read_text()),
         "compare": here.json("compare", "greedy", raises, "--max-rounds", 1),
         "debug": here.json("debug", crashed, "flaky"),
         "review": here.json("review", "bo"),
@@ -103,7 +146,8 @@ def json_keys(here, final):
     for game in GAMES:
         yield from (f"{game} view.{field}" for field in here.json("rules", game)["view"])
     for name, document in documents.items():
-        yield from keys(document, name)
+        kind = {"submit --roster": "submit", "child run.json": "run.json"}.get(name, name)
+        yield from keys(document, kind)
 
 
 def test_no_public_name_flag_or_json_key_comes_or_goes_unnoticed(here, final):
