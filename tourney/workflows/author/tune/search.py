@@ -21,8 +21,8 @@ POPULATION = 16
 _GAMES_EACH = 50  # for a candidate. More generations of fewer games would start too many processes
 _FEWEST_GENERATIONS = 10
 _GROWTH = 0.05  # a generation gets at least this share of the games so far, as differences shrink
-_SPREAD = 0.25  # of each range, at first
-_AVERAGED = 0.3  # the answer is the mean of this share of the generations, the last ones
+_SPREAD = 0.2  # of each range, at first
+_AVERAGED = 0.5  # the answer is the mean of this share of the generations, the last ones
 
 
 class Search:
@@ -95,7 +95,9 @@ class _Cloud:
     def ask(self, share_spent: float) -> list[Params]:
         """Points that stand for the same params share their games, which leaves more for each."""
         while True:
-            self._points = [self._cma.ask() for _ in range(POPULATION)]
+            half = [self._cma.ask() for _ in range(POPULATION // 2)]
+            # With each point goes its mirror image, so that the cloud is never lopsided by chance.
+            self._points = half + [2 * self._cma.mean - point for point in half]
             self._distinct = {repr(params): params for params in map(self._params_at, self._points)}
             if len(self._distinct) > 1:
                 return list(self._distinct.values())
