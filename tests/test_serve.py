@@ -155,6 +155,7 @@ def test_an_upload_past_a_limit_is_refused_before_it_is_read(site):
     huge = ask(link, b"", headers | {"Content-Length": str(10**10)})
     assert (huge.status, "60 MB" in huge.json()["error"]) == (413, True)
     assert ask(link, iter([b"x"]), headers).status == 411
+    assert ask(link, b"a=b", {"Content-Type": "application/x-www-form-urlencoded"}).status == 415
     statuses = [ask(link, *form({"..": "x"})).status for _ in range(11)]
     assert statuses == [400] * 10 + [429]
     assert "10 times a minute" in ask(link, headers=JSON).json()["error"]

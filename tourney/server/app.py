@@ -3,7 +3,7 @@
 import asyncio
 import re
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
@@ -14,6 +14,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -23,15 +24,16 @@ from tourney.course.senders import Sender
 from tourney.entrants.entrant import key_of
 from tourney.entrants.paths import can_be_written, is_plain_text
 from tourney.errors import TourneyError
-from tourney.server import views
-from tourney.server.contest import LiveContest, Refused
+from tourney.server import Refused, views
+from tourney.server.contest import LiveContest
 from tourney.server.links import PATH
 from tourney.ui.html import live
 from tourney.workflows.author.send import Answer
 
 MAX_FILES = 50  # in one upload; more go in a zip
 _MAX_FORM = 4096  # bytes, of the form for joining
-_MOST_DRAWN = 3  # pages that are being worked out for one sender
+_MOST_IN_MEMORY = 16 << 10  # bytes, of each file of an upload
+_MOST_DRAWN = 3  # pages that one sender is waiting for
 _SLOWEST_UPLOAD = 600  # seconds
 _POLICY = (
     "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; img-src data:;"
@@ -47,6 +49,7 @@ _HEADERS = {
 
 def site(contest: LiveContest, drawing: Pool) -> Starlette:
     """The pages that take long to work out are left to the workers of `drawing`."""
+    MultiPartParser.spool_max_size = _MOST_IN_MEMORY
     routes, own = _Routes(contest, drawing), f"/{PATH}{{secret}}"
     app = Starlette(
         routes=[
@@ -81,6 +84,7 @@ class _Routes:
     def __init__(self, contest: LiveContest, drawing: Pool) -> None:
         self._contest, self._drawing = contest, drawing
         self._being_drawn = Counter[tuple[str, str]]()
+        self._turns = defaultdict[tuple[str, str], asyncio.Lock](asyncio.Lock)
 
     def home(self, request: Request) -> Response:
         return _html(
@@ -140,6 +144,8 @@ class _Routes:
 
     async def upload(self, request: Request) -> Response:
         sender = self._sender(request)
+        if not request.headers.get("Content-Type", "").startswith("multipart/form-data"):
+            raise Refused(415, "Send the file as a form does, as in: curl -F entry=@my_bot.py LINK")
         with self._contest.arriving(sender, _size_of(request)) as keep:
             try:
                 async with asyncio.timeout(_SLOWEST_UPLOAD):
@@ -183,7 +189,8 @@ class _Routes:
         self._being_drawn[sender.key] += 1
         try:
             job = await run_in_threadpool(view, self._contest, self._site(request), sender, *asked)
-            return _html(await asyncio.wrap_future(self._drawing.submit(*job)))
+            async with self._turns[sender.key]:  # so that one sender never has every worker
+                return _html(await asyncio.wrap_future(self._drawing.submit(*job)))
         finally:
             self._being_drawn[sender.key] -= 1
 

@@ -1,11 +1,12 @@
 """A live contest behind its site: who may upload, what becomes of an upload, and what is shown."""
 
 import secrets
+import shutil
 import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -25,10 +26,11 @@ from tourney.files import write_whole
 from tourney.hosting.host import Host
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
+from tourney.server import Refused
 from tourney.server.inbox import Inbox, Ticket
 from tourney.server.links import Links
 from tourney.settings import Config
-from tourney.settings.workspace import INBOX, LADDER
+from tourney.settings.workspace import BOTS, INBOX, LADDER
 from tourney.text import duration
 from tourney.ui.alias_sheet import aliases_in
 from tourney.ui.aliases import Aliases
@@ -40,16 +42,10 @@ from tourney.workflows.tournament.ladder.playing import LiveLadder
 MOST_WAITING = 3  # uploads of one sender
 RATES = {60: 10, 86_400: 300}  # the most uploads of one sender, within so many seconds
 GRACE = timedelta(minutes=1)  # for an upload that is under way at the deadline
-_TRIES = 3  # after which an upload that the server fails on is given up
+_TRIES = 3  # after which an upload that the server fails on is set aside
+_UNCHECKED = BOTS / ".unchecked"
+_CANNOT_PRINT = OSError, SystemExit  # on a full disk or a closed pipe, where rich exits
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
-
-
-class Refused(TourneyError):
-    """A request that the site turns down, with its HTTP status."""
-
-    def __init__(self, status: int, reason: str) -> None:
-        super().__init__(reason)
-        self.status = status
 
 
 class Terms(NamedTuple):
@@ -73,7 +69,7 @@ class Organiser(NamedTuple):
 class LiveContest:
     def __init__(self, host: Host, config: Config, terms: Terms, organiser: Organiser) -> None:
         self.config, self.terms, self._organiser = config, terms, organiser
-        self.warn = organiser.warn
+        self._last_warning = "", 0.0
         # To a check, `rounds` would be the number of trial games.
         given = {name: value for name, value in config.given.items() if name != "rounds"}
         self._for_trials = replace(config, given=given)
@@ -102,6 +98,14 @@ class LiveContest:
         self._is_stopped = True
         self.ladder.stop()
         self._pool.close()
+
+    def warn(self, text: str) -> None:
+        """Not the same thing twice in a minute, as every open page may run into it."""
+        last, when = self._last_warning
+        if text != last or time.monotonic() > when + 60:
+            self._last_warning = text, time.monotonic()
+            with suppress(*_CANNOT_PRINT):
+                self._organiser.warn(text)
 
     def show(self, table: Standings, tally: Tally) -> None:
         self.board = board_of(table, tally, self.aliases(tally.games))
@@ -135,10 +139,8 @@ class LiveContest:
         with self._owners_lock:
             self._owners.refresh()
             taken = {key_of(account.name) for account in self._owners.ledger}
-        try:
-            return self.links.join(name, taken | {bot.key for bot in find_all()})
-        except TourneyError as error:
-            raise Refused(409, str(error)) from None
+        taken |= {bot.key for bot in find_all()}
+        return self.links.join(name, taken | {bot.key for bot in self.ladder.field.benchmarks})
 
     def is_over(self) -> bool:
         return bool(self.terms.deadline and datetime.now(UTC) > self.terms.deadline)
@@ -198,14 +200,21 @@ class LiveContest:
 
     def _check(self, ticket: Ticket, failures: list[Exception]) -> Receipt:
         if sum(not is_disk_full(error) for error in failures) >= _TRIES:
-            reason = "The server failed each time that it checked this entry. Tell the organiser."
+            kept = _UNCHECKED / ticket.id
+            with suppress(FileNotFoundError):
+                shutil.copytree(ticket.path.parent, kept, dirs_exist_ok=True)
+            reason = (
+                f"The server failed each time that it checked this entry. It is kept in {kept}/,"
+                " from where the organiser can submit it."
+            )
             receipt = Receipt(ticket.name, None, "refused", reason, sender=ticket.sender)
         else:
             roster = self.terms.roster.path if self.terms.roster else None
             upload = (self._for_trials, ticket.path, ticket.sender, ticket.arrived, roster)
             receipt = self._pool.submit(submit_upload, upload).result()
         self.ladder.wake()
-        self._organiser.filed(receipt)
+        with suppress(*_CANNOT_PRINT):
+            self._organiser.filed(receipt)
         return receipt
 
     def _failed(self, ticket: Ticket, error: Exception) -> None:

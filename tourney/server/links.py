@@ -13,6 +13,7 @@ from tourney.entrants.discovery import check_fileable
 from tourney.entrants.entrant import MAX_NAME, as_word, key_of
 from tourney.errors import TourneyError, unknown
 from tourney.files import write_whole
+from tourney.server import Refused
 from tourney.settings.workspace import LINKS
 from tourney.ui.spreadsheet import as_text, csv_bytes
 
@@ -57,19 +58,23 @@ class Links:
         return self._current().get(_digest(secret))
 
     def join(self, name: str, taken: Collection[str]) -> str:
-        """A new team's secret. `taken` has the keys of other bots' names. Raises TourneyError."""
+        """A new team's secret. `taken` has the keys of other bots' names. Raises Refused."""
         if len(name) > 10 * MAX_NAME or not (name := as_word(name)):
-            raise TourneyError(f"Give your team a name of up to {MAX_NAME} letters or digits.")
-        check_fileable(name)
+            raise Refused(409, f"Give your team a name of up to {MAX_NAME} letters or digits.")
+        try:
+            check_fileable(name)
+        except TourneyError as error:
+            raise Refused(409, str(error)) from None
         with self._lock:
             rows = _rows()
             if key_of(name) in {*taken, *(key_of(row.name.removeprefix("'")) for row in rows)}:
-                raise TourneyError(
+                raise Refused(
+                    409,
                     f"The name {name} is taken. Choose another, or, if that team is yours and has"
-                    " lost its link, ask the organiser for it."
+                    " lost its link, ask the organiser for it.",
                 )
             if len(rows) >= MAX_TEAMS:
-                raise TourneyError(f"This contest is full: it takes {MAX_TEAMS} teams.")
+                raise Refused(409, f"This contest is full: it takes {MAX_TEAMS} teams.")
             row = self._row(as_text(name), "")
             self._write([*rows, row])
         return row.secret

@@ -17,18 +17,19 @@ from tourney.errors import TourneyError
 from tourney.ratings.standings import Standings
 from tourney.runs.ladder import Game, Ladder
 from tourney.runs.record import FaultKind, Record
-from tourney.server.contest import LiveContest, Refused
+from tourney.server import Refused
+from tourney.server.contest import LiveContest
 from tourney.server.inbox import Ticket
 from tourney.ui.aliases import Aliases
 from tourney.ui.html import live
 from tourney.workflows.author.new import starter_files
-from tourney.workflows.tournament.ladder.results import outcome_in, outcomes_of
 
 # Pages are drawn with this, which nobody ever sees. Each response puts a fresh nonce in its place.
 NONCE = secrets.token_hex(16)
 _VERSIONS_SHOWN = 30
 _GAMES_A_PAGE = 100
 _RUNS_IN_FEEDBACK = 20
+_NAME_TAKEN = "A bot that the entries play against has its name. Tell the organiser."
 
 
 class Job(NamedTuple):
@@ -71,29 +72,34 @@ def own(contest: LiveContest, sender: Sender) -> live.Own:
     waiting = contest.inbox.waiting(sender)  # first, so that no upload is missed as it is filed
     account, lines = contest.account_of(sender)
     board, bot = contest.board, account.name if account else ""
-    outcomes = outcomes_of(bot) if bot else {}
-    playing = contest.ladder.results.lineup.versions.get(bot)
+    results, field = contest.ladder.results, contest.ladder.field
+    outcomes = results.outcomes_of(bot) if bot else {}
+    playing = None if field.is_benchmark(bot) else results.lineup.versions.get(bot)
     if not (board and playing and bot in board.lines):
         board = None
-    elif outcome := outcome_in(board.table, bot):
-        outcomes[playing.entrant.hash] = outcome
-    refusal = contest.ladder.field.refused.get(key_of(bot))
+    refusal = field.refused.get(key_of(bot))
     aliases = contest.aliases([bot] if playing else [])
     return live.Own(
         sender=sender.name,
         bot=bot,
         alias=aliases.name(bot) if playing else bot,
         waiting=[ticket.name for ticket in waiting],
-        latest=_newer(contest.inbox.latest(sender), account.latest if account else None),
+        latest=_newer(contest.inbox.latest(sender), _told(account.latest) if account else None),
         versions=[
             (number, line, outcomes.get(line.hash or ""))
             for number, line in enumerate((each for each in lines if each.status == "accepted"), 1)
         ][: -_VERSIONS_SHOWN - 1 : -1],
         playing=playing.entrant.hash if playing else "",
         is_withdrawn=bool(account and account.filed and not contest.has_a_bot(account)),
-        left_out=refusal.reason if refusal else "",
+        left_out=refusal.reason if refusal else _NAME_TAKEN if field.is_benchmark(bot) else "",
         board=board,
     )
+
+
+def _told(line: Receipt) -> Receipt:
+    """Without what the organiser's `submit` found on comparing it, which names other bots."""
+    reason = line.reason.partition("It was too slow to tell")[0].rstrip()
+    return replace(line, reason=reason, same_as=[], close_to={})
 
 
 def _newer(upload: tuple[Ticket, Receipt] | None, line: Receipt | None) -> Receipt | None:
@@ -111,7 +117,7 @@ def receipt(contest: LiveContest, sender: Sender, id: str) -> Receipt | None:
     account, _ = contest.account_of(sender)
     if account is None:
         raise Refused(404, "That upload is not known here. Send it again.")
-    return account.latest
+    return _told(account.latest)
 
 
 def starter(game: str, template: str) -> tuple[str, bytes]:
@@ -150,7 +156,7 @@ def games(contest: LiveContest, site: live.Site, sender: Sender, asked: Mapping[
         raise Refused(404, "There is no such kind of fault.")
     opponent = real.get(wanted.opponent)
     log = results.log_of(bot, opponent, faulty=bool(wanted.fault))
-    return Job(_games_page, (site, log, bot, opponent, wanted, aliases))
+    return Job(_games_page, (site, log, bot, opponent, wanted, contest.aliases(log.names)))
 
 
 def replay(contest: LiveContest, site: live.Site, sender: Sender, asked: Mapping[str, str]) -> Job:
@@ -171,6 +177,8 @@ def _bot_of(contest: LiveContest, sender: Sender) -> str:
     account, _ = contest.account_of(sender)
     if account is None or not account.filed:
         raise Refused(404, "You have no bot yet. Upload one first.")
+    if contest.ladder.field.is_benchmark(account.name):
+        raise Refused(404, _NAME_TAKEN)
     return account.name
 
 

@@ -1,13 +1,14 @@
 """Who is on the ladder: whoever `tourney run` would enter at this moment."""
 
 import os
+import random
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 
 from tourney.arena.pool import Pool
 from tourney.entrants.discovery import FoundBot, find_all, local_paths, resolve_all
-from tourney.entrants.entrant import Entrant
+from tourney.entrants.entrant import Entrant, key_of
 from tourney.errors import TourneyError
 from tourney.hosting.host import Host
 from tourney.settings import Config
@@ -40,6 +41,9 @@ class LiveField:
         sides = 1 if self.benchmarks else self._config.contest.sides
         lacking = 0 < len(entries) + len(self.unloaded()) < sides
         return [*entries, *self.benchmarks, *(house if self._config.house or lacking else ())]
+
+    def is_benchmark(self, name: str) -> bool:
+        return any(bot.key == key_of(name) for bot in self.benchmarks)
 
     def unloaded(self) -> set[str]:
         """The keys of those that are there, and have not yet been loaded in any version."""
@@ -84,13 +88,13 @@ class LiveField:
         old, self._stamps = self._stamps, stamps
         if stamps == old:
             return False
-        taken = {bot.key for bot in self.benchmarks}
         found = {
             bot.key: bot
             for bot in find_all()
-            if not (bot.is_house or bot.shadowed or bot.key in taken)
+            if not (bot.is_house or bot.shadowed or self.is_benchmark(bot.name))
         }
-        for key, bot in found.items():
+        # Shuffled, or the bots would come on to the board in the order of their real names.
+        for key, bot in random.sample(list(found.items()), len(found)):
             if old is None or stamps.get(key) != old.get(key):
                 self._due[key] = bot
         for kept in (self._due, self._loading, self._admitted, self.refused):

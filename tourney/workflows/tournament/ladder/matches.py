@@ -5,7 +5,7 @@ result, `deeper` results in idle time, and whatever has a `slow` bot in it.
 """
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from math import ceil, comb
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -27,42 +27,68 @@ class Match(NamedTuple):
     bot: str
     opponents: list[str]
     rounds: int
+    their_pace: float = 0.0
+    """The seconds that the opponents at a table are expected to take for a game."""
 
 
 class Matchmaker:
-    """`clocked` has all the bots that can play, with the seconds a game in their latest run."""
+    """`clocked` has all the bots that can play, with the seconds a game in their latest run.
+
+    The `young` versions are deepened last, or a team that keeps uploading would get every turn.
+    """
 
     def __init__(
-        self, results: Results, clocked: Mapping[str, float], playing: Callable[[], list[Match]]
+        self, results: Results, clocked: Mapping[str, float], young: Collection[str] = ()
     ) -> None:
-        self._results, self._playing = results, playing
+        self._results, self._young = results, young
         self._games, self._paces = dict[str, int](), dict[str, float]()
-        for bot in clocked:
+        # Shuffled, as the order of play is shown, and must not be that of the real names.
+        for bot in random.sample(list(clocked), len(clocked)):
             self._games[bot], thinking = results.games_and_seconds(bot)
             self._paces[bot] = max(thinking, clocked[bot])
+        self._slow = {bot for bot, pace in self._paces.items() if pace > SLOW}
         settings = results.lineup.settings
         self._benchmarks, self._sides = list(settings.against), settings.contest.sides
-        share = min(1.0, _FULL_FIELD / max(1, len(self._benchmarks) or len(clocked) - 1))
-        self._goal = max(min(_FIRST_ROUNDS, settings.rounds), ceil(share * settings.rounds))
+        share = _FULL_FIELD / max(1, len(self._benchmarks) or len(results.lineup.versions) - 1)
+        goal = max(_FIRST_ROUNDS, ceil(share * settings.rounds))
+        self._goal = min(goal, settings.rounds)
 
-    def next_match(self, lane: Lane, turns: Mapping[str, int]) -> Match | None:
-        """Among new versions, the sender whose last turn is longest ago comes first."""
-        busy = {*self._benchmarks, *(m.bot for m in self._playing())}
-        waiting = sorted(
-            (self._games[bot], turns.get(bot, 0), bot)
-            for bot in self._paces.keys() - busy
-            if lane == "slow" or bool(self._games[bot]) == (lane == "deeper")
-        )
-        return next(filter(None, (self._match_for(bot, lane) for *_, bot in waiting)), None)
+    def next_match(
+        self, lane: Lane, playing: Collection[Match], turns: Mapping[str, int]
+    ) -> Match | None:
+        """The bot with the fewest games comes first, and then the one with the oldest turn."""
 
-    def _match_for(self, bot: str, lane: Lane) -> Match | None:
-        met = self._results.rounds_with(bot)
+        def place_in_line(bot: str) -> tuple[int, ...]:
+            games = self._games[bot]
+            return games > 0 and bot in self._young, games, turns.get(bot, 0)
+
+        busy = {*self._benchmarks, *(match.bot for match in playing)}
+        waiting = (bot for bot in self._paces if bot not in busy and self._lane_of(bot) == lane)
+        matches = (self._match_for(bot, playing) for bot in sorted(waiting, key=place_in_line))
+        return next(filter(None, matches), None)
+
+    def _lane_of(self, bot: str) -> Lane:
+        """A quick bot meets the slow ones in their runs, unless it has nobody else to meet."""
+        if self._benchmarks:
+            needs_slow = not self._slow.isdisjoint(self._benchmarks)
+        else:
+            needs_slow = len(self._paces) - len(self._slow) < self._sides
+        if needs_slow or bot in self._slow:
+            return "slow"
+        return "deeper" if self._games[bot] else "first"
+
+    def _match_for(self, bot: str, playing: Collection[Match]) -> Match | None:
+        lane, met = self._lane_of(bot), self._results.rounds_with(bot)
         rivals = self._benchmarks or self._rivals(bot, lane)
         rivals = sorted(random.sample(rivals, len(rivals)), key=met.__getitem__)
-        done = self._results.exhausted(bot) | self._being_met(bot)
+        done = self._results.exhausted(bot) | {m.bot for m in playing if bot in m.opponents}
+        if self._games[bot] and bot not in self._young:  # it meets those in their own runs
+            done |= {
+                other
+                for other in rivals
+                if other in self._young and not self._benchmarks and self._lane_of(other) == lane
+            }
         due = [other for other in rivals if met[other] < self._goal and other not in done]
-        if lane == "slow" and not self._is_slow(bot):
-            due = list(filter(self._is_slow, due))
         if not due or len(rivals) < self._sides - 1:
             return None
         rounds = min(self._goal - met[due[0]], max(_FIRST_ROUNDS, 2 * met[due[0]]))
@@ -70,8 +96,6 @@ class Matchmaker:
         opponents = self._benchmarks or opponents[: most_opponents(self._sides)]
         spare = (other for other in rivals if other not in opponents)
         opponents = [*opponents, *spare][: max(len(opponents), self._sides - 1)]
-        if lane != "slow" and any(map(self._is_slow, (bot, *opponents))):
-            return None
         return self._shortened(Match(lane, bot, opponents, rounds))
 
     def _rivals(self, bot: str, lane: Lane) -> list[str]:
@@ -79,25 +103,20 @@ class Matchmaker:
         able = [
             other
             for other in self._paces
-            if other != bot and (lane == "slow" or not self._is_slow(other))
+            if other != bot and (lane == "slow" or other not in self._slow)
         ]
         proven = [other for other in able if self._games[other]]
         unproven = [other for other in able if not self._games[other]]
         return proven + unproven[: max(0, self._sides - 1 - len(proven))]
-
-    def _being_met(self, bot: str) -> set[str]:
-        return {match.bot for match in self._playing() if bot in match.opponents}
-
-    def _is_slow(self, bot: str) -> bool:
-        return self._paces[bot] > SLOW
 
     def _shortened(self, match: Match) -> Match:
         """Fewer rounds, and then fewer opponents, until it fits its lane."""
         while True:
             opponents, seats = match.opponents, self._sides - 1
             games = match.rounds * comb(len(opponents), seats) * self._sides
-            pace = self._paces[match.bot] + seats * fmean(map(self._paces.__getitem__, opponents))
-            if games <= MAX_GAMES and games * pace <= _SECONDS[match.lane]:
+            theirs = seats * fmean(map(self._paces.__getitem__, opponents))
+            match, seconds = match._replace(their_pace=theirs), theirs + self._paces[match.bot]
+            if games <= MAX_GAMES and games * seconds <= _SECONDS[match.lane]:
                 return match
             if match.rounds > 1:
                 match = match._replace(rounds=match.rounds // 2)

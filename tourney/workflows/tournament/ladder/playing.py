@@ -1,11 +1,12 @@
 """Keeping the ladder going: starting runs, counting them as they end, and pausing when it must."""
 
+import random
 import shutil
 import threading
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
+from math import inf
 from pathlib import Path
-from statistics import fmean
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from tourney.arena.batch import Progress
 from tourney.arena.pool import Pool
 from tourney.arena.runner import AnyPool, open_pool
+from tourney.arena.schedule import Schedule
 from tourney.entrants.entrant import Entrant, key_of
 from tourney.errors import TourneyError, is_disk_full
 from tourney.hosting.host import Host
@@ -26,7 +28,7 @@ from tourney.settings import Config
 from tourney.settings.workspace import LADDER
 from tourney.workflows.tournament.field import Field
 from tourney.workflows.tournament.ladder.field import LiveField
-from tourney.workflows.tournament.ladder.matches import SLOW, Match, Matchmaker
+from tourney.workflows.tournament.ladder.matches import SLOW, Lane, Match, Matchmaker
 from tourney.workflows.tournament.ladder.results import Results
 from tourney.workflows.tournament.preparing import create, info_of, prepare, random_seed
 from tourney.workflows.tournament.run import Watcher, play
@@ -36,6 +38,7 @@ _MAKE_WAY_AFTER = 3  # seconds, after which another new version may start beside
 _MOST_FIRSTS = 3
 _WARM_UP = 3  # seconds that a run may need to get going, whatever its bots
 _PATIENCE = 10  # seconds, after which a quick run that has turned out slow is given up
+_YOUNG = 60  # seconds, for which a new version lets the others be deepened first
 
 
 class Listener(Protocol):
@@ -48,12 +51,12 @@ class _GivenUp(Exception):
 
 
 class _Play(Watcher):
-    """One run that is being played."""
+    """One run that is being played, on a pool that it has to itself."""
 
-    def __init__(self, match: Match, number: int) -> None:
-        self.match, self.place = match, Place(number, match.bot)
+    def __init__(self, match: Match, number: int, pool: AnyPool) -> None:
+        self.match, self.place, self.pool = match, Place(number, match.bot), pool
         self.began, self.games = time.monotonic(), 0
-        self.is_wanted = True
+        self.is_wanted, self._lock = True, threading.Lock()
         self.end: Run | Exception | None = None
         self.bars = self._bars
 
@@ -63,16 +66,25 @@ class _Play(Watcher):
 
     @property
     def pace(self) -> float:
-        return max(0.0, self.age - _WARM_UP) / max(1, self.games)
+        """The seconds a game that are put down to its own bot."""
+        return (self.age - _WARM_UP) / max(1, self.games) - self.match.their_pace
+
+    @property
+    def is_in_the_way(self) -> bool:
+        is_slow = self.match.lane != "slow" and self.age > _PATIENCE and self.pace > SLOW
+        return is_slow or not self.is_wanted
+
+    def settle(self, end: Run | Exception) -> bool:
+        """False if it has ended already: it may finish just as it is given up."""
+        with self._lock:
+            self.end = end if self.end is None else self.end
+            return self.end is end
 
     def _bars(self, total: int | None, doing: str, unit: str) -> AbstractContextManager[Progress]:
         return nullcontext(self._count if doing == "Playing" else lambda _: None)
 
     def _count(self, games: int) -> None:
         self.games += games
-        is_slow = self.match.lane != "slow" and self.age > _PATIENCE and self.pace > SLOW
-        if is_slow or not self.is_wanted:
-            raise _GivenUp
 
 
 class LiveLadder:
@@ -85,16 +97,17 @@ class LiveLadder:
         self.field = LiveField(host, config, pool, self.wake)
         against = tuple(sorted(bot.name for bot in self.field.benchmarks))
         contest = replace(config.contest, against=against, tables=None)
+        if against:
+            Schedule(["an entry", *against], contest, "")  # it refuses too few for a table
         self.results = Results(Settings.of(contest, config.limits, config.machine))
-        self.table: Standings | None = None
         self.problem = ""
         """Why it is paused, in words that anybody may see."""
         self._plays: list[_Play] = []
-        self._pools: set[AnyPool] = set()
         self._idle_pools = [self._open_pool()]  # so that a wrong --cluster is refused at once
         self._bots: dict[str, Entrant] = {}
         self._paces: dict[str, float] = {}  # by the clock, in each bot's latest run
         self._turns: dict[str, int] = {}  # the number of that run
+        self._arrivals: dict[str, float] = {}  # when each bot's version came
         self._next_run = 1
         self._is_stopped = False
         self._is_changed = self._is_table_stale = True
@@ -109,7 +122,7 @@ class LiveLadder:
     def stop(self) -> None:
         self._is_stopped = True
         self.wake()
-        for pool in self._pools.copy():
+        for pool in [*self._idle_pools, *(each.pool for each in self._plays)]:
             pool.close()
 
     def keep_going(self) -> None:
@@ -151,16 +164,22 @@ class LiveLadder:
             self._is_changed = True
             for refusal in refusals:
                 self._listener.warn(f"{refusal.name} is left out. {refusal.reason}")
-        ended = [each for each in self._plays if each.end]
+        ended = [each for each in self._plays if each.end is not None]
         try:
             for each in ended:
                 self._finish(each)
             if was_changed := self._is_changed:
                 self._line_up()
+            for each in self._plays:
+                if each.is_in_the_way and each.settle(_GivenUp()):
+                    each.pool.close()  # which ends it even in the middle of a long game
+                    self.wake()
             if ended or was_changed or any(each.match.lane == "first" for each in self._plays):
                 self._start_runs()
         finally:
             self._show_table()
+        if not self._plays:  # no run is left to show that the problem has gone
+            self.problem = ""
 
     def _line_up(self) -> None:
         bots, unloaded = {bot.name: bot for bot in self.field.bots()}, self.field.unloaded()
@@ -170,9 +189,9 @@ class LiveLadder:
             if key_of(name) in unloaded
         }
         entrants |= {name: info_of(bot) for name, bot in bots.items()}
-        for name in self.results.line_up(entrants, self._next_run, self.table):
+        for name in self.results.line_up(entrants, self._next_run):
             self._paces.pop(name, None)
-            self._is_table_stale = True
+            self._arrivals[name], self._is_table_stale = time.monotonic(), True
             for each in self._plays:
                 each.is_wanted &= each.match.bot != name
         self._bots, self._is_changed = bots, False
@@ -181,69 +200,69 @@ class LiveLadder:
         firsts = [each.age for each in self._plays if each.match.lane == "first"]
         busy = {each.match.lane for each in self._plays}
         clocked = {bot: self._paces.get(bot, 0.0) for bot in self._bots}
-        matchmaker = Matchmaker(self.results, clocked, self.playing)
+        young = {bot for bot, came in self._arrivals.items() if time.monotonic() < came + _YOUNG}
+        matchmaker = Matchmaker(self.results, clocked, young)
         has_room = len(firsts) < _MOST_FIRSTS and all(age > _MAKE_WAY_AFTER for age in firsts)
-        if has_room and self._start(matchmaker.next_match("first", self._turns)):
+        if has_room and self._start(matchmaker, "first"):
             firsts.append(0)
         if "deeper" not in busy and all(age > _PATIENCE for age in firsts):
-            self._start(matchmaker.next_match("deeper", self._turns))
+            self._start(matchmaker, "deeper")
         if "slow" not in busy:
-            self._start(matchmaker.next_match("slow", self._turns))
+            self._start(matchmaker, "slow")
 
-    def _start(self, match: Match | None) -> bool:
+    def _start(self, matchmaker: Matchmaker, lane: Lane) -> bool:
+        match = matchmaker.next_match(lane, self.playing(), self._turns)
         if match is None or self._is_stopped:
             return False
         field = Field.of([self._bots[match.bot]], [self._bots[bot] for bot in match.opponents])
-        self._plays.append(started := _Play(match, self._next_run))
+        pool = self._idle_pools.pop() if self._idle_pools else self._open_pool()
+        self._plays.append(started := _Play(match, self._next_run, pool))
         self._turns[match.bot] = self._next_run
         self._next_run += 1
-        pool = self._idle_pools.pop() if self._idle_pools else None
-        threading.Thread(target=self._play, args=(started, field, pool), daemon=True).start()
+        threading.Thread(target=self._play, args=(started, field), daemon=True).start()
         return True
 
     def _open_pool(self) -> AnyPool:
-        self._pools.add(pool := open_pool(self._host, self._config.machine, lasting=True))
-        return pool
+        return open_pool(self._host, self._config.machine, lasting=True)
 
-    def _play(self, played: _Play, field: Field, pool: AnyPool | None) -> None:
-        path = LADDER / played.place.name
-        contest = replace(self.results.lineup.settings.contest, rounds=played.match.rounds)
+    def _play(self, played: _Play, field: Field) -> None:
+        path, match = LADDER / played.place.name, played.match
+        contest = replace(self.results.lineup.settings.contest, rounds=match.rounds)
         try:
-            pool = pool or self._open_pool()
             run = prepare(self._host, replace(self._config, contest=contest), field, random_seed())
+            # Or the games' numbers and seats would give away the order of the real names.
+            against = tuple(random.sample(match.opponents, len(match.opponents)))
+            run.change(settings=replace(run.manifest.settings, against=against))
             with create(run, str(path), keeps_ledger=False) as folder:
-                outcome = play(pool, run, folder, played)
-            self._idle_pools.append(pool)
-            played.end = outcome.log
+                outcome = play(played.pool, run, folder, played)
+            if not played.settle(outcome.log):
+                raise _GivenUp
         except Exception as error:
-            if pool:  # its workers may still be busy
-                self._pools.discard(pool)
-                pool.close()
+            played.pool.close()  # its workers may still be busy
             _discard(path)
-            played.end = error
+            played.settle(error)
         self.wake()
 
     def _finish(self, played: _Play) -> None:
         self._plays = [each for each in self._plays if each is not played]
         match, end = played.match, played.end
         if isinstance(end, Run):
+            self._idle_pools.append(played.pool)
             self.results.add(played.place, end)
             self.problem, self._is_table_stale = "", True
         elif not isinstance(end, _GivenUp):
             assert end
             raise end
         if played.is_wanted:
-            # An opponent's share of the time is not held against it, if the run shows that share.
-            thinking = (self.results.games_and_seconds(bot)[1] for bot in match.opponents)
-            theirs = fmean(thinking) if isinstance(end, Run) else 0.0
-            self._paces[match.bot] = played.pace - theirs * (self._config.contest.sides - 1)
+            # In the slow lane the time may be an opponent's, so a bot can only be cleared there.
+            most = self._paces.get(match.bot, 0.0) if match.lane == "slow" else inf
+            self._paces[match.bot] = min(played.pace, most)
 
     def _show_table(self) -> None:
         """A large table is slow to work out, so that gets at most a quarter of the time."""
         if self._is_table_stale and (began := time.monotonic()) >= self._table_due:
+            self._listener.show(*self.results.table())
             self._is_table_stale = False
-            self.table, tally = self.results.table()
-            self._listener.show(self.table, tally)
             self._table_due = time.monotonic() + 3 * (time.monotonic() - began)
 
 

@@ -41,6 +41,7 @@ class Results:
         self._tables = Tables()
         self._tables_of = defaultdict[str, set[frozenset[str]]](set)
         self._lock = threading.Lock()
+        self._standing: dict[str, Outcome] = {}  # of the versions that count, in the last table
 
     @property
     def lineup(self) -> Lineup:
@@ -52,12 +53,10 @@ class Results:
                 for bot in bots:
                     self._tables_of[bot].add(bots)
 
-    def line_up(
-        self, entrants: Mapping[str, EntrantInfo], next_run: int, shown: Standings | None
-    ) -> set[str]:
+    def line_up(self, entrants: Mapping[str, EntrantInfo], next_run: int) -> set[str]:
         """Make these the versions that count. Returns the names whose versions came or went.
 
-        For each that goes, its line of the table that was last `shown` is kept.
+        For each that goes, its line of the last table is kept.
         """
         old = self.lineup.versions
         kept = {
@@ -66,17 +65,16 @@ class Results:
             if name in old and identity(old[name].entrant) == identity(entrant)
         }
         changed = (old.keys() | entrants.keys()) - kept.keys()
-        for name in changed & old.keys():
-            if outcome := shown and outcome_in(shown, name):
-                _outcomes_file(name).parent.mkdir(exist_ok=True)
-                outcomes = outcomes_of(name) | {old[name].entrant.hash: outcome}
-                write_whole(_outcomes_file(name), indented(outcomes))
+        for name in changed & self._standing.keys():
+            _outcomes_file(name).parent.mkdir(exist_ok=True)
+            write_whole(_outcomes_file(name), indented(self.outcomes_of(name)))
         versions = {name: Version(entrants[name], next_run) for name in entrants} | kept
         lineup = replace(self.lineup, versions=dict(sorted(versions.items())))
         write_whole(LADDER / LINEUP_FILE, indented(lineup))
         with self._lock:
             self.log = Ladder(LADDER, lineup)
             for name in changed:
+                self._standing.pop(name, None)
                 for bots in self._tables_of.pop(name, ()):
                     del self._tables[bots]
                     for other in bots - {name}:
@@ -111,7 +109,21 @@ class Results:
 
     def table(self) -> tuple[Standings, Tally]:
         tally = LadderTally(self.log, self._tables)
-        return standings_of(self.log, tally), tally
+        table = standings_of(self.log, tally)
+        lines = table.sections()[0].lines
+        self._standing = {
+            row.bot: Outcome(place, len(lines), row.score, row.games, row.faults)
+            for row, place, _ in lines
+        }
+        return table, tally
+
+    def outcomes_of(self, bot: str) -> dict[str, Outcome]:
+        """For each of its versions that has been on the table, by hash."""
+        with self._lock:
+            version, now = self.lineup.versions.get(bot), self._standing.get(bot)
+        path = _outcomes_file(bot)
+        past = read_document(path, dict[str, Outcome], "a bot's outcomes") if path.exists() else {}
+        return past | {version.entrant.hash: now} if version and now else past
 
     def log_of(
         self, bot: str, opponent: str | None = None, faulty: bool = False, most: int | None = None
@@ -139,20 +151,6 @@ def _stored_lineup(settings: Settings) -> Lineup | None:
     stored = read_lineup(LADDER)
     comparable = replace(stored.settings, rounds=settings.rounds, isolation=settings.isolation)
     return replace(stored, settings=settings) if comparable == settings else None
-
-
-def outcome_in(table: Standings, bot: str) -> Outcome | None:
-    lines = table.sections()[0].lines
-    for row, place, _ in lines:
-        if row.bot == bot:
-            return Outcome(place, len(lines), row.score, row.games, row.faults)
-    return None
-
-
-def outcomes_of(bot: str) -> dict[str, Outcome]:
-    """For each of its earlier versions, by hash."""
-    path = _outcomes_file(bot)
-    return read_document(path, dict[str, Outcome], "a bot's outcomes") if path.exists() else {}
 
 
 def _outcomes_file(bot: str) -> Path:
