@@ -1,10 +1,22 @@
-"""The table of a ladder, from runs whose results are known by hand."""
+"""The table of a ladder, from runs whose results are known by hand, and who plays next."""
 
 import json
+import random
+from collections import Counter, defaultdict
+from itertools import combinations, permutations
+from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 import tourney
+from tourney.runs.ladder import Ladder as LadderLog
+from tourney.runs.ladder import read_lineup
+from tourney.settings import Contest
+from tourney.workflows.tournament.ladder.matches import Matchmaker
+from tourney.workflows.tournament.ladder.results import Results
+
+LANES = ("first", "deeper", "slow")
 
 
 class Scripted(tourney.Bot):
@@ -84,3 +96,105 @@ def test_verify_names_the_run_of_a_ladder_that_was_edited(ladder, here):
     games = here.copy(ladder.folder, "ladder") / "000002-strong2/games.jsonl"
     games.write_bytes(b"".join(games.read_bytes().splitlines(keepends=True)[:-1]))
     assert "000002-strong2" in here("verify", "ladder", status=1).stdout
+
+
+def test_a_server_drops_a_replaced_versions_games_and_keeps_how_it_did(ladder, here, monkeypatch):
+    ladder.line_up(strong1=1, strong2=1, weak=1)
+    folder = here.copy(ladder.folder, "logs/ladder").path
+    monkeypatch.chdir(here.path)
+    lineup = read_lineup(folder)
+    results = Results(lineup.settings)
+    for place, run in LadderLog(folder).runs():
+        results.add(place, run)
+    assert results.rounds_with("strong2") == {"weak": 2, "strong1": 10}
+    assert results.table()[0].games == 104
+    entrants = {name: version.entrant for name, version in lineup.versions.items()}
+    for hash in ("second", "third"):  # both come before the table is worked out again
+        new = entrants | {"weak": replace(entrants["weak"], hash=hash)}
+        assert results.line_up(new, 4) == {"weak"}
+    ((hash, outcome),) = results.outcomes_of("weak").items()
+    assert (hash, outcome.place, outcome.games) == (entrants["weak"].hash, 3, 84)
+    assert results.rounds_with("strong2") == {"strong1": 10}
+    assert results.table()[0] == tourney.standings(folder)
+    assert results.table()[0].games == 20
+    assert Results(replace(lineup.settings, rounds=7)).lineup.versions == results.lineup.versions
+    assert Results(replace(lineup.settings, move_time=7)).lineup.versions == {}
+
+
+class Field:
+    """Stands for a server's results, with no games behind them. `paces` are seconds for a game."""
+
+    def __init__(self, paces, sides=2, rounds=20, against=()):
+        contest = Contest(game="trash-can", players=sides)
+        settings = SimpleNamespace(contest=contest, rounds=rounds, against=against)
+        self.lineup = SimpleNamespace(settings=settings, versions=paces)
+        self.paces, self.met = paces, defaultdict(Counter)
+
+    def games_and_seconds(self, bot):
+        return self.met[bot].total(), 0.0
+
+    def rounds_with(self, bot):
+        return self.met[bot]
+
+    def exhausted(self, bot):
+        return set()
+
+    def next(self, lane, young=()):
+        return Matchmaker(self, self.paces, young).next_match(lane, [], {})
+
+    def meet(self, bots, rounds):
+        for one, other in permutations(bots, 2):
+            self.met[one][other] += rounds
+
+    def play_until_it_rests(self, young=()):
+        for _ in range(1000):
+            match = next(filter(None, (self.next(lane, young) for lane in LANES)), None)
+            if match is None:
+                return
+            assert len(match.opponents) >= self.lineup.settings.contest.sides - 1
+            slowest = max(self.paces[bot] for bot in (match.bot, *match.opponents))
+            assert match.lane == "slow" or not slowest
+            for other in match.opponents:
+                self.meet((match.bot, other), match.rounds)
+        pytest.fail("It never rests.")
+
+
+@pytest.mark.parametrize("sides", [2, 3, 4])
+@pytest.mark.parametrize(("quick", "slow"), [(4, 0), (9, 1), (1, 3), (2, 2), (0, 4), (20, 0)])
+def test_every_two_bots_meet_on_all_their_rounds_and_then_it_rests(sides, quick, slow):
+    random.seed(1)
+    paces = {f"quick{n}": 0 for n in range(quick)} | {f"slow{n}": 1 for n in range(slow)}
+    field = Field(paces, sides)
+    field.play_until_it_rests(young=list(paces)[::2])
+    rounds = {field.met[one][other] for one, other in combinations(paces, 2)}
+    assert rounds == {20} if sides == 2 else min(rounds) >= 20
+
+
+@pytest.mark.parametrize("pace", [0, 1])
+def test_in_a_gauntlet_each_entry_meets_only_the_benchmarks(pace):
+    field = Field({"ada": 0, "bo": 0, "cy": 1, "champ": pace}, against=("champ",))
+    field.play_until_it_rests(young=["ada", "champ"])
+    assert [field.met[bot] for bot in ("ada", "bo", "cy")] == [{"champ": 20}] * 3
+
+
+def test_a_new_version_that_waits_for_its_first_games_is_not_kept_busy_by_a_slow_bot():
+    field = Field({"ada": 0, "bo": 0, "snail": 60, "new": 0})
+    field.meet(("ada", "bo", "snail"), 20)
+    assert field.next("slow") is None
+    first = field.next("first")
+    assert (first.bot, sorted(first.opponents), first.rounds) == ("new", ["ada", "bo"], 6)
+
+
+def test_a_team_that_keeps_uploading_gets_idle_time_only_after_the_others():
+    field = Field({"ada": 0, "bo": 0, "restless": 0}, rounds=100)
+    field.meet(field.paces, 6)
+    field.meet(("ada", "bo"), 12)
+    assert field.next("deeper").bot == "restless"
+    deeper = field.next("deeper", young=["restless"])
+    assert {deeper.bot, *deeper.opponents} == {"ada", "bo"}
+
+
+def test_the_order_of_play_does_not_follow_the_real_names():
+    random.seed(1)
+    field = Field(dict.fromkeys("abcd", 0))
+    assert {field.next("first").bot for _ in range(40)} == set("abcd")

@@ -78,6 +78,8 @@ def test_the_board_is_the_table_of_the_ladders_runs_which_verify(site):
     assert shown.keys() == runs[0].standings.keys()
     assert len({run.manifest["seed"] for run in runs}) == len(runs) > 1
     assert site.folder.json("verify", "logs/ladder")["games"] == 24
+    copies = list(site.folder.path.glob("logs/ladder/*/entrants/Rocket/*.py"))
+    assert len(copies) > len({copy.stat().st_ino for copy in copies})
     assert all(word in site.get().text for word in ("provisional", "otter", "lynx"))
 
 
@@ -116,6 +118,17 @@ def test_a_game_opens_only_for_those_who_played_it(site):
     assert ask(f"{site.address}own/{'0' * 32}{game}").status == 404
     for wrong in ("/games/0", "/games/99", "/games/..%2F..", "/games?page=x", "/games?fault=x"):
         assert ask(site.links["Ann Abe"] + wrong).status == 404
+
+
+def test_every_replay_is_from_the_senders_own_seat_and_no_other(site):
+    link = site.links["Ann Abe"]
+    seats = set()
+    for game in re.findall(r"/games/\d+", ask(f"{link}/games").text)[:2]:
+        (shown,) = json.loads(re.search(r'id="games">(.*?)</script>', ask(link + game).text)[1])
+        (view,) = shown["views"]
+        assert "Ann-Abe" in shown["names"][view["seat"]]
+        seats.add(view["seat"])
+    assert seats == {0, 1}
 
 
 def test_a_refused_version_says_why_and_leaves_the_last_good_one_playing(site, here):
@@ -189,6 +202,71 @@ def test_it_refuses_a_second_server_and_wrong_flags(site, here):
     assert "Cannot listen" in here.refuses("serve", "--port", site.port)
     assert "--deadline takes" in here.refuses("serve", "--deadline", "Friday")
     assert list(here.path.iterdir()) == []
+    words = ("--port", 0, "--players", 3, "--against", "greedy")
+    assert "needs 2 --against bots" in here.refuses("serve", *words)
+
+
+@pytest.mark.slow
+def test_a_sender_learns_nothing_of_games_and_bots_that_are_not_theirs(here, sandbox):
+    here.write("tourney.toml", QUICK.replace("rounds = 6", "rounds = 2"))
+    here.write("class.csv", ROSTER)
+    here.write("Rocket.py", ROCKET)
+    here.write("ann.py", ANN)
+    here.write("bots/rival.py", ANN)
+    with Server(here, "--roster", "class.csv", "--against", "Rocket.py") as server:
+        ann, rocket = server.links["Ann Abe"], server.links["Rocket"]
+        enter(ann, PLAIN)
+        # This group's name is the benchmark's.
+        assert enter(rocket, PLAIN)["bot"] == "Rocket"
+        server.rest([4, 4, 8])
+        runs = {run.name[7:]: int(run.name[:6]) for run in here.path.glob("logs/ladder/0*")}
+        games = [f"/games/{runs[bot]}0001" for bot in ("Ann-Abe", "rival")]
+        assert [ask(ann + game).status for game in games] == [200, 404]
+        assert {ask(rocket + page).status for page in (*games, "/games", "/feedback")} == {404}
+        assert "has its name" in ask(rocket).text
+        assert "rival" in here("submit", "ann.py", "--name", "Ann-Abe", "--replace").stdout
+        assert "ann.py as" in ask(ann).text
+        assert "rival" not in ask(ann).text + ask(f"{ann}/uploads/1", headers=JSON).text
+
+
+@pytest.mark.slow
+def test_the_numbers_of_games_do_not_give_away_the_order_of_the_names(here, sandbox):
+    here.write("tourney.toml", QUICK.replace("rounds = 6", "rounds = 1"))
+    names = [f"bot{number}" for number in range(9)]
+    for name in names:
+        here.bot(f"{name}.py")
+    with Server(here, *(f"--against={name}.py" for name in names)) as server:
+        assert server.ask_to_join("Bot3").status == 409
+        link = server.join("ada")
+        enter(link, PLAIN)
+        server.rest([18, *[2] * 9])
+        met = list(dict.fromkeys(re.findall(r"bot\d", ask(f"{link}/games").text)))
+        assert sorted(met) == names != met  # which fails by chance once in 362,880 times
+    assert here.json("verify", "logs/ladder")["games"] == 18
+
+
+@pytest.mark.slow
+def test_an_upload_that_cannot_be_checked_is_kept_for_the_organiser(here, sandbox):
+    here.write("class.csv", ROSTER)
+    with Server(here, "--roster", "class.csv") as server:
+        (here / "class.csv").unlink()
+        receipt = enter(server.links["Di Ng"], PLAIN)
+    (kept,) = here.path.glob("bots/.unchecked/*/bot.py")
+    assert (receipt["status"], kept.read_text()) == ("refused", PLAIN)
+    assert f"bots/.unchecked/{kept.parent.name}" in server.printed
+
+
+@pytest.mark.slow
+def test_the_board_catches_up_once_a_broken_sheet_of_aliases_is_mended(here, sandbox):
+    here.write("tourney.toml", QUICK)
+    with Server(here, "--aliases", "aliases.csv") as server:
+        here.write("aliases.csv", "half saved")
+        here.bot("bots/ada.py")
+        here.bot("bots/bo.py")
+        until(lambda: "The ladder is paused" in server.printed, 120)
+        assert server.games() == {}
+        here.write("aliases.csv", "bot,alias\nada,otter\nbo,lynx\n")
+        until(lambda: server.games() == {"otter": 12, "lynx": 12} and server.is_resting(), 120)
 
 
 def test_after_sigkill_no_upload_is_lost_and_no_game_counts_twice(here, sandbox):
@@ -276,14 +354,21 @@ def test_at_four_seats_every_two_bots_meet(here, sandbox):
 
 
 @pytest.mark.slow
-def test_a_slow_bot_holds_up_nobody(here, sandbox):
+def test_slow_bots_hold_up_nobody(here, sandbox):
     here.write("tourney.toml", QUICK)
     here.bot("bots/ada.py")
     here.bot("bots/bo.py")
     with Server(here, "--move-time", 100) as server:
         server.rest([12, 12])
-        here.bot("bots/snail.py", "time.sleep(250)", top="import time")
-        until(lambda: "snail" in server.get("now").text)
+        for snail in ("snail1", "snail2", "snail3"):  # as many as may play their first games
+            here.bot(f"bots/{snail}.py", "time.sleep(250)", top="import time")
+        seen = set()
+
+        def have_all_begun():
+            seen.update(re.findall(r"snail\d", server.get("now").text))
+            return len(seen) == 3
+
+        until(have_all_begun, 120)
         enter(server.join("cy"), ANN)
         until(lambda: server.games() == {"ada": 24, "bo": 24, "cy": 24}, 120)
         assert "snail" in server.get("now").text

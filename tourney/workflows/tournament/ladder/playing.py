@@ -1,5 +1,6 @@
 """Keeping the ladder going: starting runs, counting them as they end, and pausing when it must."""
 
+import filecmp
 import random
 import shutil
 import threading
@@ -20,6 +21,7 @@ from tourney.errors import TourneyError, is_disk_full
 from tourney.hosting.host import Host
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
+from tourney.runs.archive import archive_folder
 from tourney.runs.folder import is_being_written
 from tourney.runs.ladder import Ladder, Place, places_in
 from tourney.runs.log import Run
@@ -108,6 +110,7 @@ class LiveLadder:
         self._paces: dict[str, float] = {}  # by the clock, in each bot's latest run
         self._turns: dict[str, int] = {}  # the number of that run
         self._arrivals: dict[str, float] = {}  # when each bot's version came
+        self._copies: dict[str, Path] = {}  # of each bot, in its latest run
         self._next_run = 1
         self._is_stopped = False
         self._is_changed = self._is_table_stale = True
@@ -235,6 +238,11 @@ class LiveLadder:
             run.change(settings=replace(run.manifest.settings, against=against))
             with create(run, str(path), keeps_ledger=False) as folder:
                 outcome = play(played.pool, run, folder, played)
+            for bot in outcome.log.names:
+                copy = archive_folder(path, bot)
+                if earlier := self._copies.get(bot):
+                    _share_files(earlier, copy, path.with_name(f".{path.name}.link"))
+                self._copies[bot] = copy
             if not played.settle(outcome.log):
                 raise _GivenUp
         except Exception as error:
@@ -264,6 +272,16 @@ class LiveLadder:
             self._listener.show(*self.results.table())
             self._is_table_stale = False
             self._table_due = time.monotonic() + 3 * (time.monotonic() - began)
+
+
+def _share_files(earlier: Path, copy: Path, spare: Path) -> None:
+    """Hard links make a large bot take its room once, and not once for every run."""
+    for file in filter(Path.is_file, copy.rglob("*")):
+        twin = earlier / file.relative_to(copy)
+        with suppress(OSError):  # it is a new file, or this disk has no links
+            if filecmp.cmp(twin, file, shallow=False):
+                spare.hardlink_to(twin)
+                spare.replace(file)
 
 
 def _discard(run: Path) -> None:
