@@ -69,6 +69,7 @@ def test_playing_a_weak_opponent_more_often_is_no_help(ladder):
     # Each has all the points from one opponent and half from the other, so 3/4.
     assert [rows[name].score for name in ("strong1", "strong2", "weak")] == [0.75, 0.75, 0]
     assert [rows[name].games for name in ("strong1", "strong2", "weak")] == [100, 24, 84]
+    assert rows["strong1"].mu == pytest.approx(rows["strong2"].mu, abs=0.1)
     assert not set(rows["strong1"].ahead_of + rows["strong2"].ahead_of) - {"weak"}
 
 
@@ -80,6 +81,16 @@ def test_only_games_between_the_newest_versions_count(ladder):
         "weak": 4,
     }
     assert list(ladder.line_up(strong1=1, weak=1)) == ["strong1", "weak"]
+
+
+def test_a_run_that_is_still_being_played_is_neither_counted_nor_shown(ladder, here):
+    ladder.line_up(strong1=1, strong2=1, weak=1)
+    folder = here.copy(ladder.folder, "ladder").path
+    manifest = folder / "000002-strong2/run.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"digest": None}))
+    assert tourney.standings(folder).games == 100
+    with pytest.raises(tourney.TourneyError, match="has no game"):
+        tourney.open_log(folder).find(20001)
 
 
 def test_a_game_is_found_by_its_runs_number_and_its_own(ladder):

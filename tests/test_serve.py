@@ -47,7 +47,13 @@ def site(tmp_path_factory, sandbox):
         replies = {name: upload(server.links[name], code) for name, code in sent.items()}
         for name, reply in replies.items():
             assert receipt_for(server.links[name], reply)["status"] == "accepted"
-        until(lambda: server.games() == {"otter": 24, "lynx": 24} and server.is_resting(), 180)
+        server.seen_playing = set()
+
+        def is_done():
+            server.seen_playing.add(server.get("now").text)
+            return server.games() == {"otter": 24, "lynx": 24} and server.is_resting()
+
+        until(is_done, 180)
         yield server
 
 
@@ -98,6 +104,9 @@ def test_nobody_gets_anothers_code_prints_link_name_or_a_seed(site):
         return {text for text in texts for page in pages if re.search(rf"\b{text}", page.text)}
 
     assert found(anns | rockets | seeds | {"Rocket"}, public) == set()
+    assert "Playing now" in (playing := "".join(site.seen_playing))
+    assert not re.search("Ann|Rocket", playing)
+    assert not any("Rocket" in page.text.replace("ann-printed Rocket", "") for page in mine)
     assert found(rockets | seeds, mine) == found(anns | seeds, theirs) == set()
     assert found({"rocket-raised", "rocket-printed"}, theirs) == {"rocket-raised", "rocket-printed"}
     # Were a bot's own prints given aliases, it could find out everybody's.
@@ -477,3 +486,25 @@ def test_the_site_works_under_a_path_of_a_proxy(here, sandbox):
                     seen.add(kind)
                     due.append(found)
         assert f"{link}/games/" in seen
+
+
+@pytest.mark.slow
+def test_games_without_chance_are_not_played_again_and_again(here, sandbox):
+    pytest.importorskip("pyspiel")
+    for name in ("ada", "bo"):
+        here.bot(f"bots/{name}.py", "return view.legal[0]")
+    with Server(here, "--game", "openspiel:tic_tac_toe", "--jobs", 1) as server:
+        table = server.rest([12, 12])
+        assert (table["repeats"], table) == (True, here.json("standings", "logs/ladder"))
+
+
+@pytest.mark.slow
+def test_it_goes_on_checking_uploads_when_it_can_no_longer_print(here, sandbox):
+    here.write("tourney.toml", QUICK)
+    here.write("class.csv", ROSTER)
+    with here.start("serve", "--roster", "class.csv", "--port", 0) as process:
+        assert any("Ctrl-C" in line for line in process.stdout)
+        process.stdout.close()
+        link = re.search(r"http\S+", (here / "links.csv").read_text("utf-8-sig"))[0]
+        assert [enter(link, code)["status"] for code in (ANN, PLAIN)] == ["accepted"] * 2
+        process.terminate()
