@@ -8,7 +8,7 @@ nox.options.sessions = []
 @nox.session
 def speed(session: nox.Session) -> None:
     """Measure tourney and its peers, for docs/figures.md."""
-    session.install(".[cluster]", "open-spiel", "rlcard", "setuptools")
+    session.install(".[cluster]", "open-spiel", "rlcard", "setuptools", "scikit-learn", "torch")
     session.run("python", "benchmarks/speed.py", *session.posargs)
 
 
