@@ -379,7 +379,8 @@ def test_slow_bots_hold_up_nobody(here, sandbox):
 
         until(have_all_begun, 120)
         enter(server.join("cy"), ANN)
-        until(lambda: server.games() == {"ada": 24, "bo": 24, "cy": 24}, 120)
+        # A snail's game may count too, if it ends before the snail has a choice to make.
+        until(lambda: server.games().get("cy", 0) >= 24, 120)
         assert "snail" in server.get("now").text
 
 
@@ -493,7 +494,7 @@ def test_games_without_chance_are_not_played_again_and_again(here, sandbox):
     pytest.importorskip("pyspiel")
     for name in ("ada", "bo"):
         here.bot(f"bots/{name}.py", "return view.legal[0]")
-    with Server(here, "--game", "openspiel:tic_tac_toe", "--jobs", 1) as server:
+    with Server(here, "--game", "openspiel:tic_tac_toe", "--rule", "opening=0") as server:
         table = server.rest([12, 12])
         assert (table["repeats"], table) == (True, here.json("standings", "logs/ladder"))
 

@@ -6,7 +6,6 @@ import shutil
 import threading
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
-from math import inf
 from pathlib import Path
 from typing import Protocol
 
@@ -262,9 +261,10 @@ class LiveLadder:
             assert end
             raise end
         if played.is_wanted:
-            # In the slow lane the time may be an opponent's, so a bot can only be cleared there.
-            most = self._paces.get(match.bot, 0.0) if match.lane == "slow" else inf
-            self._paces[match.bot] = min(played.pace, most)
+            pace, before = played.pace, self._paces.get(match.bot, 0.0)
+            if match.lane == "slow":  # the time may be an opponent's, and a few quick games luck
+                pace = min(before, max(pace, before / (1 + played.games)))
+            self._paces[match.bot] = pace
 
     def _show_table(self) -> None:
         """A large table is slow to work out, so that gets at most a quarter of the time."""
