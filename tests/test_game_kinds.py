@@ -12,11 +12,13 @@ from helpers import ROOT, SEED, Folder, bot_source
 
 import tourney
 from tourney.games import game_named
-from tourney.games.board import grid
+from tourney.games.board import grid, whole_board_of
 from tourney.games.forfeits import Forfeits
 from tourney.games.registry import REGISTERED
 from tourney.games.scoring import Scoring
 from tourney.replay.frames import story_of
+from tourney.text import payoff_text
+from tourney.ui.terminal.rules import rules_markdown
 
 PLUGIN = ROOT / "tests" / "plugins" / "classics"
 GAMES = ("kuhn", "dilemma", "four", "whist")
@@ -308,6 +310,35 @@ def test_a10_each_seat_of_a_side_has_a_process_of_its_own(here):
     record = run.records[0] | {"seats": ["late", "pair", "pair", "late"]}
     with pytest.raises(tourney.TourneyError, match="are one side, but hold different bots"):
         tourney.events(msgspec.convert(record, tourney.Record))
+
+
+def test_a_plain_board_does_not_call_a_game_over_while_it_is_dealt(tmp_path):
+    def phases(game):
+        piles = (pile for row in whole_board_of(game).rows for pile in row.piles)
+        return [pile.text for pile in piles if pile.label == "phase"]
+
+    story = story_of(play(tmp_path, "whist", "random", LEFT, rounds=1).find(1))
+    assert phases(story.frames[0].game) == []
+    assert phases(tourney.new_game("whist", 4)) == ["play"]
+
+
+@pytest.mark.parametrize(
+    ("payoff", "plain", "gain"),
+    [
+        (0.4286, "0.429", "+0.429"),
+        (-2.05e-05, "0", "+0"),
+        (0.0003, "0.0003", "+0.0003"),
+        (999.6, "1,000", "+1,000"),
+        (-12345.6, "-12,346", "-12,346"),
+    ],
+)
+def test_a_payoff_is_written_without_an_exponent(payoff, plain, gain):
+    assert (payoff_text(payoff), payoff_text(payoff, "+")) == (plain, gain)
+
+
+def test_the_rules_offer_sample_only_where_it_works():
+    assert "`sample(rng)`" in rules_markdown(game_named("kuhn"))
+    assert "`sample(rng)`" not in rules_markdown(game_named("whist"))
 
 
 def test_without_sample_search_is_refused_with_the_reason(tmp_path):

@@ -69,6 +69,13 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s"
 
 
+def payoff_text(payoff: float, sign: str = "-") -> str:
+    """To about three digits, and never with an exponent. A `sign` of "+" marks a gain."""
+    if abs(payoff) >= 999.5:
+        return f"{payoff:{sign},.0f}"
+    return f"{round(payoff, 4):{sign}z.3g}"
+
+
 def command(*words: object) -> str:
     return quoted("tourney", *words)
 

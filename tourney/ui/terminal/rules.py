@@ -83,6 +83,11 @@ def rules_markdown(game: type[Game]) -> str:
         )
         for kind in about["events"]
     ]
+    helpers = [
+        (f"`{name}`", note)
+        for name, note in about["helpers"].items()
+        if about["can_sample"] or name != "sample(rng)"
+    ]
     view = game.view_type
     home = "tourney" if view.__name__ in tourney.__all__ else view.__module__
     parts = [
@@ -98,10 +103,9 @@ def rules_markdown(game: type[Game]) -> str:
         _table(("Kind", "Rule", "Fields", "What happened", "Seen by"), events),
         f"## The view: `{home}.{view.__name__}`",
         _table(("Field", "Holds"), ((f"`{name}`", note) for name, note in about["view"].items())),
-        _table(
-            ("Helper", "Gives"), ((f"`{name}`", note) for name, note in about["helpers"].items())
-        ),
     ]
+    if helpers:
+        parts.append(_table(("Helper", "Gives"), helpers))
     return "\n".join(safe_lines("\n\n".join(parts)))
 
 

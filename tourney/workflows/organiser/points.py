@@ -19,7 +19,7 @@ from tourney.ratings.remarks import unfit_benchmarks
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import standings_of, tally_of
 from tourney.runs.log import Log, Run, open_log
-from tourney.text import command
+from tourney.text import command, payoff_text
 from tourney.workflows.organiser.grades import Grade, grades_of, on_roster, senders_of
 
 _MUCH_LUCK = 0.05  # of the maximum
@@ -215,8 +215,9 @@ def _notes(table: Standings, luck: float) -> list[str]:
         least, most = table.payoff_bounds
         payoffs = [row.payoff or 0 for row in table.standings]
         notes.append(
-            f"This is a game of payoffs: a score of 0 is a mean payoff of {least:g}, and 1 is"
-            f" {most:g}. The bots' mean payoffs run from {min(payoffs):.3g} to {max(payoffs):.3g}."
+            f"This is a game of payoffs: a score of 0% is a mean payoff of {least:g}, and 100% is"
+            f" {most:g}. The bots' mean payoffs run from {payoff_text(min(payoffs))} to"
+            f" {payoff_text(max(payoffs))}."
             " Where their scores lie close together, spread them with --scale."
         )
     else:
