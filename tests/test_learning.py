@@ -175,7 +175,8 @@ def test_without_the_extra_the_encoder_works_and_the_rest_says_what_to_install(h
     """
     done = python(here, "-c", code, status=1)
     assert done.stdout == "1\n"
-    assert "pip install '.[learning]'" in done.stderr
+    assert 'pip install ".[learning]"' in done.stderr
+    assert 'pip install "trash-tourney[learning] @ git+URL"' in done.stderr
 
 
 # PettingZoo

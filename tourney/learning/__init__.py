@@ -6,6 +6,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from tourney.errors import missing_extra
 from tourney.learning.encoder import Encoder
 
 __all__ = ["Decisions", "Encoder", "ManyGames", "env", "gym_env"]
@@ -24,11 +25,9 @@ else:
         try:
             return getattr(import_module(f"tourney.learning.{_HOMES[name]}"), name)
         except ModuleNotFoundError as error:
-            raise ModuleNotFoundError(
-                f"tourney.learning.{name} needs {error.name}, which is not installed."
-                " In tourney's own folder, run: pip install '.[learning]'",
-                name=error.name,
-            ) from None
+            told = missing_extra(f"tourney.learning.{name}", "learning")
+            lines = [str(told), *told.__notes__]
+            raise ModuleNotFoundError("\n".join(lines), name=error.name) from None
 
     def __dir__():
         return __all__
