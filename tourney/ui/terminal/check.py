@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from tourney.hosting.players.hosted import sleep_allowance
-from tourney.text import duration
+from tourney.text import duration, payoff_text
 from tourney.ui.numbers import percent
 from tourney.ui.terminal.console import Column, console, print_result, quote, styled, table_of
 from tourney.workflows.author.check import Checkup, Trial
@@ -73,7 +73,9 @@ def _show_trials(checkup: Checkup) -> None:
 
 def _trial_row(trial: Trial) -> list[Text | str]:
     verdict = styled("ok", "green") if trial.ok else styled("failed", "red")
-    score = percent(trial.score) if trial.payoff is None else f"{trial.payoff:+.3g} a game"
+    score = percent(trial.score)
+    if trial.payoff is not None:
+        score = f"{payoff_text(trial.payoff, '+')} a game"
     counts = str(trial.players), str(trial.games)
     times = duration(trial.slowest), f"{duration(trial.wall_time)}/game"
     return [trial.game, *counts, score, *times, verdict]

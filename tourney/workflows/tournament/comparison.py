@@ -6,7 +6,7 @@ import msgspec
 
 from tourney.ratings.notebook import html_paragraphs
 from tourney.ratings.sequential import Verdict
-from tourney.text import counted, listed
+from tourney.text import counted, listed, payoff_text
 
 Interval = tuple[float, float]
 
@@ -60,7 +60,7 @@ class Comparison(msgspec.Struct):
         (first, second), (low, high) = self.bots, self.interval
         size = f"in {counted(self.rounds, 'round')}, {counted(self.games, 'game')}"
         if self.payoffs:
-            one, other = (f"{self.payoffs[bot]:.3g}" for bot in self.bots)
+            one, other = (payoff_text(self.payoffs[bot]) for bot in self.bots)
             lines = [f"{first} had a mean payoff of {one} and {second} of {other}, {size}."]
         elif self.against:
             lines = [
@@ -104,7 +104,8 @@ def gain_text(gain: float, interval: Interval, bounds: Interval | None) -> str:
     if bounds is None:
         return f"{100 * gain:+.1f} points (95%: {100 * low:+.1f} to {100 * high:+.1f})"
     size = bounds[1] - bounds[0]
-    return f"{size * gain:+.3g} a game (95%: {size * low:+.3g} to {size * high:+.3g})"
+    middle, least, most = (payoff_text(size * each, "+") for each in (gain, low, high))
+    return f"{middle} a game (95%: {least} to {most})"
 
 
 def forfeit_lines(faults: dict[str, int], first_faults: dict[str, str]) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from tourney.errors import unknown
 from tourney.games import game_named
 from tourney.ratings.notebook import html_paragraphs, html_table
-from tourney.text import counted, listed
+from tourney.text import counted, listed, payoff_text
 
 _ACTIONS_NAMED = 3
 _MOSTLY_RIGHT = 0.02  # a bot with no more than this to gain learns little from these opponents
@@ -78,7 +78,7 @@ class Mistake(msgspec.Struct, frozen=True):
         """A cost as a percentage, or as a payoff in a game that is played for those."""
         if self.cost_payoff is None:
             return f"{cost:.1%}"
-        return f"{cost * self.cost_payoff / (self.cost or 1):.3g}"
+        return payoff_text(cost * self.cost_payoff / (self.cost or 1))
 
     @property
     def choice(self) -> str:
@@ -109,7 +109,7 @@ class Mistake(msgspec.Struct, frozen=True):
     def text(self) -> str:
         loss = f"score by about {100 * self.cost:.1f} percentage points"
         if self.cost_payoff is not None:
-            loss = f"payoff by about {self.cost_payoff:.3g} a game"
+            loss = f"payoff by about {payoff_text(self.cost_payoff)} a game"
         return (
             f'In the phase "{self.phase}" it {self.choice}, {counted(self.count, "time")}.'
             f" {self.condition} That lowers its {loss}."
@@ -148,7 +148,7 @@ class Review(msgspec.Struct, frozen=True):
     def headline(self) -> str:
         result = f"a score of {self.score:.1%}"
         if self.payoff is not None:
-            result = f"a mean payoff of {self.payoff:.3g}"
+            result = f"a mean payoff of {payoff_text(self.payoff)}"
         games = counted(self.games, "game")
         return f"{self.bot} at {game_named(self.game).title}: {result} in the {games} reviewed"
 

@@ -9,7 +9,7 @@ import msgspec
 
 from tourney.ratings.notebook import html_paragraphs
 from tourney.ratings.sequential import Verdict
-from tourney.text import counted, listed
+from tourney.text import counted, listed, payoff_text
 from tourney.workflows.tournament.comparison import (
     REPEATS,
     Interval,
@@ -99,7 +99,7 @@ class Tuning(msgspec.Struct):
         if self.payoff_bounds is None:
             return f"{score:.1%}"
         least, most = self.payoff_bounds
-        return f"{least + score * (most - least):.3g}"
+        return payoff_text(least + score * (most - least))
 
     def _repr_html_(self) -> str:
         html = html_paragraphs([self.headline, *self.details])
