@@ -1,5 +1,6 @@
 """What earlier releases stored still opens, and the same commands still give the same logs."""
 
+import json
 import shutil
 import sys
 import tomllib
@@ -138,3 +139,33 @@ def test_a_new_setting_at_its_default_changes_no_published_plan():
         for n in (0, 1)
     ]
     assert plans[0] == PUBLISHED["sealed"]["plan"] != plans[1]
+
+
+NEWEST = tomllib.loads((DATA / "release-1.2.0/published.toml").read_text())
+
+
+@pytest.fixture
+def contest_of_1_2_0(here):
+    """A live contest with a group and a built entry, its final, and runs of a plugin's games."""
+    shutil.copytree(DATA / "release-1.2.0", here.path, dirs_exist_ok=True)
+    return {"PYTHONPATH": str(here / "site")}
+
+
+@pytest.mark.parametrize("name", NEWEST)
+def test_a_stored_run_with_builds_payoffs_or_teams_meets_its_hashes(here, contest_of_1_2_0, name):
+    hashes = "--plan", NEWEST[name]["plan"], "--seal", NEWEST[name]["seal"]
+    here("verify", name, "--rerun", "--jobs", 1, *hashes, env=contest_of_1_2_0)
+
+
+def test_a_stored_live_contest_keeps_its_table_proofs_and_grades(here, contest_of_1_2_0):
+    stored, table = (
+        json.loads((here / "board.json").read_text()),
+        here.json("standings", "logs/ladder"),
+    )
+    for was, now in zip(stored["standings"], table["standings"], strict=True):
+        assert [now[key] for key in ("bot", "games", "score")] == [
+            was[key] for key in ("bot", "games", "score")
+        ]
+    here("verify", "built.export.json", "--seal", NEWEST["logs/final"]["seal"])
+    here("grades", "logs/final", "--roster", "class.csv", "--out", "again.csv")
+    assert (here / "again.csv").read_bytes() == (here / "grades.csv").read_bytes()

@@ -1,0 +1,7 @@
+from tourney import Bot
+
+
+class Entry(Bot):
+
+    def act(self, view):
+        return view.legal[0]
