@@ -1,4 +1,4 @@
-"""This machine's cores: a worker process for each, which calls the functions that it is sent.
+"""This machine's cores: a worker process for each.
 
 These are plain subprocesses, because `multiprocessing` would import the caller's script again, and
 leaves its workers behind when the caller is killed. Only tourney writes what they unpickle.
@@ -6,26 +6,19 @@ leaves its workers behind when the caller is killed. Only tourney writes what th
 
 import os
 import pickle
-import queue
 import subprocess
-import sys
 import threading
-import time
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from msgspec.structs import asdict
-
+from tourney.arena import workers
 from tourney.arena.batch import BatchSetup, Progress, play_batch, unwatched
 from tourney.arena.schedule import Batch
+from tourney.arena.workers import Hosting, Order, OrderPickler
 from tourney.entrants.classes import ClassEntrant
-from tourney.entrants.entrant import Entrant, Files, spilled
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.hosting import interpreter
 from tourney.hosting.host import Host
@@ -33,7 +26,6 @@ from tourney.runs.record import Played
 
 T = TypeVar("T")
 WAKE = 1  # second: a wait with no end would keep Ctrl-C out on Windows
-_REPORT_EVERY = 0.1  # seconds
 _WORKER_LOST = "A worker process ended unexpectedly. Was it killed, or short of memory?"
 _LIFETIME = 1000  # calls, for a worker of a lasting pool
 
@@ -56,7 +48,7 @@ class Pool:
         self, host: Host | None, isolation: str, jobs: int | None, lasting: bool = False
     ) -> None:
         self._host = host
-        self._hosting = _Hosting(isolation, host.confinement, tuple(host.private)) if host else None
+        self._hosting = Hosting(isolation, host.confinement, tuple(host.private)) if host else None
         is_unconfined = host and host.confinement == "none"
         self._jobs = 1 if is_unconfined and not lasting else jobs or usable_cores()
         self._is_lasting = lasting
@@ -82,7 +74,7 @@ class Pool:
         """If there is a `progress`, the task gets it as its last argument."""
         if self._jobs == 1 and not self._is_lasting:
             return self._call_here(task, arguments, progress)
-        order = _Order(self._hosting, task, arguments, progress is not None)
+        order = Order(self._hosting, task, arguments, progress is not None)
         return self._threads.submit(self._call_worker, order, progress or unwatched)
 
     def map(
@@ -119,7 +111,7 @@ class Pool:
         future.set_result(task(self._host, *arguments, *filter(None, [progress])))
         return future
 
-    def _call_worker(self, order: "_Order", progress: Progress) -> Any:
+    def _call_worker(self, order: Order, progress: Progress) -> Any:
         link = self._take_link()
         try:
             result = link.call(order, progress)
@@ -139,7 +131,7 @@ class Pool:
                 raise RunnerFailure(_WORKER_LOST)
             if self._idle:
                 return self._idle.pop()
-            command = interpreter.python_running(__name__)
+            command = interpreter.python_running(workers.__name__)
             process = interpreter.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             self._processes.add(process)
         return _Link(process)
@@ -165,19 +157,6 @@ class Pool:
         self.close()
 
 
-class _Hosting(NamedTuple):
-    isolation: str
-    confinement: str  # the least that will do
-    private: tuple[Path, ...]
-
-
-class _Order(NamedTuple):
-    hosting: _Hosting | None
-    task: Callable[..., Any]
-    arguments: tuple[Any, ...]
-    is_watched: bool
-
-
 class _Link:
     """This end of the pipes to one worker."""
 
@@ -188,10 +167,10 @@ class _Link:
         self._known: set[tuple[str, ...]] = set()  # the contents of the entrants that it has
         self.calls = 0
 
-    def call(self, order: _Order, progress: Progress) -> Any:
+    def call(self, order: Order, progress: Progress) -> Any:
         self.calls += 1
         try:
-            _Pickler(self._orders, self._known).dump(order)
+            OrderPickler(self._orders, self._known).dump(order)
             self._orders.flush()
             while isinstance(report := pickle.load(self._reports), int):
                 progress(report)
@@ -202,84 +181,3 @@ class _Link:
         untold, result = report
         progress(untold)
         return result
-
-
-class _Pickler(pickle.Pickler):
-    """Sends an entrant's files to a worker only once."""
-
-    def __init__(self, pipe: IO[bytes], known: set[tuple[str, ...]]) -> None:
-        super().__init__(pipe)
-        self._known = known
-
-    def reducer_override(self, item: object) -> Any:
-        if type(item) is not Entrant:
-            return NotImplemented
-        files = {} if item.contents in self._known else dict(item.files)
-        self._known.add(item.contents)
-        return _received, (item.contents, asdict(item) | {"files": files})
-
-
-# What follows runs in a worker.
-
-_files: dict[tuple[str, ...], Files] = {}
-
-
-def _received(contents: tuple[str, ...], fields: dict[str, Any]) -> Entrant:
-    files = _files.setdefault(contents, spilled(fields.pop("files")))
-    return Entrant(**fields, files=files)
-
-
-@cache
-def _host(hosting: _Hosting) -> Host:
-    host = Host(hosting.isolation, hosting.private)
-    host.require(hosting.confinement)
-    return host
-
-
-class _Worker:
-    """It reports a count of games, a failure in words, or a last count and a result."""
-
-    def __init__(self, reports: IO[bytes]) -> None:
-        self._reports = reports
-        self._untold, self._last_told = 0, 0.0
-
-    def report(self, message: object) -> None:
-        pickle.dump(message, self._reports)
-        self._reports.flush()
-        self._untold, self._last_told = 0, time.monotonic()
-
-    def progress(self, games: int) -> None:
-        self._untold += games
-        if time.monotonic() > self._last_told + _REPORT_EVERY:
-            self.report(self._untold)
-
-    def obey(self, order: _Order) -> None:
-        host = order.hosting and _host(order.hosting)
-        progress = [self.progress] if order.is_watched else []
-        result = order.task(host, *order.arguments, *progress)
-        self.report((self._untold, result))
-
-
-def main() -> None:
-    orders, worker = sys.stdin.buffer, _Worker(sys.stdout.buffer)
-    sys.stdout = sys.stderr  # a game that prints must not garble the reports
-    inbox: queue.Queue[_Order] = queue.Queue(1)
-
-    def listen() -> None:
-        try:
-            while True:
-                inbox.put(pickle.load(orders))
-        except (EOFError, OSError, pickle.UnpicklingError):
-            pass  # the runner has gone, perhaps in the middle of a batch
-        except Exception:
-            traceback.print_exc()
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    try:
-        while True:
-            worker.obey(inbox.get())
-    except (TourneyError, OSError) as error:
-        with suppress(OSError):
-            worker.report(str(error))
-    os._exit(1)
