@@ -21,6 +21,7 @@ def test_each_template_passes_the_check_that_new_prints(here, request, game, tem
 
 
 @pytest.mark.parametrize("name", ["bot", "7up", "class", "Zoë"])
+@pytest.mark.slow
 def test_new_makes_a_working_bot_of_an_awkward_name(here, name):
     here("new", name)
     here("check", name, "--players", 2, "--rounds", 1)
@@ -158,6 +159,7 @@ def test_compare_ends_with_each_of_its_four_verdicts(here):
     assert list(here.path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_two_settings_of_one_file_can_meet_and_the_estimate_narrows(here):
     here("new", "ada")
     done = here("compare", "reckless=ada", "ada", "--param", "reckless.tokens=6", "--seed", SEED)

@@ -88,6 +88,7 @@ def assert_fits(page, size):
     assert width_of(page) <= size["width"]
 
 
+@pytest.mark.slow
 def test_every_seat_and_the_controls_fit_the_window_as_it_is_resized(visit, replay):
     page = visit(replay[0], "#step=60")
     for size in (LAPTOP, SMALL_PHONE, PHONE):
@@ -235,6 +236,7 @@ def feedback(tmp_path_factory, contest):
     return folder / "feedback"
 
 
+@pytest.mark.slow
 def test_each_mistake_opens_at_its_decision_every_time(visit, feedback):
     page = visit(feedback / "bo.html")
     assert page.locator("h2").first.inner_text() == "Why it lost"

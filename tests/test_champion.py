@@ -20,6 +20,7 @@ def scores(run):
     return {row["bot"]: row["score"] for row in run.standings["standings"]}
 
 
+@pytest.mark.slow
 def test_it_beats_greedy_at_two_seats(here):
     assert scores(here.run("champion", "greedy", rounds=30))["champion"] > 0.65
 
@@ -63,6 +64,7 @@ def test_it_plays_only_when_named(here):
     assert "champion" not in scores(here.run(rounds=1))
 
 
+@pytest.mark.slow
 def test_the_training_script_writes_a_network_for_each_table(here):
     script, out = ROOT / "training/champion.py", here / "weights.bin"
     subprocess.run([sys.executable, script, "--share", "0.0001", "--out", out], check=True)

@@ -84,8 +84,8 @@ def test_nothing_outside_was_changed_or_printed(runs):
     "words",
     [
         "bots",
-        "check sly",
-        "submit bots/sly.py",
+        "check sly --game trash-can --players 2",
+        "submit bots/sly.py --game trash-can --players 2",
         "compare sly random --max-rounds 1",
         "play sly",
         "run --dry-run",

@@ -17,6 +17,7 @@ from downloads import zipped
 from helpers import ROOT, bot_source
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SLOW_PAGES = ("improving-a-bot", "learning", "replays-and-pages", "reviewing-a-bot")
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -51,7 +52,11 @@ def follow(page, here, languages=("console", "python", "toml")):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if "```console" in page.read_text("utf-8")],
+    [
+        pytest.param(page, marks=[pytest.mark.slow] if page.stem in SLOW_PAGES else [])
+        for page in PAGES
+        if "```console" in page.read_text("utf-8")
+    ],
     ids=lambda page: page.name,
 )
 def test_a_page_works_from_top_to_bottom(here, request, page):

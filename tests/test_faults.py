@@ -37,7 +37,7 @@ BOTH = pytest.mark.parametrize("isolation", ["auto", "process"])
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's scheduler calls")
 
 
-@pytest.fixture(scope="module", params=["auto", "process"])
+@pytest.fixture(scope="module", params=["auto", pytest.param("process", marks=pytest.mark.slow)])
 def gauntlet(request, tmp_path_factory):
     here = Folder(tmp_path_factory.mktemp("faulty"))
     shutil.copytree(ROGUES / "faulty", here / "bots")
@@ -161,6 +161,7 @@ def test_timeouts_that_are_not_in_a_row_do_not_bench(here):
     )
 
 
+@pytest.mark.slow
 def test_a_game_without_a_timeout_clears_the_strikes_even_if_it_ends_in_a_crash(here):
     act = """
         with open(f"{self.params['diary']}-{view.seat}", "a") as diary:

@@ -46,6 +46,7 @@ def test_search_plays_every_game_and_its_effort_is_a_count_so_its_games_repeat(h
     here("verify", run, "--rerun")
 
 
+@pytest.mark.slow
 def test_search_with_no_worlds_is_greedy_and_with_some_is_not(here):
     def moves(*words, out):
         return [record["moves"] for record in here.run(*words, "miser", out=out, rounds=1).records]

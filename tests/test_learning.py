@@ -369,6 +369,7 @@ def test_ansi_returns_the_board_and_human_prints_it_at_each_step(capsys):
 # The template
 
 
+@pytest.mark.slow
 def test_the_learning_template_plays_before_and_after_training(here):
     here("new", "ada", "--template", "learning")
     before = here.run("ada", "miser", out="before")

@@ -114,6 +114,7 @@ def test_what_cannot_be_read_is_refused_with_its_cause(here, contest, case):
     assert message in here.refuses("verify", "bad.json")
 
 
+@pytest.mark.slow
 def test_the_reader_and_the_protocols_parser_survive_fuzzing(tmp_path):
     outcomes = fuzz(tmp_path, seed=1, cases=1500)
     assert min(outcomes[kind] for kind in ("read", "refused", "reply", "forfeit")) > 20

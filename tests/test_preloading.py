@@ -112,6 +112,7 @@ CHANCE = {
     "library",
     ["numpy", *(pytest.param(name, marks=pytest.mark.slow) for name in list(CHANCE)[1:])],
 )
+@pytest.mark.slow
 def test_real_libraries_give_the_same_log_and_memory_either_way(here, library):
     pytest.importorskip(library)
     top, chance = CHANCE[library]

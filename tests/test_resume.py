@@ -140,6 +140,7 @@ def test_part_of_a_round_is_not_counted(here):
     assert here.json("standings", run)["games"] == 60
 
 
+@pytest.mark.slow
 def test_an_unfinished_log_that_was_saved_with_crlf_resumes(here, unbroken):
     run, _ = interrupted(here)
     (run / "games.jsonl").write_bytes(run.log.replace(b"\n", b"\r\n"))
@@ -260,6 +261,7 @@ def cluster(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_log_even_if_a_worker_is_killed(here, unbroken, cluster):
     doomed, _ = cluster.add_worker(), cluster.add_worker()
     enter(here)
@@ -292,6 +294,7 @@ def test_bots_are_confined_on_a_worker(here, cluster, sandbox):
     )
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_tourney_is_refused(here, cluster, tmp_path):
     other = tmp_path / "other"
     shutil.copytree(ROOT / "tourney", other / "tourney")

@@ -80,6 +80,7 @@ def test_one_seed_gives_one_log(here):
     assert first == log("in-process", "0", *names, "--isolation", "none")
 
 
+@pytest.mark.slow
 def test_a_house_bot_plays_alike_inside_the_referee_and_in_a_process(here):
     assert here.run(out="a").log == here.run("--isolation", "process", out="b").log
 
@@ -205,6 +206,7 @@ def test_a_dry_run_counts_and_writes_nothing(here):
     assert list(here.path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_guessable_seed_is_warned_of_only_with_outside_entrants(here):
     def warned(*words):
         return "guessable" in here("run", *words, "--rounds", 1).stderr

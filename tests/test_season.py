@@ -143,6 +143,7 @@ def test_a_final_is_among_the_best_on_a_fresh_seed_and_may_be_another_game(here,
     assert "did not come in the best 1" in here("verify", final, status=1).stdout
 
 
+@pytest.mark.slow
 def test_who_missed_a_final_is_told_so_and_comes_back_only_with_a_warning(here, one):
     enter(here)
     here("submit", "bots/dee.py", *SHORT)
@@ -152,6 +153,7 @@ def test_who_missed_a_final_is_told_so_and_comes_back_only_with_a_warning(here, 
     assert "--update brings back dee" in derived(here, final, "--update", out="three").said
 
 
+@pytest.mark.slow
 def test_a_final_after_a_gauntlet_of_release_1_0_0_leaves_out_the_benchmarks(here):
     old = here.copy(DATA / "release-1.0.0/gauntlet", "old")
     final = derived(here, old, "--top", 2, out="final")
@@ -188,6 +190,7 @@ def test_a_sample_of_tables_gives_a_fresh_runs_log(here):
     assert derived(here, one, "e=random").log == here.run(*field, "e=random", rounds=9).log
 
 
+@pytest.mark.slow
 def test_it_can_be_frozen_and_then_played_without_its_parent(here, one):
     frozen = here.json("run", "--from", one, "random", "--freeze", "--out", "two")
     two = Run(here / "two")

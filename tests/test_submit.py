@@ -184,6 +184,7 @@ def test_an_entry_must_play_the_contests_game_but_need_not_repeat(here):
         ),
     ],
 )
+@pytest.mark.slow
 def test_an_entry_is_named_after_whoever_sent_it(here, name, files, expected):
     submit(here, here.write(name, zipped(files)))
     assert filed(here) == expected
@@ -217,6 +218,7 @@ def test_a_bot_is_refused_only_if_it_forfeits_most_of_its_games(here):
         assert "oops" in entry["reason"]
 
 
+@pytest.mark.slow
 def test_copies_are_found_by_their_moves_and_a_bot_that_plays_alike_is_not(here):
     twin = "return view.legal[len(view.events) % len(view.legal)]"
     heir = "from tourney.house.greedy import Greedy\nclass Mine(Greedy):\n    pass\n"

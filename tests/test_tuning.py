@@ -167,6 +167,7 @@ def test_ctrl_c_gives_the_best_so_far_and_claims_nothing():
     assert (result.score, result.interval, result.verdict) == (None, None, "undecided")
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_the_command_whatever_the_jobs_and_its_lines_can_be_pasted(here):
     here.bot("bots/zoë.py", "return view.legal[-self.params['end']]", body="params = {'end': 0}")
     words = ("tune", "zoë", "--param", "end=0,1", "--param", "greedy.nerve=2", "--games", 60)

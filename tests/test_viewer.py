@@ -105,6 +105,7 @@ def test_a_step_shows_its_rule_the_choice_the_time_and_the_prints(here, final, t
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_four_players_fit_80_by_24_in_ascii_without_colour(here, terminal, game):
     run = here.run("--game", game, "--players", 4, rounds=1)
     viewer = terminal("replay", run, 1, "--step", 150, NO_COLOR="1", PYTHONIOENCODING="ascii")

@@ -93,6 +93,7 @@ def test_cards_are_conserved(name, players):
         assert all_cards(game) == whole_pack(name)
 
 
+@pytest.mark.slow  # the quick checks still run it once, on the games uncompiled
 @pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
 def test_it_passes_the_contract_suite(game):
     tourney.check_game(game.name, games=2, **{"wins": 2} if "wins" in game.option_names() else {})

@@ -77,6 +77,7 @@ def test_a_game_without_features_says_that_it_cannot_be_learnt(bare):
     assert "has no features.py" in bare.refuses("new", "ada", "--template", "learning")
 
 
+@pytest.mark.slow
 def test_an_organiser_can_run_verify_and_publish_it_confined(bare, sandbox):
     bare.bot(
         "in/sly.py",
