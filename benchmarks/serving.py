@@ -58,7 +58,7 @@ def latency(folder: Folder) -> None:
 
 def crowd(folder: Folder) -> None:
     """A class of 300 at a short game, so that the ladder gets through many runs."""
-    folder.write("tourney.toml", QUICK.replace("rounds = 6\njobs = 1\n", ""))
+    folder.write("tourney.toml", QUICK.replace("rounds = 6\njobs = 1", "rounds = 2"))
     people = "".join(f"Student {number},{number}\n" for number in range(1, SENDERS + 1))
     folder.write("class.csv", f"Name,ID\n{people}")
     with Server(folder, "--roster", "class.csv") as server:
@@ -72,13 +72,18 @@ def crowd(folder: Folder) -> None:
             done += 100
             print(
                 f"{done} uploads: {(time.monotonic() - began) * 10:.0f} ms each, of which the"
-                f" server's own process {(_cpu(server) - used) * 10:.0f} ms; {_memory(server)};"
-                f" {len(server.games())} bots on the board",
+                f" server's own process {(_cpu(server) - used) * 10:.0f} ms; {_memory(server)}",
                 flush=True,
             )
+        began = time.monotonic()
+        until(lambda: time.sleep(5) or len(server.games()) == SENDERS, 1800)
+        print(
+            f"All are on the board {time.monotonic() - began:.0f} s later; {_memory(server)}",
+            flush=True,
+        )
         _browse(server, links)
         server.kill()
-        deadline = datetime.now().astimezone() + timedelta(seconds=60)
+        deadline = datetime.now().astimezone() + timedelta(seconds=45)
         server.words += ("--deadline", deadline.isoformat())
         began = time.monotonic()
         server.start()
@@ -93,7 +98,7 @@ def crowd(folder: Folder) -> None:
         _rush(server, links, deadline)
 
 
-def _browse(server: Server, links: list[str], seconds: int = 40) -> None:
+def _browse(server: Server, links: list[str], seconds: int = 30) -> None:
     """Each browser loads a page, asks for its changes as the page does, and then reloads it."""
     times: list[float] = []
     games, end = server.get("standings.json").json()["games"], time.monotonic() + seconds

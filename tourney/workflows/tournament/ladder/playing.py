@@ -35,6 +35,7 @@ from tourney.workflows.tournament.preparing import create, info_of, prepare, ran
 from tourney.workflows.tournament.run import Watcher, play
 
 _LOOK_EVERY, _RETRY_AFTER = 1, 5  # seconds
+_BREATH = 0.1  # seconds between looks at the least, so that a rush leaves time for the pages
 _MAKE_WAY_AFTER = 3  # seconds, after which another new version may start beside a first run
 _MOST_FIRSTS = 3
 _WARM_UP = 3  # seconds that a run may need to get going, whatever its bots
@@ -135,6 +136,7 @@ class LiveLadder:
                 self._step()
             except Exception as error:  # the site must go on taking uploads
                 self._pause(error)
+            time.sleep(_BREATH)
             self._woken.wait(_LOOK_EVERY)
 
     def _load(self) -> None:
@@ -188,9 +190,9 @@ class LiveLadder:
         entrants = {
             name: version.entrant
             for name, version in self.results.lineup.versions.items()
-            if key_of(name) in unloaded
+            if key_of(name) in unloaded or (name in bots and bots[name] is self._bots.get(name))
         }
-        entrants |= {name: info_of(bot) for name, bot in bots.items()}
+        entrants |= {name: info_of(bot) for name, bot in bots.items() if name not in entrants}
         for name in self.results.line_up(entrants, self._next_run):
             self._paces.pop(name, None)
             self._arrivals[name], self._is_table_stale = time.monotonic(), True
