@@ -3,6 +3,7 @@
 import ipaddress
 import logging
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -65,6 +66,8 @@ def _own_addresses() -> list[str]:
 def serve(contest: LiveContest, listening: socket.socket, ready: Callable[[], None]) -> None:
     """Raises KeyboardInterrupt once it has stopped."""
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it logs malformed forms
+    # While a large table is worked out, a request would wait 5 ms after each of its system calls.
+    sys.setswitchinterval(0.0003)
     with closing(contest), Pool(None, "none", _DRAWERS, lasting=True) as drawing:
         config = uvicorn.Config(
             site(contest, drawing),

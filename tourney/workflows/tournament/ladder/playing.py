@@ -269,11 +269,11 @@ class LiveLadder:
             self._paces[match.bot] = pace
 
     def _show_table(self) -> None:
-        """A large table is slow to work out, so that gets at most a quarter of the time."""
+        """A large table is slow to work out, so that gets at most a sixth of the time."""
         if self._is_table_stale and (began := time.monotonic()) >= self._table_due:
             self._listener.show(*self.results.table())
             self._is_table_stale = False
-            self._table_due = time.monotonic() + 3 * (time.monotonic() - began)
+            self._table_due = time.monotonic() + 5 * (time.monotonic() - began)
 
 
 def _share_files(earlier: Path, copy: Path, spare: Path) -> None:
