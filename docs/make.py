@@ -140,17 +140,18 @@ def live_contest(folder: Path) -> None:
         links = {team: server.join(team) for team in TEAMS}
         for team, carelessness in TEAMS.items():
             enter(links[team], bot(carelessness))
-        server.rest([36 * (len(TEAMS) - 1)] * len(TEAMS))
+        server.rest(everyone := [36 * (len(TEAMS) - 1)] * len(TEAMS))
         enter(links["Lid Lifters"], bot(0.1), "bolder.py")
-        until(lambda: server.games().get("Lid-Lifters") == 12 * (len(TEAMS) - 1))
+        until(lambda: not server.is_resting())
+        server.rest(everyone)
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         shots = []
         for url, width in ((server.address, 1000), (links["Lid Lifters"], 380)):
-            tab = browser.new_page(viewport={"width": width, "height": 660})
+            tab = browser.new_page(viewport={"width": width, "height": 690})
             tab.goto(url)
             shots.append(b64encode(tab.screenshot(animations="disabled")).decode())
         style = "border-radius: 14px; margin: 10px; box-shadow: 0 1px 8px #0005"
-        tab.set_viewport_size({"width": 1436, "height": 696})
+        tab = browser.new_page(viewport={"width": 1436, "height": 730})
         tab.set_content(
             "".join(f'<img style="{style}" src="data:image/png;base64,{shot}">' for shot in shots)
         )
