@@ -29,8 +29,10 @@ def unknown(what: str, given: str, known: Iterable[str]) -> TourneyError:
 
 def missing_extra(feature: str, extra: str) -> TourneyError:
     """The error for a feature whose libraries are not installed."""
-    error = TourneyError(f"{feature} needs tourney's `{extra}` extra, which is not installed.")
-    error.add_note(f'In your clone of tourney, type: pip install ".[{extra}]"')
+    error = TourneyError(
+        f"{feature} needs tourney's `{extra}` extra, which is not installed."
+        f' In your clone of tourney, type: pip install ".[{extra}]"'
+    )
     error.add_note(
         f'If you installed it from a git URL, type: pip install "trash-tourney[{extra}] @ git+URL"'
     )
