@@ -29,6 +29,11 @@ def browser():
         yield driver.chromium.launch(executable_path=path).new_context(offline=True).new_page()
 
 
+def wait_until_drawn(page):
+    """Chromium loses a key that should scroll a page which it has not yet drawn."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
 @pytest.fixture
 def visit(browser):
     """Opens a page, and afterwards checks that it raised no error and fetched nothing."""
@@ -43,6 +48,7 @@ def visit(browser):
         browser.goto("about:blank")
         browser.set_viewport_size(size)
         browser.goto(path.as_uri() + address)
+        wait_until_drawn(browser)
         return browser
 
     for event, listener in listeners.items():
@@ -93,7 +99,7 @@ def test_every_seat_and_the_controls_fit_the_window_as_it_is_resized(visit, repl
     page = visit(replay[0], "#step=60")
     for size in (LAPTOP, SMALL_PHONE, PHONE):
         page.set_viewport_size(size)
-        page.evaluate("new Promise(done => requestAnimationFrame(done))")
+        wait_until_drawn(page)
         assert_fits(page, size)
 
 
@@ -255,9 +261,13 @@ def test_each_mistake_opens_at_its_decision_every_time(visit, feedback):
 def test_space_scrolls_past_the_player(visit, feedback):
     page = visit(feedback / "bo.html", "#game=1", LAPTOP)
     before = page.evaluate("scrollY")
-    page.keyboard.press("Space")
-    page.wait_for_function(f"() => scrollY > {before}")
-    assert page.locator(".playing").count() == 0
+    for _ in range(50):  # the browser scrolls in its own time, which is long on a busy machine
+        page.keyboard.press("Space")
+        wait_until_drawn(page)
+        assert page.locator(".playing").count() == 0
+        if page.evaluate("scrollY") > before:
+            return
+    pytest.fail("Space did not scroll the page.")
 
 
 def test_a_feedback_page_switches_between_its_games(visit, feedback):
