@@ -95,6 +95,16 @@ def test_a_mistyped_name_is_told_that_it_replaces_nothing(here, intake):
     assert "replaces nothing. Did you mean kimmin-106 or kimmin-105?" in receipt.reason
 
 
+def test_a_sender_is_told_the_warnings_and_none_of_the_organisers_remarks(here, intake):
+    intake({"kimmin_105_1_bot.py": bot(1)})
+    fix = here.write("fix.zip", zipped({"bot.py": bot(2), "other.py": bot(3)}))
+    intake(fix, name="kimin", replace=True)
+    line = read_accounts()[1].latest
+    warning = "bot.py plays, and not other.py, which also has a Bot class."
+    assert (line.reason.startswith(warning), "kimmin" in line.reason) == (True, True)
+    assert line.for_sender().reason == warning
+
+
 def test_a_bot_that_was_put_there_by_hand_is_never_overwritten_by_a_guess(here, intake):
     here.write("bots/roebo.py", bot(1))
     assert "--only 101" in intake({"roebo_101_1_bot.py": bot(2)}, replace=True)[0].reason
@@ -266,3 +276,4 @@ def test_a_bot_that_is_too_slow_to_compare_is_not_called_a_copy(full_intake, mon
     first, _ = full_intake({"al_1_2_bot.py": bot(1), "bo_3_4_bot.py": bot(1, top="# mine")})
     assert first.same_as == []
     assert "too slow to tell whether it plays as bo does" in first.reason
+    assert first.for_sender().reason == ""

@@ -40,6 +40,9 @@ class Draft:
     is_recorded: bool = True
     """False if its refusal says nothing of the sender, and so stays out of the ledger."""
     warnings: list[str] = field(default_factory=list)
+    """For its sender."""
+    remarks: list[str] = field(default_factory=list)
+    """For the organiser alone."""
     left_out: str = ""
     """A sentence on the files that were skipped, which may be why it fails."""
 
@@ -92,7 +95,7 @@ def draft_of(download: Download, entry: Entry, folder: Path) -> Draft:
     draft.folder, draft.left_out, receipt.hash = folder, finding.left_out, finding.entrant.hash
     draft.warnings = list(filter(None, [entry.warning, *finding.warnings, finding.left_out]))
     if download.layout == SINGLE:
-        draft.warnings += _strays(finding.entrant)
+        draft.remarks += _strays(finding.entrant)
     if draft.is_in_place:
         draft.bot_name = finding.entrant.name
         receipt.sender = Sender(draft.bot_name)

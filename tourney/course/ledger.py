@@ -56,6 +56,13 @@ class Receipt(msgspec.Struct):
     """Other bots of its owner's, which it takes the place of."""
     details: str = ""
     """The traceback or the compiler's messages that go with a refusal."""
+    warnings: list[str] = []
+    """The sentences of an accepted entry's `reason` that are meant for its sender."""
+
+    def for_sender(self) -> "Receipt":
+        """Without the remarks for the organiser, which may name other people's bots."""
+        reason = self.reason if self.status == "refused" else " ".join(self.warnings)
+        return msgspec.structs.replace(self, reason=reason, same_as=[], close_to={})
 
 
 class Account(NamedTuple):

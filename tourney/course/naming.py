@@ -135,7 +135,7 @@ class _Naming:
     def _remark_on_namesake(self, draft: Draft) -> None:
         sender, holder = draft.receipt.sender, self._holder(draft.bot_name)
         if holder in self._absent and sender.site == "canvas" and not draft.receipt.owner:
-            draft.warnings.append(
+            draft.remarks.append(
                 f"{holder.name} is the bot of another id. If both are one group's, submit again"
                 " with --replace and a --roster that has a column Group."
             )
@@ -165,7 +165,7 @@ class _Naming:
             return False
         if account.sender.site == sender.site == "moodle":
             if account.filed and draft.receipt.hash != account.filed.hash:
-                draft.warnings.append(
+                draft.remarks.append(
                     "It was matched to the earlier entry by the sender's name,"
                     " since Moodle's number differs from one assignment to the next."
                 )

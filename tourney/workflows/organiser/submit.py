@@ -191,7 +191,7 @@ def _ask_before_replacing(draft: Draft, request: Request) -> None:
     receipt = draft.receipt
     if request.replace:
         if request.name and not draft.old:
-            draft.warnings.append(_nothing_to_replace(request.name))
+            draft.remarks.append(_nothing_to_replace(request.name))
     elif receipt.status == "unchanged":
         receipt.merged = []
     elif (draft.old and receipt.sender.site) or receipt.merged:
@@ -251,7 +251,7 @@ def _remark_on_copies(
         receipt = draft.receipt
         receipt.same_as, unsure, receipt.close_to = likeness[receipt.account]
         if unsure:
-            draft.warnings.append(
+            draft.remarks.append(
                 f"It was too slow to tell whether it plays as {listed(unsure, 'or')} does."
             )
 
@@ -315,7 +315,8 @@ def _complete(draft: Draft) -> None:
         if old and not draft.is_in_place and shown(old) not in receipt.reason:
             receipt.reason += f" The earlier version, {shown(old)}, still plays."
     else:
-        receipt.reason = as_unicode(" ".join(draft.warnings))
+        receipt.warnings = list(map(as_unicode, draft.warnings))
+        receipt.reason = as_unicode(" ".join(draft.warnings + draft.remarks))
         receipt.path = receipt.path or shown(place_for(draft))
 
 
