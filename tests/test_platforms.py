@@ -1,6 +1,13 @@
 """What differs from one system to another. These run on all of them."""
 
+import email
+import io
+import json
 import sys
+import threading
+import zipfile
+from email.policy import HTTP
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -59,6 +66,65 @@ def test_a_file_that_is_no_program_is_the_bots_fault(here):
     here.write("ada/bot.exe", b"\x7fELF built for nothing")
     report = here("check", "ada", "--isolation", "process", status=1).stdout
     assert "Its command did not start" in report
+
+
+def test_a_build_makes_the_program_from_a_copy_and_its_failure_is_told(here):
+    command = ["python", "made.py", "pass", "pass"]
+    here.write("my bot/bot.toml", f'build = ["python", "make.py"]\ncommand = {command!r}')
+    here.write("my bot/source.txt", PROGRAM)
+    here.write("my bot/make.py", "import os; os.rename('source.txt', 'made.py')")
+    trial = ("--game", "trash", "--players", 2, "--rounds", 1, "--isolation", "process")
+    assert here.json("check", "my bot", *trial)["ok"]
+    assert {file.name for file in (here / "my bot").iterdir()} == {
+        "bot.toml",
+        "source.txt",
+        "make.py",
+    }
+    here.write("my bot/make.py", "raise SystemExit('error: no such luck')")
+    (problem,) = here.json("check", "my bot", *trial, status=1)["problems"]
+    assert (problem["kind"], "no such luck" in problem["reason"]) == ("build", True)
+
+
+class Contest(BaseHTTPRequestHandler):
+    """It stands in for `tourney serve`, which needs Linux, and accepts whatever it is sent."""
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        form = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode() + body
+        self.server.entries += email.message_from_bytes(form, policy=HTTP).iter_parts()
+        self.do_GET()
+
+    def do_GET(self):
+        receipt = {"source": "upload", "bot": "team", "status": "accepted"}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"upload": "1", "receipt": receipt}).encode())
+
+
+@pytest.fixture
+def site():
+    with HTTPServer(("127.0.0.1", 0), Contest) as server:
+        server.entries = []
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+def test_submit_to_sends_a_file_as_it_is_and_a_folder_as_a_zip(here, site):
+    here.write("zoë.py", b"one\r\n")
+    here.write("my bot/bot.py", b"two\r\n")
+    here.write("my bot/data/größe.txt", b"three\n")
+    for entry in ("zoë.py", "my bot"):
+        link = f"http://127.0.0.1:{site.server_port}/me/secret"
+        assert "accepted" in here("submit", entry, "--to", link, env={"no_proxy": "*"}).stdout
+    file, folder = site.entries
+    assert (file.get_filename(), file.get_payload(decode=True)) == ("zoë.py", b"one\r\n")
+    archive = zipfile.ZipFile(io.BytesIO(folder.get_payload(decode=True)))
+    assert folder.get_filename() == "my bot.zip"
+    assert {name: archive.read(name) for name in archive.namelist()} == {
+        "bot.py": b"two\r\n",
+        "data/größe.txt": b"three\n",
+    }
 
 
 @pytest.mark.parametrize("words", [["rules", "trash"], ["rules", "--json"], ["run", "--help"]])
