@@ -36,6 +36,13 @@ def test_new_never_overwrites_and_refuses_what_cannot_be_a_name(here):
     assert (mine.read_text(), len(list(mine.parent.iterdir()))) == ("mine", 1)
 
 
+def test_new_says_how_to_install_what_a_learning_bot_lacks(here):
+    here.write("site/sitecustomize.py", "import sys; sys.modules['numpy'] = None")
+    said = here("new", "ada", "--template", "learning", env={"PYTHONPATH": "site"}).stderr
+    assert 'pip install ".[learning]"' in said
+    assert 'pip install "trash-tourney[learning] @ git+URL"' in said
+
+
 def test_check_tries_each_game_and_table_size_that_a_bot_claims(here):
     here.bot(
         "ada.py",

@@ -1,20 +1,17 @@
 """`tourney new`."""
 
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from tourney.cli import options as o
+from tourney.errors import missing_extra
 
-_NEXT_STEPS = {
-    "package": [
-        "To have it found from any folder, install it beside tourney: pip install -e ./{path}"
-    ],
-    "learning": [
-        "It plays at random until you train it: python {path}/train.py",
-        "If you lack NumPy, run this in your clone of tourney: pip install '.[learning]'",
-    ],
+_NEXT_STEP = {
+    "package": "To use it from any folder, install it beside tourney: pip install -e ./{path}",
+    "learning": "It plays at random until you train it: python {path}/train.py",
 }
 
 
@@ -43,13 +40,17 @@ def new(
     """
     from tourney.settings import configure
     from tourney.text import command
-    from tourney.ui.terminal.console import print_result
+    from tourney.ui.terminal.console import print_result, print_status, warn
     from tourney.workflows.author.new import new_bot, template_named
 
     config, kind = configure(o.flags_of(context)), template_named(template)
     name = name.removesuffix(".py")
     path = new_bot(name, config.contest.game, kind)
     print_result(f"Wrote {path}, a bot for {config.contest.game}.")
-    for line in _NEXT_STEPS.get(kind, ()):
-        print_result(line.format(path=path.as_posix()))
+    if kind in _NEXT_STEP:
+        print_result(_NEXT_STEP[kind].format(path=path.as_posix()))
+    if kind == "learning" and find_spec("numpy") is None:
+        missing = missing_extra("This bot", "learning")
+        warn(str(missing))
+        print_status(*missing.__notes__)
     print_result(f"Next: {command('check', name)}", "bold")
