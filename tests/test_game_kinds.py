@@ -213,6 +213,13 @@ def test_a11_a_replay_tells_the_choices_only_once_all_are_made(tmp_path):
     assert story_of(cut_short).frames == []
 
 
+def test_a11_a_plain_replay_names_each_choice_once(here):
+    play(here, "dilemma", DEFECTOR, ECHO, rounds=1, options={"turns": 1})
+    told = here("replay", "run", 1).stdout
+    assert "defector plays defect.  [Move 1: defector decided in " in told
+    assert "echo plays cooperate.  [Move 2: echo decided in " in told
+
+
 def test_a11_choices_that_are_not_revealed_stay_with_their_seats():
     sealed = variant(
         "dilemma", ask_next=lambda self: self.ask_together("bid", {0: ["a", "b"], 1: ["c"]})
@@ -312,14 +319,13 @@ def test_a10_each_seat_of_a_side_has_a_process_of_its_own(here):
         tourney.events(msgspec.convert(record, tourney.Record))
 
 
-def test_a_plain_board_does_not_call_a_game_over_while_it_is_dealt(tmp_path):
-    def phases(game):
-        piles = (pile for row in whole_board_of(game).rows for pile in row.piles)
-        return [pile.text for pile in piles if pile.label == "phase"]
-
+def test_a_game_is_not_over_while_it_is_dealt(tmp_path):
     story = story_of(play(tmp_path, "whist", "random", LEFT, rounds=1).find(1))
-    assert phases(story.frames[0].game) == []
-    assert phases(tourney.new_game("whist", 4)) == ["play"]
+    dealing, ended = story.frames[0].game, story.game
+    assert (dealing.view(0).phase, dealing.view(0).result) == ("deal", None)
+    assert (ended.view(0).phase, ended.view(0).result) == ("over", ended.result())
+    piles = (pile for row in whole_board_of(dealing).rows for pile in row.piles)
+    assert [pile.text for pile in piles if pile.label == "phase"] == ["deal"]
 
 
 @pytest.mark.parametrize(

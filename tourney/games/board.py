@@ -120,10 +120,8 @@ def _plain_board(views: Sequence[View], players: int, actor: int | None) -> Boar
     """The views' own fields. One that differs between the views is shown at each seat."""
     own: list[list[Pile]] = [[] for _ in range(players)]
     common = []
-    # The phase also reads "over" until the first decision, and a replay draws the deal before that.
-    is_idle = getattr(views[0], "phase", None) == "over"
     for name in views[0].__struct_fields__:
-        if name not in View.__struct_fields__ and not (is_idle and name == "phase"):
+        if name not in View.__struct_fields__:
             piles = [_plain_pile(name, getattr(view, name)) for view in views]
             if piles.count(piles[0]) == len(piles):
                 common.append(piles[0])

@@ -62,8 +62,8 @@ def _moves_to_the_end(game: Engine, rng: Random) -> list[str]:
 def _check_one_game(game: Engine, twin: Engine, moves: list[str], rng: Random) -> None:
     # A replay draws the game after each event, so its views must work right after any `note`.
     game.observer = lambda *_: whole_board_of(game)
-    game.begin()
-    twin.begin()
+    game.take_first_step()
+    twin.take_first_step()
     for action in [*moves, None]:
         if len(game.choices) != 1:
             _check_position(game)

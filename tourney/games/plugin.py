@@ -19,8 +19,8 @@ from tourney.games.events import Event, EventType
 from tourney.games.scoring import as_payoff, scoring_of
 
 # What each seat chose in a simultaneous move. It is told only once all have chosen.
-CHOSE = EventType("A11", "choose", "{seat} chose {token}.")
-CHOSE_IN_SECRET = EventType("A11", "choose", "{seat} chose {token}.", "private")
+CHOSE = EventType("A11", "choose", "{seat} plays {token}.")
+CHOSE_IN_SECRET = EventType("A11", "choose", "{seat} plays {token}.", "private")
 OPENING = EventType("A12", "opening", "The deal makes the first {count} moves.")
 
 _WANTED = {"card": "a string", "cards": "a list of strings", "token": "a string"}
@@ -185,7 +185,7 @@ class Rules(Engine):
         """A `view_type` for `seat`, with these fields and those that every view has."""
         seat = self.seat_number(seat)
         legal = self.choices if seat == self.actor else ()
-        result = self.result() if self.actor is None else None
+        result = self.result() if self.phase == "over" and self.actor is None else None
         shared = self.name, seat, legal, self.events(seat), result
         return self.view_type(*shared, **{"phase": self.phase} | fields)
 
@@ -221,6 +221,7 @@ class Rules(Engine):
             setattr(self, name, value)
 
     def take_first_step(self) -> None:
+        self.phase = "deal"  # a replay draws the game before anyone is asked
         self._blaming(self.begin)
         if not self.choices:
             raise mistake(self.name, "`begin` must call `ask`.")

@@ -87,8 +87,8 @@ class Narrator:
         times = self._evidence_of(choice.seat).times
         return times[choice.decision - 1] / 1e6 if 0 < choice.decision <= len(times) else None
 
-    def decision(self, frame: Frame) -> Sentence:
-        """The actions that were legal, the one that was taken, and the time that it took."""
+    def decision(self, frame: Frame, is_told: bool = False) -> Sentence:
+        """The actions that were legal, the time taken, and the choice unless that `is_told`."""
         choice = self.choice(frame)
         if choice is None:
             return ()
@@ -101,9 +101,12 @@ class Narrator:
         spans = [Span(f"Move {choice.move}: " if self.seat is None else own_number), name]
         if not choice.decision:
             spans.append(Span("'s stand-in"))
-        spans += (
-            [Span(" chose "), Span(choice.action, "chosen")] if choice.action else [Span(" failed")]
-        )
+        if not choice.action:
+            spans.append(Span(" failed"))
+        elif is_told:
+            spans.append(Span(" decided"))
+        else:
+            spans += [Span(" chose "), Span(choice.action, "chosen")]
         if (seconds := self.seconds(choice)) is not None:
             limit = f" of {duration(self.limits.move_time)}" if self.limits else ""
             spans.append(Span(f" in {duration(seconds)}{limit}", "aside"))

@@ -100,13 +100,13 @@ def rules_markdown(game: type[Game]) -> str:
         else "None.",
         "## Events",
         "`view.events` holds what your seat saw since it was last asked.",
-        _table(("Kind", "Rule", "Fields", "What happened", "Seen by"), events),
+        _table(("Kind", "Rule", "Fields", "What happened", "Seen by"), events) if events else "",
         f"## The view: `{home}.{view.__name__}`",
         _table(("Field", "Holds"), ((f"`{name}`", note) for name, note in about["view"].items())),
     ]
     if helpers:
         parts.append(_table(("Helper", "Gives"), helpers))
-    return "\n".join(safe_lines("\n\n".join(parts)))
+    return "\n".join(safe_lines("\n\n".join(filter(None, parts))))
 
 
 def _scoring_lines(about: dict[str, Any]) -> Iterator[str]:

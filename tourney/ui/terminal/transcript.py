@@ -56,11 +56,11 @@ def _show_step(narrator: Narrator, frame: Frame) -> None:
     choice = narrator.choice(frame)
     if frame.type.kind in CHAPTERS and frame.step > 1:
         print_result()
-    line = Text.assemble(
-        (f"{frame.step:4} {frame.type.rule:<4}", "dim"), coloured(narrator.sentence(frame))
-    )
-    if choice and choice.move and (decision := narrator.decision(frame)):
-        line.append(f"  [{plain(decision)}]", "dim")
+    sentence = narrator.sentence(frame)
+    line = Text.assemble((f"{frame.step:4} {frame.type.rule:<4}", "dim"), coloured(sentence))
+    if choice and choice.move:
+        is_told = any(span.text == choice.action for span in sentence if span.role == "value")
+        line.append(f"  [{plain(narrator.decision(frame, is_told))}]", "dim")
     console().print(line, soft_wrap=True)
     if printed := narrator.printed(frame):
         quote("     It printed: " + printed.rstrip("\n").replace("\n", "\n       "))
