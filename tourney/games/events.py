@@ -1,5 +1,6 @@
 """What happens in a game, and how much of it each seat sees."""
 
+from dataclasses import dataclass
 from string import Formatter
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ import msgspec
 from tourney.errors import TourneyError, unknown
 
 
+@dataclass(init=False, repr=False, eq=False)  # so that pandas makes a column of each field
 class Event(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """Something that happened. A field is `None` where it does not apply, or is hidden."""
 
