@@ -158,3 +158,5 @@ def test_events_give_a_flat_row_for_each_step(contest):
     assert [(row["step"], row["kind"]) for row in rows] == [*enumerate((e.kind for e in events), 1)]
     assert rows[0]["cards"] == " ".join(events[0].cards)
     assert len({tuple(row) for row in rows}) == 1
+    frame = pytest.importorskip("pandas").DataFrame(events)
+    assert list(frame["kind"]) == [row["kind"] for row in rows]

@@ -9,7 +9,8 @@ import msgspec
 from tourney.errors import TourneyError, unknown
 
 
-@dataclass(init=False, repr=False, eq=False)  # so that pandas makes a column of each field
+# Of a dataclass, pandas makes a column for each field.
+@dataclass(init=False, repr=False, eq=False, match_args=False)
 class Event(msgspec.Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True, gc=False):
     """Something that happened. A field is `None` where it does not apply, or is hidden."""
 
