@@ -1,7 +1,7 @@
 """How often the table and `compare` are wrong, by simulation, as docs/figures.md reports it.
 
-Usage: python benchmarks/honesty.py [table] [places] [traps] [payoffs] [teams] [cost] [order]
-                                   [compare] [duplicates]
+Usage: python benchmarks/honesty.py [table] [places] [traps] [groups] [payoffs] [teams] [cost]
+                                   [order] [compare] [duplicates]
 
 A simulated bot's result is its strength, plus its seat's luck in that round, plus noise.
 Schedules, intervals, verdicts and ratings are tourney's own.
@@ -243,6 +243,35 @@ def traps() -> None:
         print(f"{name:20} {bots:4} {runs:5} {shares}", flush=True)
 
 
+def groups() -> None:
+    """Equal bots within an unequal field, whose other verdicts lower the bar for theirs.
+
+    Each group wins or loses a fixed share of its games outright, and the trap decides the rest.
+    The last column is the most places by which the ranges are wider than version 1's.
+    """
+    lengths = (5, 20, 50, 150)
+    print(f"{'trap':20} bots groups  runs  false verdicts after {lengths} rounds  wider by")
+    fields = ((4, 2, 400), (6, 3, 300), (30, 3, 100), (30, 15, 100))
+    for (name, trap), (bots, count, runs) in product(TRAPS.items(), fields):
+        false, wider = Counter(), Counter()
+        group = np.arange(bots) * count // bots
+        for rounds, _ in product(lengths, range(runs)):
+            games = np.full((bots, rounds), 2 * (bots - 1))
+            tilt = np.linspace(-0.5, 0.5, count)[group, None]
+            points = trap(games) * (1 - abs(tilt)) + games * tilt.clip(0)
+            tally = tally_of_rounds(points, games)
+            verdicts = Verdicts(tally)
+            false[rounds] += any(
+                verdicts.is_ahead(bot, other) and group[int(bot)] <= group[int(other)]
+                for bot, other in permutations(verdicts.scores, 2)
+            )
+            wider[rounds] += mean_width(ranges_by(verdicts))
+            wider[rounds] -= mean_width(ranges_by(FirstVerdicts(tally)))
+        shares = " ".join(f"{false[rounds] / runs:6.1%}" for rounds in lengths)
+        worst = max(wider.values()) / runs
+        print(f"{name:20} {bots:4} {count:6} {runs:5} {shares} {worst:+6.2f}", flush=True)
+
+
 # Each gives the shares of equal bots, by bot, round and game, and their true mean.
 
 
@@ -457,7 +486,7 @@ def duplicates() -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (table, places, traps, payoffs, teams, cost, order, compare, duplicates)
+    for part in (table, places, traps, groups, payoffs, teams, cost, order, compare, duplicates)
 }
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from helpers import lines
 from trueskill.mathematics import Gaussian
 
 import tourney
-from tourney.ratings.intervals import student_margin
+from tourney.ratings.intervals import student_z
 from tourney.ratings.remarks import unfit_benchmarks
 from tourney.ratings.sequential import ConfidenceSequence
 
@@ -223,6 +223,13 @@ def test_verdicts_allow_for_the_number_of_pairs_and_say_how_many_more_rounds_wou
     assert table(duel(["WW"] * 210 + ["LL"] * 190))["a"].more_rounds == 1500
 
 
+def test_each_verdict_lowers_the_bar_for_the_next(table):
+    edge = duel(["WW"] * 223 + ["LL"] * 177)  # z = 2.3. The last pair needs 2.17, the last two 2.43
+    rest = [one for pair in ("ac", "ad", "bc", "bd") for one in duel(["WW"] * 400, pair)]
+    assert "b" in table(edge + rest + duel(["WW"] * 400, "cd"))["a"].ahead_of
+    assert "b" not in table(edge + rest + duel(["WL"] * 400, "cd"))["a"].ahead_of
+
+
 def ladder_of(bots, rounds, rng):
     """Their true scores run evenly from 13% to 87%."""
     gap = statistics.NormalDist().cdf
@@ -264,9 +271,9 @@ def test_a_steady_small_lead_is_doubted_in_a_field_where_bots_lose_whole_rounds(
 
 
 @pytest.mark.parametrize(("rounds", "t"), [(5, 2.776), (10, 2.262), (31, 2.042)])
-def test_the_margin_is_just_wider_than_students_table_gives(rounds, t):
+def test_a_lead_must_be_just_larger_than_students_table_gives(rounds, t):
     due = t * math.sqrt(rounds / (rounds - 1))
-    assert due <= student_margin(1, rounds, 1.96) <= 1.02 * due
+    assert student_z(due, 1, rounds) <= 1.96 <= student_z(1.02 * due, 1, rounds)
 
 
 def test_a_bot_that_joined_late_is_judged_by_its_own_rounds(table):

@@ -1,10 +1,11 @@
 """How sure a score is. The games of a round share a deal, so the round is the unit."""
 
-from math import expm1, fsum, hypot, inf, sqrt
+from math import fsum, hypot, inf, log1p, sqrt
 from statistics import NormalDist
 
 from tourney.ratings.tally import Series
 
+LEVEL = 1e-9  # a smaller lead is only rounding
 _Z95 = NormalDist().inv_cdf(0.975)
 _FALSE_VERDICTS = 0.03  # for a whole table: well under the 5% promised, as z is approximate
 
@@ -51,9 +52,11 @@ def wilson_margin(variance: float, rounds: float, z: float) -> float:
     return z * sqrt(variance * rounds / (rounds - z * z)) if rounds > z * z else inf
 
 
-def student_margin(variance: float, rounds: float, z: float) -> float:
-    """By Student's t for the tail that `z` cuts off, in a closed form that is slightly wider."""
-    return sqrt(variance * rounds * expm1(z * z / (rounds - 1.5))) if rounds >= 2 else inf
+def student_z(lead: float, variance: float, rounds: float) -> float:
+    """The z that is as unlikely as this lead by Student's t, in a closed form that errs low."""
+    if lead <= LEVEL or rounds < 2:
+        return 0.0
+    return sqrt((rounds - 1.5) * log1p(lead**2 / (variance * rounds))) if variance else inf
 
 
 def clearly_below_half(score: float, rounds: int, tests: int) -> bool:
@@ -62,6 +65,6 @@ def clearly_below_half(score: float, rounds: int, tests: int) -> bool:
     return (0.5 - score) * 2 * sqrt(rounds) > z
 
 
-def z_for_verdicts(bots: int) -> float:
-    """Bonferroni's correction, for every pair of bots in both directions."""
-    return NormalDist().inv_cdf(1 - _FALSE_VERDICTS / max(2, bots * (bots - 1)))
+def z_for_verdicts(pairs: int) -> float:
+    """Bonferroni's correction, for so many pairs of bots in both directions."""
+    return NormalDist().inv_cdf(1 - _FALSE_VERDICTS / (2 * max(1, pairs)))

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import dist
+from math import comb, dist
 
-from tourney.ratings.intervals import Score, clearly_below_half, student_margin
+from tourney.ratings.intervals import Score, clearly_below_half, student_z, z_for_verdicts
 from tourney.ratings.standings import Remark, Standing, Standings
 from tourney.ratings.tally import Tally
 from tourney.ratings.verdicts import Verdicts
@@ -40,11 +40,11 @@ def _points_against_order(table: Standings, verdicts: Verdicts) -> Iterator[Rema
     own = verdicts.tally.own_scores
     placed = [line for line in table.sections()[0].lines if line.row.bot in own]
     means = {line.row.bot: Score(own[line.row.bot], table.rounds) for line in placed}
+    z = z_for_verdicts(comb(len(verdicts.scores), 2))
 
     def clearly_more(one: Score, other: Score) -> bool:
         rounds, variance = min(one.rounds, other.rounds), dist(one.errors, other.errors) ** 2
-        margin = student_margin(variance, rounds, verdicts.z)
-        return rounds >= _ENOUGH_ROUNDS and one.value - other.value > margin + 1e-9
+        return rounds >= _ENOUGH_ROUNDS and student_z(one.value - other.value, variance, rounds) > z
 
     bots = list(means)
     for index, bot in enumerate(bots):

@@ -2,18 +2,19 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import chain
-from math import dist, fsum, hypot, inf
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, permutations
+from math import comb, dist, fsum, hypot, inf
 from typing import NamedTuple
 
-from tourney.ratings.intervals import Score, student_margin, wilson_margin, z_for_verdicts
+from tourney.ratings.intervals import LEVEL, Score, student_z, wilson_margin, z_for_verdicts
 from tourney.ratings.repeats import Table
 from tourney.ratings.tally import Tally
 
-_LEVEL = 1e-9  # a smaller lead is only rounding
 _BROKEN_BOTS = 2  # so few may have far worse rounds than the rest, and widen nobody else's margin
 _MORE_ROUNDS = range(1, 2**31)
+
+Pair = tuple[str, str]
 
 
 class Lead(NamedTuple):
@@ -45,26 +46,19 @@ class Verdicts:
             bot: Score(series, self.rounds, self.of_payoffs, self._repeated(bot))
             for bot, series in tally.series.items()
         }
-        self.z = z_for_verdicts(len(self.scores))
         slumps = sorted((score.slump for score in self.scores.values()), reverse=True)
         self._slump = max(slumps[_BROKEN_BOTS:], default=0.0)
+        self._pairs = comb(len(self.scores), 2)
+        self._ahead = self._clear_leads()
 
     def is_ahead(self, bot: str, other: str) -> bool:
-        met_directly = (bot, other) in self.tally.duels
-        if not met_directly and self.scores[bot].value <= self.scores[other].value:
-            return False
-        lead = self._lead(bot, other)
-        return lead.size > self._margin(lead)
+        return (bot, other) in self._ahead
 
     def more_rounds(self, bot: str, other: str) -> int | None:
         """About how many more rounds would show that `bot` is ahead, if its lead held."""
         lead = self._lead(bot, other)
-        if lead.size <= _LEVEL or self._margin(lead) == inf:
-            return None
-        more = self._rounds_to_show(lead)
-        if self.repeating and more > len(_MORE_ROUNDS):  # no number of them would do
-            return None
-        return round(more, 2 - len(str(more)))
+        more = self._rounds_to_show(lead) if lead.size > LEVEL else None
+        return more and round(more, 2 - len(str(more)))
 
     def _repeated(self, bot: str, opponent: str | None = None) -> float:
         """A table that repeats is one result, which is given the widest variance there is: 1/4."""
@@ -87,21 +81,41 @@ class Verdicts:
         variance = dist(mine.errors, theirs.errors) ** 2
         return Lead(mine.value - theirs.value, variance, (mine, theirs))
 
-    def _margin(self, lead: Lead, growth: float = 1.0) -> float:
+    def _leads(self) -> Iterator[tuple[Pair, Lead]]:
+        for pair in permutations(self.scores, 2):
+            if pair in self.tally.duels or self.scores[pair[0]].value > self.scores[pair[1]].value:
+                yield pair, self._lead(*pair)
+
+    def _clear_leads(self) -> set[Pair]:
+        """By Holm's steps: the clearest goes first, and each that passes lowers the next's bar."""
+        clearness = {pair: self._z_of(lead) for pair, lead in self._leads()}
+        clear = set[Pair]()
+        for pair in sorted(clearness, key=clearness.__getitem__, reverse=True):
+            if clearness[pair] <= z_for_verdicts(self._pairs - len(clear)):
+                break
+            clear.add(pair)
+        return clear
+
+    def _z_of(self, lead: Lead, growth: float = 1.0) -> float:
         """With `growth`, what it would be after that many times as many rounds."""
         rounds = min(score.full_rounds for score in lead.scores)
+        if rounds < 2:
+            return 0.0
         # As an interval's doubt for rounds of two games, and half of it for rounds of many.
         least = sum(score.doubt / 2 + 2 / score.opponents**2 for score in lead.scores)
         doubt = max(least, (self._slump / rounds) ** 2, sum(score.jackpot for score in lead.scores))
         repeated = sum(score.repeated for score in lead.scores)
         variance = lead.variance / growth + doubt / growth**2 + repeated
-        return student_margin(variance, rounds * growth, self.z)
+        return student_z(lead.size, variance, rounds * growth)
 
-    def _rounds_to_show(self, lead: Lead) -> int:
+    def _rounds_to_show(self, lead: Lead) -> int | None:
+        z = z_for_verdicts(self._pairs - len(self._ahead))
+
         def is_enough(more: int) -> bool:
-            return lead.size > self._margin(lead, 1 + more / self.rounds)
+            return self._z_of(lead, 1 + more / self.rounds) > z
 
-        return 1 + bisect_left(_MORE_ROUNDS, True, key=is_enough)
+        too_few = bisect_left(_MORE_ROUNDS, True, key=is_enough)
+        return too_few + 1 if too_few < len(_MORE_ROUNDS) else None
 
 
 class FirstVerdicts(Verdicts):
@@ -109,14 +123,20 @@ class FirstVerdicts(Verdicts):
 
     counts_repeats_once = False
 
-    def _margin(self, lead: Lead, growth: float = 1.0) -> float:
+    def _clear_leads(self) -> set[Pair]:
+        self._z = z_for_verdicts(self._pairs)
+        return {pair for pair, lead in self._leads() if lead.size > self._margin(lead)}
+
+    def _margin(self, lead: Lead) -> float:
         rounds = min(score.rounds for score in lead.scores)
         doubt = sum(score.doubt for score in lead.scores)
-        return wilson_margin(lead.variance + doubt, rounds, self.z)
+        return wilson_margin(lead.variance + doubt, rounds, self._z)
 
-    def _rounds_to_show(self, lead: Lead) -> int:
+    def _rounds_to_show(self, lead: Lead) -> int | None:
+        if (margin := self._margin(lead)) == inf:
+            return None
         rounds = lead.scores[0].rounds if len(lead.scores) == 1 else self.rounds
-        return max(1, round((rounds - self.z**2) * ((self._margin(lead) / lead.size) ** 2 - 1)))
+        return max(1, round((rounds - self._z**2) * ((margin / lead.size) ** 2 - 1)))
 
 
 def rank_ranges(ahead_of: Mapping[str, Iterable[str]]) -> dict[str, tuple[int, int]]:
