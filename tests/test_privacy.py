@@ -81,6 +81,13 @@ def test_the_roster_that_submit_was_given_is_hidden_from_the_public_page(here):
     assert "Its proof needs their real names" in here("export", "3", 1).stdout
 
 
+def test_bots_that_tie_do_not_stand_in_the_order_of_their_real_names(here):
+    here.run("ada=greedy", "bo=greedy", "cy=greedy", "--against", "random", rounds=6)
+    here.write("aliases.csv", "bot,alias\nada,stoat\nbo,ibex\ncy,otter\nrandom,newt\n")
+    *tied, last = here.json("standings", "out", "--aliases", "aliases.csv")["standings"]
+    assert [row["bot"] for row in tied] == list(last["head_to_head"]) == ["ibex", "otter", "stoat"]
+
+
 def played(players, deal, choose):
     game, moves = tourney.new_game("trash-pandas", players, deal), []
     while game.actor is not None:

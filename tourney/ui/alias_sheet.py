@@ -101,5 +101,6 @@ def _fresh(taken: Collection[str]) -> Iterator[str]:
     SystemRandom().shuffle(pairs)
     pairs.sort(key=lambda pair: any(word in taken for word in pair))
     for lap in count(1):
-        aliases = (f"{mood}-{animal}{f'-{lap}' * (lap > 1)}" for mood, animal in pairs)
+        number = f"-{lap}" if lap > 1 else ""
+        aliases = (f"{mood}-{animal}{number}" for mood, animal in pairs)
         yield from (alias for alias in aliases if alias not in taken)

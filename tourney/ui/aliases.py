@@ -111,9 +111,12 @@ class Aliases:
     def table(self, table: Standings) -> Standings:
         if not self:
             return table
+        # Bots that tie exactly, as copies of the starter do, stood in the order of their names.
+        rows = sorted(table.standings, key=lambda row: (row.rank, self.name(row.bot)))
+        order = [row.bot for row in rows]
         return replace(
             table,
-            standings=tuple(map(self._row, table.standings)),
+            standings=tuple(self._row(row, order) for row in rows),
             without=self._sorted(table.without),
             against=self.names(table.against),
             left_out=self._left_out(table.left_out),
@@ -126,12 +129,13 @@ class Aliases:
             ),
         )
 
-    def _row(self, row: Standing) -> Standing:
+    def _row(self, row: Standing, order: list[str]) -> Standing:
+        below, met = set(row.ahead_of), row.head_to_head
         return replace(
             row,
             bot=self.name(row.bot),
-            ahead_of=self.names(row.ahead_of),
-            head_to_head=self._renamed(row.head_to_head),
+            ahead_of=self.names(bot for bot in order if bot in below),
+            head_to_head={self.name(bot): met[bot] for bot in order if bot in met},
         )
 
     def _renamed(self, by_bot: Mapping[str, Any]) -> dict[str, Any]:
