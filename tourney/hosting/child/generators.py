@@ -9,24 +9,28 @@ from typing import Any, NamedTuple
 
 from tourney.hosting.child.shims import after_import
 
-_MT19937_BYTES = 4 * (624 + 1)  # its words, and its place among them
+_MT19937 = ctypes.c_char * (4 * (624 + 1))  # its words, and its place among them
 
 
-class _NumPyState(NamedTuple):
-    generator: Any
-    content: bytes | None
-    whole: Any  # only if it has a spare normal number, which the generator does not hold
+class _NumPyState:
+    """Reading or setting it takes as long as ten moves, so each set keeps its own generator."""
+
+    def __init__(self, module: Any) -> None:
+        self.generator, whole = module.get_bit_generator(), module.get_state(legacy=False)
+        # A spare normal number is the one part that the generator does not hold.
+        self.whole = whole if whole["has_gauss"] else None
+        self._memory = None
+        if type(self.generator) is module.MT19937 and not self.whole:
+            self._memory = _MT19937.from_address(self.generator.ctypes.state_address)
+            self._content = self._memory.raw
+
+    def is_untouched(self, module: Any) -> bool:
+        is_in_place = module.get_bit_generator() is self.generator
+        return is_in_place and self._memory is not None and self._memory.raw == self._content
 
 
 def _swap_numpy(module: Any, last: _NumPyState | None, new: _NumPyState | None) -> _NumPyState:
-    """Reading or setting its state takes as long as ten moves, so each set keeps a generator."""
-    generator, content = module.get_bit_generator(), None
-    if type(generator) is module.MT19937:
-        content = ctypes.string_at(generator.ctypes.state_address, _MT19937_BYTES)
-    kept = _NumPyState(generator, content, None)
-    if not content or kept != last:  # it may have been used
-        whole = module.get_state(legacy=False)
-        kept = kept._replace(whole=whole if whole["has_gauss"] else None)
+    kept = last if last and last.is_untouched(module) else _NumPyState(module)
     module.set_bit_generator(new.generator if new else module.MT19937())
     if new and new.whole:
         module.set_state(new.whole)
