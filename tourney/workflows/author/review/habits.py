@@ -16,14 +16,14 @@ from tourney.workflows.author.review.report import Habit
 
 _TWINS = 0.05  # events that come apart less often than this are two names for one thing
 _WORTH_NAMING = 0.1  # of the events of one kind
-_ANY = {
+_IN_GENERAL = {  # what stands for each placeholder of a story
     "seat": "it",
     "other": "a rival",
     "card": "a card",
     "cards": "cards",
-    "count": "some",
-    "token": "a token",
-    "slot": "a slot",
+    "count": "N",
+    "token": "something",  # in most games it is any word, such as a move
+    "slot": "N",
 }
 
 
@@ -45,12 +45,15 @@ def habits_of(bot: str, records: Sequence[Record]) -> tuple[Habit, ...]:
     sitters = (name for record in records for name in record.seats)
     own = {place for place, name in enumerate(sitters) if name == bot}
     habits = [_habit(what, "points", what, points[what], own) for what in points]
+    kinds = (*game_named(records[0].game).event_types, FORFEIT)
+    has_tokens = any(" token" in kind.story for kind in kinds)
+    words = _IN_GENERAL | {"token": "a token"} if has_tokens else _IN_GENERAL
     kept: list[str] = []
     # Of two twins the rules list the cause first, such as a card before what it does.
-    for what in dict.fromkeys(map(_what, (*game_named(records[0].game).event_types, FORFEIT))):
+    for what in dict.fromkeys(map(_what, kinds)):
         if what in events and not any(_are_twins(events[what], events[other]) for other in kept):
             kept.append(what)
-            habits.append(_habit(what, "event", _name(stories[what]), events[what], own))
+            habits.append(_habit(what, "event", _name(stories[what], words), events[what], own))
     return tuple(sorted(habits, key=lambda habit: (-habit.gap, habit.kind, habit.what)))
 
 
@@ -84,20 +87,20 @@ def _habit(
     return Habit(what, kind, round(mine, 3), round(theirs, 3), round(gap, 3), name)
 
 
-def _name(stories: Counter[EventType]) -> str:
+def _name(stories: Counter[EventType], words: dict[str, str]) -> str:
     """What the seat does, from the sentences in which the game tells events of one kind."""
     usual = [kind for kind, count in stories.items() if count >= _WORTH_NAMING * stories.total()]
-    deeds = sorted({_deed(kind) for kind in usual or stories})
+    deeds = sorted({_deed(kind, words) for kind in usual or stories})
     distinct = [deed for deed in deeds if not any(deed.startswith(f"{each} ") for each in deeds)]
     return listed(distinct, "or")
 
 
-def _deed(kind: EventType) -> str:
+def _deed(kind: EventType, words: dict[str, str]) -> str:
     """`{seat} plays {card} to roll again.` gives `plays blammo`."""
     told = re.search(r"(?:^|, \w+ )\{seat\} (.*)", kind.story)
     if told is None:  # the seat is not the subject of the sentence
         return f'has the event "{_what(kind)}"'
     deed = re.split(r"[:,;] | and |(?<=\}) to (?!\{)", told[1])[0].rstrip(".")
     deed = re.sub(r"(\bthe (?:\S+ )?|'s )(?:slot )?\{(card|token|slot)\}", r"\1\2", deed)
-    words = _ANY | ({"card": kind.card} if kind.card else {})
-    return re.sub(r"(?:slot )?\{(\w+)[^}]*\}", lambda name: words[name[1]], deed)
+    deed = deed.replace("slot {slot}", "a slot").replace("{card}", kind.card or "{card}")
+    return re.sub(r"\{(\w+)[^}]*\}", lambda name: words[name[1]], deed)
