@@ -37,6 +37,8 @@ def usable_cores() -> int:
 class Pool:
     """Calls `task(host, *arguments)`, where a task is one of tourney's own functions.
 
+    A pool with no host calls `task(*arguments)`.
+
     Each worker has a host like this one. With one job, or no isolation, there are no workers, and
     the host itself is used. A pool can be kept while entrants change: it knows them by their files.
 
@@ -44,11 +46,11 @@ class Pool:
     old versions do not pile up in it.
     """
 
-    def __init__(
-        self, host: Host | None, isolation: str, jobs: int | None, lasting: bool = False
-    ) -> None:
+    def __init__(self, host: Host | None, jobs: int | None, lasting: bool = False) -> None:
         self._host = host
-        self._hosting = Hosting(isolation, host.confinement, tuple(host.private)) if host else None
+        self._hosting = (
+            Hosting(host.isolation, host.confinement, (*host.private,)) if host else None
+        )
         is_unconfined = host and host.confinement == "none"
         self._jobs = 1 if is_unconfined and not lasting else jobs or usable_cores()
         self._is_lasting = lasting
@@ -108,7 +110,7 @@ class Pool:
         self, task: Callable[..., T], arguments: tuple[Any, ...], progress: Progress | None
     ) -> Future[T]:
         future: Future[T] = Future()
-        future.set_result(task(self._host, *arguments, *filter(None, [progress])))
+        future.set_result(task(*filter(None, [self._host]), *arguments, *filter(None, [progress])))
         return future
 
     def _call_worker(self, order: Order, progress: Progress) -> Any:

@@ -28,7 +28,7 @@ class Spool(Protocol):
 def open_pool(host: Host, machine: Machine, lasting: bool = False) -> AnyPool:
     if machine.cluster:
         return Cluster(machine.cluster, machine.isolation, host.confinement)
-    return Pool(host, machine.isolation, machine.jobs, lasting)
+    return Pool(host, machine.jobs, lasting)
 
 
 def play_stretches(

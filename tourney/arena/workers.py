@@ -83,9 +83,9 @@ class _Worker:
             self.report(self._untold)
 
     def obey(self, order: Order) -> None:
-        host = order.hosting and _host(order.hosting)
+        host = [_host(order.hosting)] if order.hosting else []
         progress = [self.progress] if order.is_watched else []
-        result = order.task(host, *order.arguments, *progress)
+        result = order.task(*host, *order.arguments, *progress)
         self.report((self._untold, result))
 
 

@@ -126,9 +126,6 @@ def serve(
     check_range("--port", port, 0, 65_535)
     closes = None if deadline is None else _moment(deadline)
     config = configure(o.flags_of(context), from_file=(*TRIAL_KEYS, *_FROM_FILE))
-    # Every upload is checked for this contest's table, also if the defaults chose that.
-    table = {"game": config.contest.game, "players": config.contest.players}
-    config = configure(o.flags_of(context) | table, from_file=(*TRIAL_KEYS, *_FROM_FILE))
     course = roster_at(roster) if roster else Roster()
     with open_host(config) as bots_host:
         if bots_host.confinement != "sandbox" and isolation is None:

@@ -58,13 +58,10 @@ def check_size(
             f" {listed(named)}."
         )
     if len(sizes) > files:
-        folder, count = Counter("/".join(path.split("/")[:-1][:2]) for path in sizes).most_common()[
-            0
-        ]
-        raise TourneyError(
-            f"It has more than {files:,} files, the limit for {what}."
-            + f" {count:,} of them are in {shortened(folder, 100)}/." * bool(folder)
-        )
+        folders = Counter("/".join(path.split("/")[:-1][:2]) for path in sizes)
+        folder, count = folders.most_common()[0]
+        where = f" {count:,} of them are in {shortened(folder, 100)}/." if folder else ""
+        raise TourneyError(f"It has more than {files:,} files, the limit for {what}.{where}")
 
 
 def _in_megabytes(size: int) -> str:

@@ -55,7 +55,7 @@ class Host:
     """Raises TourneyError if no bot could play here, or if `sandbox` cannot be had."""
 
     def __init__(self, isolation: str, private: Sequence[Path]) -> None:
-        self._isolation, self.private = isolation, list(private)
+        self.isolation, self.private = isolation, list(private)
         self._cleanup = ExitStack()
         self._launcher: Launcher | None = None
         self._numbers = itertools.count(1)
@@ -89,7 +89,7 @@ class Host:
             )
 
     def _open_launcher(self) -> Launcher:
-        if self._isolation != "process" and sys.platform == "linux":
+        if self.isolation != "process" and sys.platform == "linux":
             from tourney.hosting.linux.forked import Forker
 
             forker = Forker(self.private)
@@ -99,7 +99,7 @@ class Host:
 
         spawner = Spawner()
         self.confinement, self.findings = "process", try_unconfined(spawner.root)
-        if self._isolation != "process":
+        if self.isolation != "process":
             self.findings.append(failed("files", _NO_SANDBOX))
         return spawner
 
@@ -140,7 +140,7 @@ class Host:
             return LocalPlayer(
                 entrant, self._stage(entrant), lambda: self._copy(entrant, "scratch")
             )
-        if self._isolation == "auto" and (own := house_player(entrant)):
+        if self.isolation == "auto" and (own := house_player(entrant)):
             return own
         return HostedPlayer(entrant, limits, lambda: self._launch(entrant, limits))
 

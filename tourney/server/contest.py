@@ -29,7 +29,7 @@ from tourney.ratings.tally import Tally
 from tourney.server import Refused
 from tourney.server.inbox import Inbox, Ticket
 from tourney.server.links import Links
-from tourney.settings import Config
+from tourney.settings import TRIAL_KEYS, Config
 from tourney.settings.workspace import BOTS, INBOX, LADDER
 from tourney.text import duration
 from tourney.ui.alias_sheet import aliases_in
@@ -70,9 +70,10 @@ class LiveContest:
     def __init__(self, host: Host, config: Config, terms: Terms, organiser: Organiser) -> None:
         self.config, self.terms, self._organiser = config, terms, organiser
         self._last_warning = "", 0.0
-        # To a check, `rounds` would be the number of trial games.
-        given = {name: value for name, value in config.given.items() if name != "rounds"}
-        self._for_trials = replace(config, given=given)
+        # Every upload is tried at this contest's table, also if the defaults chose that.
+        table = {"game": config.contest.game, "players": config.contest.players}
+        chosen = {key: config.given[key] for key in config.given.keys() & TRIAL_KEYS}
+        self._for_trials = replace(config, given=chosen | table)
         self.links = Links(terms.address, terms.roster.senders() if terms.roster else None)
         self._owners, self._owners_lock = Owners(terms.roster), threading.Lock()
         self._aliases, self._aliases_lock = Aliases(), threading.Lock()
@@ -81,7 +82,7 @@ class LiveContest:
         self._arriving = defaultdict[tuple[str, str], int](int)
         # More than there are cores, so that a bot which is slow to check holds up nobody.
         self._checkers = (config.machine.jobs or usable_cores()) + 2
-        self._pool = Pool(host, config.machine.isolation, self._checkers + 1, lasting=True)
+        self._pool = Pool(host, self._checkers + 1, lasting=True)
         self.inbox = Inbox(self._check, self._failed)
         self.code = _code() if self.links.is_open else ""
         self.ladder = LiveLadder(host, config, self._pool, self)

@@ -6,7 +6,6 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import closing
-from urllib.parse import urlsplit
 
 import psutil
 import uvicorn
@@ -15,6 +14,7 @@ from tourney.arena.pool import Pool
 from tourney.errors import TourneyError
 from tourney.server.app import site
 from tourney.server.contest import LiveContest
+from tourney.workflows.author.send import is_web_address
 
 _DRAWERS = 3  # processes
 
@@ -33,22 +33,15 @@ def listen(host: str, port: int) -> socket.socket:
 def address_of(listening: socket.socket, url: str | None) -> str:
     """Where entrants reach the site. A server on every interface is named by its first one."""
     if url is not None:
-        return checked_url(url)
+        if not is_web_address(url) or any(sign in url for sign in "?#"):
+            raise TourneyError(
+                "--url takes the site's address, such as https://example.edu/contest"
+            )
+        return f"{url.rstrip('/')}/"
     host, port = listening.getsockname()[:2]
     if ipaddress.ip_address(host.partition("%")[0]).is_unspecified:
         host = next(iter(_own_addresses()), "127.0.0.1")
     return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-
-
-def checked_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        is_good = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_good = False
-    if not is_good or any(sign in url for sign in "?# "):
-        raise TourneyError("--url takes the site's address, such as https://example.edu/contest")
-    return f"{url.rstrip('/')}/"
 
 
 def _own_addresses() -> list[str]:
@@ -68,7 +61,7 @@ def serve(contest: LiveContest, listening: socket.socket, ready: Callable[[], No
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it logs malformed forms
     # While a large table is worked out, a request would wait 5 ms after each of its system calls.
     sys.setswitchinterval(0.0003)
-    with closing(contest), Pool(None, "none", _DRAWERS, lasting=True) as drawing:
+    with closing(contest), Pool(None, _DRAWERS, lasting=True) as drawing:
         config = uvicorn.Config(
             site(contest, drawing),
             access_log=False,  # which would hold the secret links

@@ -14,8 +14,7 @@ from tourney.course.ledger import Receipt
 from tourney.course.senders import Sender
 from tourney.entrants.entrant import key_of
 from tourney.errors import TourneyError
-from tourney.ratings.standings import Standings
-from tourney.runs.ladder import Game, Ladder
+from tourney.runs.ladder import Ladder
 from tourney.runs.record import FaultKind, Record
 from tourney.server import Refused
 from tourney.server.contest import LiveContest
@@ -84,7 +83,7 @@ def own(contest: LiveContest, sender: Sender) -> live.Own:
         bot=bot,
         alias=aliases.name(bot) if playing else bot,
         waiting=[ticket.name for ticket in waiting],
-        latest=_newer(contest.inbox.latest(sender), _told(account.latest) if account else None),
+        latest=_newer(contest.inbox.latest(sender), account and account.latest.for_sender()),
         versions=[
             (number, line, outcomes.get(line.hash or ""))
             for number, line in enumerate((each for each in lines if each.status == "accepted"), 1)
@@ -94,12 +93,6 @@ def own(contest: LiveContest, sender: Sender) -> live.Own:
         left_out=refusal.reason if refusal else _NAME_TAKEN if field.is_benchmark(bot) else "",
         board=board,
     )
-
-
-def _told(line: Receipt) -> Receipt:
-    """Without what the organiser's `submit` found on comparing it, which names other bots."""
-    reason = line.reason.partition("It was too slow to tell")[0].rstrip()
-    return replace(line, reason=reason, same_as=[], close_to={})
 
 
 def _newer(upload: tuple[Ticket, Receipt] | None, line: Receipt | None) -> Receipt | None:
@@ -117,7 +110,7 @@ def receipt(contest: LiveContest, sender: Sender, id: str) -> Receipt | None:
     account, _ = contest.account_of(sender)
     if account is None:
         raise Refused(404, "That upload is not known here. Send it again.")
-    return _told(account.latest)
+    return account.latest.for_sender()
 
 
 def starter(game: str, template: str) -> tuple[str, bytes]:
@@ -139,7 +132,7 @@ def feedback(contest: LiveContest, site: live.Site, sender: Sender) -> Job:
     if board is None or bot not in board.lines:
         raise Refused(404, "Your bot has no games yet. They come soon after it is accepted.")
     log = contest.ladder.results.log_of(bot, most=_RUNS_IN_FEEDBACK)
-    return Job(_feedback_page, (site, log, bot, board.table, contest.aliases(log.names)))
+    return Job(live.own_feedback_page, (site, log, bot, board.table, contest.aliases(log.names)))
 
 
 def games(contest: LiveContest, site: live.Site, sender: Sender, asked: Mapping[str, str]) -> Job:
@@ -170,7 +163,9 @@ def replay(contest: LiveContest, site: live.Site, sender: Sender, asked: Mapping
     # A team's bot has several seats. The one with a fault tells the most.
     seats = [seat for seat, name in enumerate(record.seats) if name == bot]
     seat = next((seat for seat in seats if record.fault_of(seat)), seats[0])
-    return Job(_replay_page, (site, (record, evidence), seat, contest.aliases(record.seats)))
+    return Job(
+        live.own_replay_page, (site, (record, evidence), seat, contest.aliases(record.seats))
+    )
 
 
 def _bot_of(contest: LiveContest, sender: Sender) -> str:
@@ -189,17 +184,7 @@ def _number(asked: Mapping[str, str], key: str, default: int) -> int:
     return int(text)
 
 
-# What follows runs in a worker.
-
-
-def _feedback_page(
-    host: None, site: live.Site, log: Ladder, bot: str, table: Standings, aliases: Aliases
-) -> str:
-    return live.own_feedback_page(site, log, bot, table, aliases)
-
-
 def _games_page(
-    host: None,
     site: live.Site,
     log: Ladder,
     bot: str,
@@ -218,7 +203,3 @@ def _games_page(
     return live.games_page(
         site, bot, found[:_GAMES_A_PAGE], wanted, len(found) > _GAMES_A_PAGE, aliases
     )
-
-
-def _replay_page(host: None, site: live.Site, game: Game, seat: int, aliases: Aliases) -> str:
-    return live.own_replay_page(site, game, seat, aliases)

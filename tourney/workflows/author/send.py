@@ -71,14 +71,18 @@ def send(path: Path, link: str, taken: Callable[[], None]) -> Receipt:
         time.sleep(pause := min(2.0, 1.2 * pause))
 
 
+def is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        has_host = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return has_host and parts.scheme in ("http", "https") and " " not in text
+
+
 def _checked(link: str) -> str:
     link = link.strip().strip("<>\"'").partition("#")[0].rstrip("/")
-    try:
-        parts = urlsplit(link)
-        is_good = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_good = False
-    if not is_good or not link.isascii() or " " in link:
+    if not is_web_address(link) or not link.isascii():
         raise TourneyError(
             "--to takes the link of your own page, which starts with http:// or https://."
             " The organiser gives it to you, or you get it when your team joins."

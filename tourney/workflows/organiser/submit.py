@@ -99,7 +99,7 @@ def submit(
         for draft in drafts:
             _ask_before_replacing(draft, request)
         jobs = min(config.machine.jobs or usable_cores(), len(drafts))
-        with Pool(host, config.machine.isolation, jobs) as pool:
+        with Pool(host, jobs) as pool:
             _vet_all(pool, drafts, config, bars)
             _remark_on_copies(pool, drafts, owners, config, bars)
         _finish_all(drafts, owners, request.dry_run)

@@ -121,7 +121,7 @@ def _replay_all(records: Iterator[Record], jobs: int | None) -> Iterator[int]:
     for record in islice(records, _ALONE):
         Replay(record).check()
         yield 1
-    with Pool(None, "none", jobs) as pool:
+    with Pool(None, jobs) as pool:
         for legal, illegal in pool.map(_first_illegal, _chunks(records)):
             yield legal
             if illegal:
@@ -141,7 +141,7 @@ def _chunks(records: Iterator[Record]) -> Iterator[tuple[bytes]]:
         yield (msgspec.json.encode(chunk),)
 
 
-def _first_illegal(host: None, chunk: bytes) -> tuple[int, Record | None]:
+def _first_illegal(chunk: bytes) -> tuple[int, Record | None]:
     """With how many come before it."""
     records = msgspec.json.decode(chunk, type=list[Record])
     for index, record in enumerate(records):

@@ -35,7 +35,7 @@ def rerun(log: Run, audit: Audit, host: Host, config: Config, progress: Progress
     # Only a batch that begins before the first mismatch can hold an earlier one.
     due = takewhile(lambda each: not mismatches or each[0] <= min(mismatches).id, _batches(log))
     calls = ((setup.at_table(batch.seats), batch) for _, batch in due)
-    with Pool(host, config.machine.isolation, config.machine.jobs) as pool:
+    with Pool(host, config.machine.jobs) as pool:
         for findings in pool.map(recheck_batch, calls, progress):
             found.append(findings)
             mismatches += filter(None, [findings.mismatch])
