@@ -55,7 +55,7 @@ class Host:
     """Raises TourneyError if no bot could play here, or if `sandbox` cannot be had."""
 
     def __init__(self, isolation: str, private: Sequence[Path]) -> None:
-        self.isolation, self.private = isolation, list(private)
+        self.isolation, self.private = isolation, tuple(private)
         self._cleanup = ExitStack()
         self._launcher: Launcher | None = None
         self._numbers = itertools.count(1)
