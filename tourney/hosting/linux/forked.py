@@ -73,7 +73,7 @@ class Zygote:
 class Forker:
     """Has each bot forked by the zygote that has loaded just the libraries that it imports."""
 
-    def __init__(self, private: list[Path]) -> None:
+    def __init__(self, private: Sequence[Path]) -> None:
         control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
