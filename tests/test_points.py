@@ -110,12 +110,14 @@ def test_moodle_gets_its_worksheet_in_its_own_language(week, grade, tmp_path):
     report = grade(MOODLE, column="Bot contest")
     assert importers.moodle(out)[1] == due(week, 100, *(f"Participant {n}" for n in (11, 12, 13)))
     assert [mark.late for mark in report.grades] == [True, True, False]
+    out.unlink()
     needed = ("Идентификатор", "Оценка", "Последнее изменение (оценка)")
     grade(
         f"\ufeff{needed[0]},Полное имя,Статус,Оценка,Максимум,Изменение (ответ),{needed[2]}\n"
         'Участник 1,Ann Abe,Да,"7,00","7,00",-,-\nУчастник 2,Bo Roe,Да,"7,00","7,00",-,-\n'
     )
     assert importers.moodle(out, needed, ",", 7)[1] == due(week, 7, "Участник 1", "Участник 2")
+    out.unlink()
     grade("Identifier,Full name,Grade\nParticipant 1,Ann Abe,\n", points=3)
     assert importers.moodle(out)[1] == due(week, 3, "Participant 1")
 
@@ -187,6 +189,17 @@ def test_what_would_give_wrong_grades_writes_nothing(grade, tmp_path, sheet, fla
     with pytest.raises(TourneyError, match=message):
         grade(sheet, **flags)
     assert [path.name for path in tmp_path.iterdir()] == ["sheet.csv"]
+
+
+def test_an_earlier_upload_is_replaced_and_no_other_file(grade, tmp_path):
+    for column in ("Essay", "Bot contest"):
+        grade(CANVAS, column=column)
+        assert importers.canvas(tmp_path / "up.csv")[0].startswith(column)
+    for precious in (CANVAS, "My notes"):
+        (tmp_path / "up.csv").write_text(precious)
+        with pytest.raises(TourneyError, match="would be lost"):
+            grade(CANVAS, column="Essay")
+        assert (tmp_path / "up.csv").read_text() == precious
 
 
 def test_only_a_whole_run_of_everybody_is_graded(week, grade):

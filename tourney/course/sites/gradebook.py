@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tourney.course.roster import Roster
+from tourney.course.sheets import read_sheet
 from tourney.errors import TourneyError, unknown
 from tourney.text import listed
 
@@ -79,6 +80,12 @@ class Gradebook:
         mark = "," if self.sheet.has_decimal_commas else "."
         cells = {row: f"{value:.2f}".replace(".", mark) for row, value in points.items()}
         return self.encoded(self.rows(assignment, cells), out)
+
+    def is_an_upload(self, path: Path, assignment: Assignment) -> bool:
+        """Whether it has the headings that `file` gives, though perhaps another assignment's."""
+        ours = {heading.casefold() for heading in self.rows(assignment, {})[0]}
+        theirs = set(read_sheet(path, lambda labels: len(ours.intersection(labels))).labels)
+        return len(theirs) == len(ours) and len(theirs - ours) <= 1
 
     def rows(self, assignment: Assignment, cells: Mapping[int, str]) -> list[list[str]]:
         columns, body = self.who_columns(), self.sheet.body

@@ -111,6 +111,10 @@ def write_grades(log: Log, request: Request, bars: Bars) -> Report:
     book = gradebook_of(roster)
     assignment = book.assignment(request.column)
     book.file(assignment, {}, out)  # whatever is wrong shows before the games are counted
+    if out.exists() and not book.is_an_upload(out, assignment):
+        raise TourneyError(
+            f"{out} is no earlier upload for this sheet, and would be lost. Give another --out."
+        )
     maximum, scale = _scale_for(book, assignment, request)
     table = standings_of(run, tally_of(run, (), bars), (), bars)
     if run.cut or run.manifest.digest != run.digest:
