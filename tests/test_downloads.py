@@ -298,9 +298,9 @@ def test_the_prefix_layout_leaves_other_names_to_the_plain_one(here):
 
 def test_a_file_that_may_be_a_classmates_is_remarked_on(here):
     ((draft, _),) = taken(written(here, "two.zip", {"a.py": BOT, "b.ipynb": NOTEBOOK}))[2]
-    assert "b.ipynb" in draft.warnings[0]
+    assert "b.ipynb" in draft.remarks[0]
     ((draft, _),) = taken(written(here, "one.zip", {"bot.py": BOT, "b.ipynb": NOTEBOOK}))[2]
-    assert draft.warnings == []
+    assert draft.remarks == []
 
 
 def test_a_report_goes_with_the_bot_of_its_name(here):

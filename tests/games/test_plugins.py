@@ -56,7 +56,8 @@ def test_an_author_can_use_every_command_with_only_the_rules_and_the_view(bare, 
         ("scraps", n) for n in (2, 3, 4, 5)
     ]
     assert bare.json("compare", "bo", "ada", "--max-rounds", 2, "--players", 5)["games"] == 10
-    assert "wins" in bare("play", "--players", 5, input="1\n" * 9).stdout
+    played = bare("play", "--players", 5, "--seed", 1, input="1\n" * 9).stdout
+    assert "wins" in played
     assert {bot["bot"] for bot in bare.json("bots", "--game", "scraps")["bots"]} == {
         "ada",
         "bo",
