@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import tomllib
 from collections import Counter
@@ -143,6 +144,16 @@ def test_poker_is_ordered_by_chips_and_not_by_hands_won(tmp_path):
     )
     assert "bettor" in table["careful"].ahead_of
     assert tourney.standings(log).remarks == ()
+
+
+def test_on_a_page_a_loss_and_a_gain_point_opposite_ways(here):
+    here.bot("folder.py", "return view.legal[0]")
+    here.bot("bettor.py", "return view.legal[1]")
+    here("feedback", here.run("folder.py", "bettor.py", "--game", "kuhn"), "--out", "pages")
+    habit = (here / "pages/folder.html").read_text().partition("It gets -1.0 points a game")[2]
+    bars = re.findall(r'class="fill" x="([\d.]+)%" width="([\d.]+)%"', habit)
+    (left, loss), (zero, gain) = ((float(x), float(width)) for x, width in bars[:2])
+    assert left == 0 < loss == zero == gain
 
 
 def other_last(view):
