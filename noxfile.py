@@ -88,5 +88,6 @@ def windows(session: nox.Session) -> None:
 @nox.session
 def mutate(session: nox.Session) -> None:
     """Break the code on purpose, in one small way at a time, and list what no test notices."""
-    session.install("-e", ".", "coverage>=7.13", "pyte", "pytest-cov")  # -e: nothing is compiled
+    tools = ("coverage>=7.13", "playwright", "pyte", "pytest-cov")
+    session.install("-e", ".[serve]", *tools)  # -e: nothing is compiled
     session.run("python", "tests/mutating.py", *session.posargs)

@@ -51,6 +51,19 @@ AREAS = {  # what to break, and the tests that should notice
     ),
     "ladder": (["ratings/ladder.py", "runs/ladder.py"], ["test_ladder.py"]),
     "privacy": (["server/views.py", "server/links.py"], ["test_serve.py"]),
+    "aliases": (["ui/aliases.py", "ui/name_search.py"], ["test_privacy.py", "test_feedback.py"]),
+    "verdicts": (
+        ["ratings/verdicts.py", "ratings/intervals.py", "ratings/repeats.py", "games/scoring.py"],
+        ["test_standings.py", "test_game_kinds.py"],
+    ),
+    "grades": (
+        ["workflows/organiser/points.py", "course/sites/gradebook.py", "course/matching.py"],
+        ["test_points.py", "test_grades.py"],
+    ),
+    "builds": (
+        [f"hosting/builds/{name}.py" for name in ("building", "cache", "failures", "toolchains")],
+        ["test_building.py", "test_source_entries.py"],
+    ),
 }
 PATIENCE = 300  # seconds, after which a mutant is taken to have hung the tests
 SWAPS = {
