@@ -3,15 +3,17 @@
 import csv
 import io
 import re
+from itertools import starmap
 
 import pytest
 from downloads import bot, zipped
 from helpers import Folder, bot_source
+from msgspec.structs import replace
 
 from tourney.course.ledger import Account, Receipt
 from tourney.course.matching import attendance_of, match
 from tourney.course.roster import read_roster
-from tourney.course.senders import Member, Sender
+from tourney.course.senders import GROUP, PERSON, Member, Sender
 from tourney.errors import TourneyError
 
 GRADEBOOK = (
@@ -109,14 +111,15 @@ def test_with_aliases_the_csv_names_nobody(course):
     assert {row["sender_id"] for row in rows_of(text)} == {""}
 
 
-def owners(here, sheet, *senders):
-    """For each person: the number of their sender, None, or "?" if that is unclear."""
-    receipts = [
-        Receipt("x", str(number), "accepted", sender=sender, account=str(number))
-        for number, sender in enumerate(senders)
-    ]
+def account(number, sender, **more):
+    receipt = Receipt("x", str(number), "accepted", sender=sender, account=str(number), **more)
+    return Account(receipt, receipt)
+
+
+def owners(here, sheet, *accounts):
+    """For each person: the number of their account, None, or "?" if that is unclear."""
     roster = read_roster(here.write("roster.csv", sheet))
-    matching = match(roster, [Account(receipt, receipt) for receipt in receipts])
+    matching = match(roster, accounts)
     assert len(attendance_of(roster, matching).unclear) == len(matching.doubts)
     found = {row: int(account.name) for row, account in matching.accounts.items()}
     found |= dict.fromkeys(matching.doubts, "?")
@@ -145,6 +148,7 @@ TEAM = (Member("Cy Li", "002", "cy@example.edu"), Member("Di Ng", "", "DI@exampl
         ("ID,Name\n11,Cy Li\n12,Bo Roe", [Sender("Bo Roe", "11", "moodle")], [None, 0]),
         ("Name,ID\nMin Kim,2\nJo Kim,1", [Sender("kimmin", "1", "canvas")], ["?", "?"]),
         ("Name,ID\nBo Roe,1", [Sender("al", "1", "canvas"), Sender("roebo", "2", "canvas")], ["?"]),
+        ("Name,Student ID\nA,1", [Sender("kimmin", "1", "canvas")], [0]),
         ("Name,ID\nMin Park,1", [Sender("kimmin", "1", "canvas")], [0]),
         ("Name,ID,Group\nA,1,Red\nB,2,Blue", [Sender("red", "2", "canvas")], ["?", "?"]),
         ("Name,Group\nA,Lab\nB,Lab", [Sender("A"), Sender("B")], [0, 1]),
@@ -159,7 +163,31 @@ TEAM = (Member("Cy Li", "002", "cy@example.edu"), Member("Di Ng", "", "DI@exampl
     ],
 )
 def test_a_row_is_matched_by_id_or_else_by_an_unambiguous_name(here, sheet, senders, expected):
-    assert owners(here, sheet, *senders) == expected
+    assert owners(here, sheet, *starmap(account, enumerate(senders))) == expected
+
+
+def test_a_team_with_two_bots_is_graded_by_the_one_that_was_filed_last(here):
+    sheet = "Name,Group\nAl,Red\nBo,Red"
+    first = account(0, Sender("Red", "7", "moodle"), time="2027-03-01T10:00:00+00:00")
+    second = account(1, Sender("Bo"), time="2027-03-02T10:00:00+00:00")
+    refused = replace(first.latest, status="refused", time="2027-03-03T10:00:00+00:00")
+    assert owners(here, sheet, first, second) == [1, 1]
+    assert owners(here, sheet, first._replace(latest=refused), second) == [1, 1]
+    assert owners(here, sheet, Account(refused, None), second) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("sender", "owner", "expected"),
+    [
+        (Sender("Bo Roe"), Sender("Cy Li", "", PERSON), [0, None]),
+        (Sender("Bo Roe"), Sender("Cy Li", "2", PERSON), [None, 0]),
+        (Sender("Bo Roe", "1", "canvas"), Sender("Cy Li", "2", PERSON), [0, None]),
+        (Sender("nickname"), Sender("Cy Li", "", PERSON), [None, 0]),
+        (Sender("Bo Roe", "1", "canvas"), Sender("Red", "", GROUP, (Member("Cy Li"),)), [None, 0]),
+    ],
+)
+def test_an_earlier_roster_counts_where_it_knew_more_than_the_site(here, sender, owner, expected):
+    assert owners(here, "Name,ID\nBo Roe,1\nCy Li,2", account(0, sender, owner=owner)) == expected
 
 
 @pytest.mark.parametrize(
@@ -173,7 +201,7 @@ def test_a_row_is_matched_by_id_or_else_by_an_unambiguous_name(here, sheet, send
     ],
 )
 def test_a_roster_reads_as_spreadsheets_save_it(here, sheet):
-    assert owners(here, sheet, Sender("renamed", "101", "canvas")) == [0, None]
+    assert owners(here, sheet, account(0, Sender("renamed", "101", "canvas"))) == [0, None]
     assert read_roster(here / "roster.csv").people[0].name == "Roe, Zoë"
 
 

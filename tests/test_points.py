@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 from contextlib import chdir
 
 import importers
@@ -88,6 +89,13 @@ def test_canvas_gets_one_assignment_and_the_organiser_is_told_the_rest(week):
     report = week.json(*words, "--out", "up.csv")
     assert (report["site"], report["missing"]) == ("Canvas", ["Ng, Di"])
     assert [mark["points"] for mark in report["grades"]] == list(expected.values())
+    assert [mark["bot"] for mark in report["grades"]] == ["abeann", "roebo", "licy", None]
+
+
+def test_points_that_are_not_the_sheets_own_are_remarked(grade):
+    remark = "The points are out of 25, and Canvas has the assignment out of 20."
+    assert remark in grade(CANVAS, column="Bot contest", points=25).notes
+    assert not any("out of" in note for note in grade(CANVAS, column="Bot contest").notes)
 
 
 def test_canvas_with_semicolons_and_as_a_workbook(week, grade, tmp_path):
@@ -195,7 +203,8 @@ def test_an_earlier_upload_is_replaced_and_no_other_file(grade, tmp_path):
     for column in ("Essay", "Bot contest"):
         grade(CANVAS, column=column)
         assert importers.canvas(tmp_path / "up.csv")[0].startswith(column)
-    for precious in (CANVAS, "My notes"):
+    as_wide = "Student,ID,SIS User ID,SIS Login ID,Quiz,Exam\nAnn Abe,101,S1,aabe,3,4\n"
+    for precious in (CANVAS, as_wide, "My notes"):
         (tmp_path / "up.csv").write_text(precious)
         with pytest.raises(TourneyError, match="would be lost"):
             grade(CANVAS, column="Essay")
@@ -205,15 +214,23 @@ def test_an_earlier_upload_is_replaced_and_no_other_file(grade, tmp_path):
 def test_only_a_whole_run_of_everybody_is_graded(week, grade):
     week.run("--freeze", out="logs/frozen")
     week("run", "--from", "logs/week", "--top", 2, "--rounds", 1, "--out", "logs/final")
+    week("run", "--from", "logs/final", "--rounds", 2, "--out", "logs/longer")
     edited = week.copy(week / "logs/week", "logs/edited")
     (edited / "games.jsonl").write_bytes(edited.log.replace(b'"ranks":[1,2]', b'"ranks":[2,1]', 1))
     for run, message in {
         "logs/frozen": "is not finished",
         "logs/final": "Grade its parent, logs/week",
+        "logs/longer": "Grade its parent, logs/week",
         "logs/edited": "not the ones that the run wrote",
     }.items():
         with pytest.raises(TourneyError, match=message):
             grade(BRIGHTSPACE, run=run)
+    # A final that now lies where a run's parent was says nothing of that run.
+    parent = week.copy(week / "logs/week", "logs/parent")
+    week("run", "--from", "logs/parent", "--out", "logs/child")
+    shutil.rmtree(parent)
+    week.copy(week / "logs/final", "logs/parent")
+    assert grade(BRIGHTSPACE, run="logs/child").grades == grade(BRIGHTSPACE).grades
 
 
 def test_a_benchmark_that_everybody_beats_is_said_to_tell_nothing(week, grade):
