@@ -54,7 +54,7 @@ AREAS = {  # what to break, and the tests that should notice
     "aliases": (["ui/aliases.py", "ui/name_search.py"], ["test_privacy.py", "test_feedback.py"]),
     "verdicts": (
         ["ratings/verdicts.py", "ratings/intervals.py", "ratings/repeats.py", "games/scoring.py"],
-        ["test_standings.py", "test_game_kinds.py"],
+        ["test_standings.py", "test_game_kinds.py", "test_releases.py"],
     ),
     "grades": (
         ["workflows/organiser/points.py", "course/sites/gradebook.py", "course/matching.py"],

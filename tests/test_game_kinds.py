@@ -101,6 +101,7 @@ def test_a_share_is_the_payoff_between_its_bounds_or_else_the_sides_beaten():
     assert [by_rank.share(ending, seat) for seat in range(6)] == [1, 0, 1, 0, 0.5, 0.5]
     assert [by_payoff.share(ending, seat) for seat in range(6)] == [0.8, 0, 0.8, 0, 0.2, 0.2]
     assert (by_rank.duel(ending, 4, 1), by_payoff.duel(ending, 4, 1)) == (1, 0.6)
+    assert by_payoff.duel(ending, 0, 4) == pytest.approx(0.8)
 
 
 def test_a9_payoffs_are_rounded_so_that_sums_of_fractions_tie():
@@ -283,6 +284,14 @@ def test_one_bot_with_chance_does_not_make_the_other_tables_count_again(tmp_path
 def test_equal_games_on_different_cards_are_no_repeats(tmp_path):
     log = play(tmp_path, "kuhn", LEFT, RIGHT, rounds=20)  # one always folds to the other
     assert (rows(log)["right"].payoff, rows(log)["right"].ahead_of) == (1, ("left",))
+    # No round differs, so all its doubt is for a rare deal. Its score is 0.75 on a scale of 4:
+    # 4 * 1.96 * sqrt(2 * (0.75 / 20) ** 2 * 20 / (20 - 1.96 ** 2)) = 0.4626
+    assert rows(log)["right"].payoff_interval == pytest.approx((0.5374, 1.4626), abs=1e-4)
+
+
+def test_a_crash_that_always_comes_is_a_repeat_too(tmp_path):
+    log = play(tmp_path, "four", LEFT, bot("crasher", crash), rounds=20, options={"opening": 0})
+    assert (tourney.standings(log).repeats, rows(log)["left"].ahead_of) == (True, ())
 
 
 def test_compare_counts_repeated_rounds_once():

@@ -30,15 +30,16 @@ class Scripted(tourney.Bot):
 
 
 class Ladder:
-    def __init__(self, folder):
+    def __init__(self, folder, **game):
         self.folder, self.runs = folder, 0
+        self.game = game or {"game": "trash-can", "options": {"slots": 3, "wins": 1}}
 
     def play(self, bot, opponent, rounds):
         self.runs += 1
         classes = [type(name, (Scripted,), {}) for name in (bot, opponent)]
         out = self.folder / f"{self.runs:06}-{bot}"
-        options = {"game": "trash-can", "options": {"slots": 3, "wins": 1}, "isolation": "none"}
-        return tourney.run(classes[0], against=classes[1], rounds=rounds, out=out, **options)
+        settings = {"rounds": rounds, "out": out, "isolation": "none", **self.game}
+        return tourney.run(classes[0], against=classes[1], **settings)
 
     def line_up(self, **since):
         manifest = json.loads((next(self.folder.glob("0*")) / "run.json").read_text())
@@ -73,6 +74,30 @@ def test_playing_a_weak_opponent_more_often_is_no_help(ladder):
     assert not set(rows["strong1"].ahead_of + rows["strong2"].ahead_of) - {"weak"}
 
 
+def test_where_all_have_met_equally_often_the_table_is_that_of_the_games(tmp_path):
+    ladder = Ladder(tmp_path)
+    runs = [ladder.play(*pair, 20) for pair in combinations(("strong1", "strong2", "weak"), 2)]
+    rows = ladder.line_up(strong1=1, strong2=1, weak=1)
+    joined = tmp_path / "joined.jsonl"
+    joined.write_bytes(b"".join((run.path / "games.jsonl").read_bytes() for run in runs))
+    for plain in tourney.standings(joined).standings:
+        row = rows[plain.bot]
+        assert (row.mu, row.sigma, row.score) == pytest.approx((plain.mu, plain.sigma, plain.score))
+        assert row.interval == pytest.approx(plain.interval, abs=0.03)
+        assert set(row.ahead_of) == set(plain.ahead_of) == {"weak"} - {row.bot}
+
+
+def test_payoffs_are_weighted_by_table_too(tmp_path):
+    pytest.importorskip("pyspiel")
+    ladder = Ladder(tmp_path, game="openspiel:kuhn_poker")
+    ladder.play("strong1", "weak", 12)
+    ladder.play("strong1", "strong2", 2)
+    # A forfeit pays the other side 2, and two bots that play alike come out even.
+    row = ladder.line_up(strong1=1, strong2=1, weak=1)["strong1"]
+    assert row.payoff == pytest.approx(1)
+    assert {name: met.payoff for name, met in row.head_to_head.items()} == {"weak": 2, "strong2": 0}
+
+
 def test_only_games_between_the_newest_versions_count(ladder):
     rows = ladder.line_up(strong1=1, strong2=1, weak=2)
     assert {name: row.games for name, row in rows.items()} == {
@@ -93,13 +118,23 @@ def test_a_run_that_is_still_being_played_is_neither_counted_nor_shown(ladder, h
         tourney.open_log(folder).find(20001)
 
 
+def test_a_damaged_run_is_an_error_and_is_not_passed_over(ladder, here):
+    ladder.line_up(strong1=1, strong2=1, weak=1)
+    folder = here.copy(ladder.folder, "ladder").path
+    (folder / "000002-strong2/run.json").write_text("{")
+    with pytest.raises(tourney.TourneyError, match="000002-strong2"):
+        tourney.standings(folder)
+
+
 def test_a_game_is_found_by_its_runs_number_and_its_own(ladder):
     ladder.line_up(strong1=1, strong2=1, weak=1)
     log = tourney.open_log(ladder.folder)
     assert [record.id for record in log][79:82] == [10080, 20001, 20002]
     assert log.find(30002).moves == tourney.open_log(ladder.folder / "000003-strong2").find(2).moves
-    with pytest.raises(tourney.TourneyError, match="has no game 20005"):
-        log.find(20005)
+    assert (len(log), log.find(30001).id, log.evidence(log.find(30001)).id) == (104, 30001, 30001)
+    for id in (20000, 20005):
+        with pytest.raises(tourney.TourneyError, match=f"has no game {id}"):
+            log.find(id)
 
 
 def test_verify_names_the_run_of_a_ladder_that_was_edited(ladder, here):

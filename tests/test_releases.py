@@ -54,6 +54,20 @@ def test_the_house_bots_play_500_rounds_as_they_did(here):
     assert here.run("--jobs", 2, rounds=500).manifest["digest"] == HOUSE_DIGEST
 
 
+def test_an_old_run_keeps_the_verdicts_that_its_release_gave(here):
+    """No stored run is long enough for a verdict. These are what 1.1.0 said of the same games."""
+    run = here.run("greedy", "miser", "daredevil", "random", rounds=30)
+    manifest = run.manifest
+    manifest["versions"]["ratings"] = 1
+    (run / "run.json").write_text(json.dumps(manifest))
+    assert [(row.ahead_of, row.more_rounds) for row in tourney.standings(run.path).standings] == [
+        (("daredevil", "miser", "random"), None),
+        (("random",), 83),
+        (("random",), None),
+        ((), None),
+    ]
+
+
 def test_a_stored_export_verifies_and_replays(here):
     export = STORED / "gauntlet.export.json"
     here("verify", export)
