@@ -129,6 +129,17 @@ def test_a_game_opens_only_for_those_who_played_it(site):
         assert ask(site.links["Ann Abe"] + wrong).status == 404
 
 
+def test_a_senders_games_can_be_had_by_fault_and_by_page(site):
+    def listed(name, query):
+        return len(set(re.findall(r"/games/\d+", ask(f"{site.links[name]}/games?{query}").text)))
+
+    rows = site.get("standings.json").json()["standings"]
+    faults = next(row["faults"] for row in rows if row["bot"] == "lynx")
+    assert [listed("Rocket", f"fault={kind}") for kind in ("any", "crash")] == [faults, faults]
+    assert listed("Rocket", "fault=timeout") == listed("Ann Abe", "fault=any") == 0
+    assert [listed("Ann Abe", f"page={page}") for page in (1, 2)] == [24, 0]
+
+
 def test_every_replay_is_from_the_senders_own_seat_and_no_other(site):
     link = site.links["Ann Abe"]
     seats = set()
@@ -215,7 +226,6 @@ def test_it_refuses_a_second_server_and_wrong_flags(site, here):
     assert "needs 2 --against bots" in here.refuses("serve", *words)
 
 
-@pytest.mark.slow
 def test_a_sender_learns_nothing_of_games_and_bots_that_are_not_theirs(here, sandbox):
     here.write("tourney.toml", QUICK.replace("rounds = 6", "rounds = 2"))
     here.write("class.csv", ROSTER)
@@ -276,6 +286,18 @@ def test_the_board_catches_up_once_a_broken_sheet_of_aliases_is_mended(here, san
         assert server.games() == {}
         here.write("aliases.csv", "bot,alias\nada,otter\nbo,lynx\n")
         until(lambda: server.games() == {"otter": 12, "lynx": 12} and server.is_resting(), 120)
+
+
+def test_only_the_code_lets_a_team_join_and_after_the_deadline_nothing_is_taken(here, sandbox):
+    here.write("tourney.toml", QUICK)
+    with Server(here) as server:
+        assert server.ask_to_join("Guessers", "aaaa-aaaa-aaaa").status == 403
+        link = server.join("Early")
+    past = f"{datetime.now() - timedelta(minutes=2):%Y-%m-%d %H:%M}"
+    with Server(here, "--deadline", past, port=server.port) as server:
+        assert upload(link, PLAIN).status == server.ask_to_join("Late", "any").status == 403
+        assert "deadline was" in server.ask_to_join("Late", "any").text
+        assert list(server.links) == ["Early"]
 
 
 def test_after_sigkill_no_upload_is_lost_and_no_game_counts_twice(here, sandbox):
