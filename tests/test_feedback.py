@@ -93,6 +93,7 @@ def test_a_page_holds_nothing_private_of_another_and_no_seed(course):
         others = [text for bot, texts in private.items() if bot != path.stem for text in texts]
         page = path.read_text("utf-8")
         assert not [text for text in [*others, manifest["seed"], *deals] if text in page]
+        assert "tourney debug second" not in page  # only the organiser has that folder
 
 
 def test_with_aliases_a_page_names_only_its_own_entrant(course):

@@ -232,7 +232,9 @@ def test_a_sender_learns_nothing_of_games_and_bots_that_are_not_theirs(here, san
     here.write("Rocket.py", ROCKET)
     here.write("ann.py", ANN)
     here.write("bots/rival.py", ANN)
-    with Server(here, "--roster", "class.csv", "--against", "Rocket.py") as server:
+    words = ("--roster", "class.csv", "--against", "Rocket.py", "--aliases", "aliases.csv")
+    with Server(here, *words) as server:
+        assert "Rocket" not in server.get("start").text
         ann, rocket = server.links["Ann Abe"], server.links["Rocket"]
         enter(ann, PLAIN)
         # This group's name is the benchmark's.
@@ -298,6 +300,25 @@ def test_only_the_code_lets_a_team_join_and_after_the_deadline_nothing_is_taken(
         assert upload(link, PLAIN).status == server.ask_to_join("Late", "any").status == 403
         assert "deadline was" in server.ask_to_join("Late", "any").text
         assert list(server.links) == ["Early"]
+
+
+def test_a_list_of_games_an_error_and_a_short_link_give_nothing_away(here, sandbox):
+    here.write("tourney.toml", QUICK.replace("rounds = 6", "rounds = 1"))
+    with Server(here) as server:
+        link = server.join("first")
+        enter(link, PLAIN)
+        for name in ("second", "third"):  # the third's run also has games without the first
+            enter(server.join(name), PLAIN)
+        server.rest([4, 4, 4])
+        games = set(re.findall(r"/games/\d+", ask(f"{link}/games").text))
+        assert len(games) == 4
+        for path in here.path.glob("logs/ladder/*/games.jsonl"):
+            path.write_bytes(b"damage\n" + path.read_bytes())
+        broken = ask(f"{link}/games")
+        assert (broken.status, "ladder" in broken.text) == (500, False)
+        links = here / "links.csv"
+        links.write_bytes(links.read_bytes().replace(link[-32:].encode(), b"easy"))
+        assert ask(f"{server.address}own/easy").status == 404
 
 
 def test_after_sigkill_no_upload_is_lost_and_no_game_counts_twice(here, sandbox):
