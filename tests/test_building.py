@@ -213,14 +213,17 @@ def test_a_toolchain_under_a_home_folder_is_read_and_its_neighbours_are_not(
         "sdk/lib/std": "library",
         "sdk/credentials": "token",
         "bin/upload": "#!/bin/sh\n",
+        "tools/ninja": "#!/bin/sh\necho ninja",  # in no `bin`, so it has no neighbours
+        "tools/notes": "private",
     }
     for name, text in files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text)
         (home / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{home}/bin:{home}/sdk/bin:{os.environ['PATH']}")
-    fault = refusal(build, f"zig; cat {home}/sdk/credentials {home}/bin/upload; upload")
-    assert (fault.traceback[:7], fault.traceback.count("Permission denied")) == ("library", 2)
+    monkeypatch.setenv("PATH", f"{home}/bin:{home}/sdk/bin:{home}/tools:{os.environ['PATH']}")
+    private = f"{home}/sdk/credentials {home}/bin/upload {home}/tools/notes"
+    fault = refusal(build, f"zig; ninja; cat {private}; upload")
+    assert (fault.traceback[:12], fault.traceback.count("Permission denied")) == ("libraryninja", 3)
     assert "'upload', which is installed where the sandbox cannot" in fault.reason
 
 

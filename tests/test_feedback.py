@@ -109,8 +109,8 @@ def test_with_aliases_a_page_names_only_its_own_entrant(course):
 def test_aliases_change_the_standings_names_and_nothing_else(course):
     aliases, flags = sheet(course / "aliases.csv"), ("--aliases", "aliases.csv")
     real, hidden = (course.json("standings", "second", *more) for more in ((), flags))
-    assert [(aliases[row["bot"]], row["mu"]) for row in real["standings"]] == [
-        (row["bot"], row["mu"]) for row in hidden["standings"]
+    assert sorted((row["rank"], aliases[row["bot"]], row["mu"]) for row in real["standings"]) == [
+        (row["rank"], row["bot"], row["mu"]) for row in hidden["standings"]
     ]
     shown = json.dumps(hidden) + course("standings", "second", "--csv", *flags).stdout
     shown += course("standings", "second", "--html", "t.html", "--title", "Cup", *flags).stdout
