@@ -2,9 +2,9 @@
 
 Usage: python benchmarks/tuning.py [--games N] [--repeats N] {bots,landscapes,useless} ...
 
-`bots` tunes three bots against `greedy`, and measures each result on further deals. `landscapes`
-does the same with made-up bots whose true scores are known, which costs no games. `useless` counts
-the gains that `tourney.tune` claims for a param that changes only a bot's luck.
+`bots` tunes three bots against `greedy`, with several seeds, and measures each result on further
+deals. `landscapes` does the same with made-up bots whose true scores are known, which costs no
+games. `useless` counts the gains that `tourney.tune` claims for a param that changes only luck.
 """
 
 import argparse
@@ -163,9 +163,13 @@ def bots(games, repeats):
         def play(params, rounds, seed, bot=bot):
             return against_greedy(bot, params, rounds, seed)
 
-        for seed in range(repeats or 1):
-            found = (search(ranges, play, games, seed) for search in (by_tune, by_optuna))
-            report(bot.__name__, *(play(params, ROUNDS_TO_MEASURE, "fresh") for params in found))
+        def measured(search, seed, ranges=ranges, play=play):
+            params = search(ranges, play, games, seed)
+            return fmean(play(params, ROUNDS_TO_MEASURE, f"fresh/{seed}"))
+
+        seeds = range(repeats or 12)
+        scores = ([measured(search, seed) for seed in seeds] for search in (by_tune, by_optuna))
+        report(bot.__name__, *scores)
 
 
 def landscapes(games, repeats):

@@ -21,7 +21,7 @@ POPULATION = 16
 _GAMES_EACH = 50  # for a candidate. More generations of fewer games would start too many processes
 _FEWEST_GENERATIONS = 10
 _GROWTH = 0.05  # a generation gets at least this share of the games so far, as differences shrink
-_SPREAD = 0.2  # of each range, at first
+_SPREAD = 0.35  # of each range, at first. Over less, luck hides which way is up
 _AVERAGED = 0.5  # the answer is the mean of this share of the generations, the last ones
 
 
