@@ -124,7 +124,7 @@ def table() -> None:
     for bots, players, more in FIELDS:
         for rounds in (2, 5, 10, 20, 100, 500):
             league, seen = League(bots, players, rounds, **more), Counter()
-            runs = max(100, min(1000, 4_000_000 // league.bot.size, 6000 // bots))
+            runs = max(400, min(1000, 20_000_000 // league.bot.size, 6000 // bots))
             widths = []
             for trial in range(runs):
                 luck = (0.0, 1.0)[trial % 2]
