@@ -38,8 +38,8 @@ class Ladder:
         self.runs += 1
         classes = [type(name, (Scripted,), {}) for name in (bot, opponent)]
         out = self.folder / f"{self.runs:06}-{bot}"
-        settings = {"rounds": rounds, "out": out, "isolation": "none", **self.game}
-        return tourney.run(classes[0], against=classes[1], **settings)
+        settings = {"rounds": rounds, "out": out, "seed": self.runs, "isolation": "none"}
+        return tourney.run(classes[0], against=classes[1], **settings, **self.game)
 
     def line_up(self, **since):
         manifest = json.loads((next(self.folder.glob("0*")) / "run.json").read_text())

@@ -2,6 +2,7 @@
 
 import _winapi
 import os
+import sys
 
 
 def _refuse_link(*_, **__):
@@ -11,3 +12,4 @@ def _refuse_link(*_, **__):
 
 os.symlink = _refuse_link
 del _winapi.CopyFile2
+sys.modules["_wmi"] = None  # `platform` would ask it for the version, and Wine would crash
