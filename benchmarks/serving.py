@@ -1,6 +1,6 @@
 """Measures a live contest through a real server, for docs/figures.md.
 
-python benchmarks/serving.py [latency] [crowd] [fairness]
+python benchmarks/serving.py [latency] [crowd] [pages] [fairness]
 """
 
 import random
@@ -152,6 +152,52 @@ def _rush(server: Server, links: list[str], deadline: datetime) -> None:
     )
 
 
+def pages(folder: Folder) -> None:
+    """Every page at Trash Pandas: in a small class, in a usual one, and at ten times its games."""
+    for bots, rounds in ((3, 10), (30, 10), (30, 100), (300, 1)):
+        print(f"{bots} bots, {rounds} rounds. CPU ms for the first request, and for the next")
+        _hold_contest(contest := Folder(folder / f"{bots}x{rounds}"), bots, rounds)
+        _time_pages(contest)
+
+
+def _hold_contest(folder: Folder, bots: int, rounds: int) -> None:
+    """Take an upload from everybody, let the ladder come to rest, and play the final."""
+    folder.write("tourney.toml", f"rounds = {rounds}")
+    folder.write("class.csv", "\n".join(["Name", *(f"Student {n}" for n in range(bots))]))
+    with Server(folder, "--roster", "class.csv") as server, ThreadPoolExecutor(4) as senders:
+        list(senders.map(enter, server.links.values(), map(version, range(bots))))
+        until(lambda: time.sleep(2) or (len(server.games()) == bots and server.is_resting()), 3600)
+    folder.start("run", "--out", "logs/final").communicate()
+
+
+def _time_pages(folder: Folder) -> None:
+    with Server(folder) as server:
+        until(server.games, 600)
+        link, other = list(server.links.values())[:2]
+
+        def timed(label: str, url: str) -> None:
+            costs = []
+            for _ in range(2):
+                used = _cpu_of_all(server)
+                assert ask(url).status == 200, label
+                costs.append(1000 * (_cpu_of_all(server) - used))
+            print(f"  {label:<32}{costs[0]:8.0f}{costs[1]:8.0f}", flush=True)
+
+        time.sleep(15)  # for its bots to load
+        for path in ("", "board", "standings.json", "now", "start", "start/java", "rules"):
+            timed(f"/{path}", server.address + path)
+        ask(f"{other}/games")  # which starts a worker
+        for source in ("ladder", "final"):
+            game = re.search(r"/(games/\d+)\?", ask(f"{link}/games").text)[1]
+            paths = ["", "games", "games?only=faults", game, "feedback"]
+            for path in paths + [f"{game}/export"] * (source == "final"):
+                timed(f"{source}: LINK/{path}", f"{link}/{path}")
+            timed(f"{source}: another's feedback", f"{other}/feedback")
+            folder("contest", "publish", "logs/final")
+        timed("/final.zip", f"{server.address}final.zip")
+        folder("contest", "publish", "--undo")
+
+
 def fairness(folder: Folder) -> None:
     """Simulated ladders, whose tables have played very different numbers of rounds."""
     for bots, spread, trials in ((5, 0, 400), (12, 0, 200), (12, 1, 200), (40, 0, 60), (40, 1, 60)):
@@ -223,9 +269,8 @@ def _memory(server: Server) -> str:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["latency", "crowd", "fairness"]:
+    parts = {part.__name__: part for part in (latency, crowd, pages, fairness)}
+    for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as place:
             Path(place, "contest").mkdir()
-            {"latency": latency, "crowd": crowd, "fairness": fairness}[name](
-                Folder(Path(place, "contest"))
-            )
+            parts[name](Folder(Path(place, "contest")))

@@ -8,6 +8,7 @@ from helpers import DATA, lines
 
 import tourney
 from tourney import TourneyError
+from tourney.log.game_file import BotsGames
 
 
 def dumped(text, **options):
@@ -42,6 +43,9 @@ def test_a_run_opens_alike_while_each_game_has_its_line(contest, final, way):
     assert [log.find(id).id for id in range(1, 13)] == list(range(1, 13))
     assert [record.id for record in log.between(4, 7)] == [4, 5, 6]
     assert log.evidence(log.find(7)) == original.evidence(original.find(7))
+    for bot in log.names:
+        own = [game for game in original.with_evidence() if bot in game[0].seats]
+        assert list(BotsGames(log, bot).with_evidence()) == own
     (final / "run.json").unlink()
     assert tourney.open_log(final).digest == original.digest
 

@@ -30,6 +30,7 @@ def read_rulebook(game: type[Game]) -> str:
     return "\n".join(part.strip() + "\n" for part in parts if part.strip())
 
 
+@cache
 def find_rule(game: type[Game], number: str) -> str:
     """Return one numbered rule as a plain paragraph, or "" if there is no such rule."""
     rule = rf"^- \*\*{re.escape(number)}\b(.*?)(?=^- |^$)"  # as in `- **P1 Cards.** ...`

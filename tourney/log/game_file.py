@@ -110,6 +110,32 @@ class GameFile(Log):
         self.evidence_damage = self.evidence_damage or damage
 
 
+class BotsGames(GameFile):
+    """One bot's games in a finished run. It is quick, as it decodes few of the other lines."""
+
+    def __init__(self, run: GameFile, bot: str) -> None:
+        super().__init__(run.path, run.folder)
+        self.limits, self._bot = run.limits, bot
+
+    def __iter__(self) -> Iterator[Record]:
+        name = f'"{self._bot}"'.encode()  # an escape might spell it too
+        lines = jsonl.read_lines(self._games, Record, skip=lambda x: not (name in x or b"\\u" in x))
+        return (record for record, _ in lines if self._bot in record.seats)
+
+    def with_evidence(self) -> Iterator[tuple[Record, Evidence | None]]:
+        def read_evidence() -> Iterator[Evidence]:
+            """Yield the line for whichever game has been reached."""
+            if path := _plain_or_gzipped(self.folder / EVIDENCE_FILE):
+                lines = jsonl.read_lines(path, Evidence, skip=lambda x: 0 < jsonl.peek_id(x) < id)
+                yield from (evidence for evidence, _ in lines if evidence.id >= id)
+
+        found = read_evidence()
+        for record in self:
+            id = record.id
+            evidence = self._next_evidence(found)
+            yield record, evidence if evidence and evidence.fits(record) else None
+
+
 class SingleGame(GameFile):
     """An export or a lone record, which may have been saved in any layout or form of Unicode."""
 

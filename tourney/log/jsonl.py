@@ -6,7 +6,7 @@ import re
 import zlib
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -35,8 +35,13 @@ class CutOff(TourneyError):
     """The error for a file that ends in the middle of a line."""
 
 
-def read_lines(path: Path, kind: type[Line], first: int = 0) -> Iterator[tuple[Line, bytes]]:
-    """Yield each document with an id of at least `first`, and its line as tourney writes it."""
+def read_lines(
+    path: Path, kind: type[Line], first: int = 0, skip: Callable[[bytes], bool] | None = None
+) -> Iterator[tuple[Line, bytes]]:
+    """Yield each document with an id of at least `first`, and its line as tourney writes it.
+
+    A line for which `skip` is true is not even decoded.
+    """
     is_gzipped, number, last = path.suffix == ".gz", 1, 0
     start = _find_line(path, first) if first and not is_gzipped else 0
     try:
@@ -47,7 +52,7 @@ def read_lines(path: Path, kind: type[Line], first: int = 0) -> Iterator[tuple[L
                     raise EOFError
                 if first and 0 < (id := peek_id(line)) < first:
                     last = id
-                elif len(line) > MAX_BYTES or not line.isspace():
+                elif len(line) > MAX_BYTES or not (line.isspace() or (skip and skip(line))):
                     document, line = _parse_line(line, kind)
                     if isinstance(document, Record):
                         document.check()

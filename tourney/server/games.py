@@ -20,6 +20,7 @@ from tourney.contest.feedback import Feedback, add_reviews, own_game
 from tourney.contest.feedback_page import private_narrator, report_for
 from tourney.display.pages import render
 from tourney.errors import TourneyError
+from tourney.log.game_file import BotsGames
 from tourney.log.ladder import Ladder, Lineup, Place, game_id, split_game_id
 from tourney.log.opening import open_log
 from tourney.log.record import Record
@@ -134,7 +135,7 @@ def _read_games(played: Played, only: str, opponent: str, skip: int) -> list[Lis
         for number, path in played.runs.items():
             run = Run(path)
             time = datetime.fromisoformat(run.manifest.started).timestamp()
-            own = (played.aliases.record(one) for one in run if played.bot in one.seats)
+            own = map(played.aliases.record, BotsGames(run, played.bot))
             for record in reversed(list(own)) if number else own:
                 has_lost = record.ranks[record.seats.index(played.bot)] > min(record.ranks)
                 is_wanted = {"": True, "losses": has_lost, "faults": record.fault_by(played.bot)}
@@ -194,9 +195,9 @@ def _draw_feedback(played: Played, lineup: Lineup | None, table: Standings, nonc
     if lineup:
         places = (Place(n, path.name.partition("-")[2]) for n, path in played.runs.items())
         counting = [place for place in places if lineup.counts(place.bot, place.number)]
-        log: Run | Ladder = Ladder(LADDER, lineup, counting[:_RUNS_IN_FEEDBACK])
+        log: BotsGames | Ladder = Ladder(LADDER, lineup, counting[:_RUNS_IN_FEEDBACK])
     else:
-        log = Run(played.runs[0])
+        log = BotsGames(Run(played.runs[0]), bot)
     for record, evidence in log.with_evidence():
         if bot in record.seats:
             feedback.add(bot, record, evidence)
