@@ -126,12 +126,12 @@ class BotsGames(GameFile):
         def read_evidence() -> Iterator[Evidence]:
             """Yield the line for whichever game has been reached."""
             if path := _plain_or_gzipped(self.folder / EVIDENCE_FILE):
-                lines = jsonl.read_lines(path, Evidence, skip=lambda x: 0 < jsonl.peek_id(x) < id)
-                yield from (evidence for evidence, _ in lines if evidence.id >= id)
+                lines = jsonl.read_lines(path, Evidence, skip=lambda x: 0 < jsonl.peek_id(x) < at)
+                yield from (evidence for evidence, _ in lines if evidence.id >= at)
 
-        found = read_evidence()
+        found, at = read_evidence(), 0
         for record in self:
-            id = record.id
+            at = record.id
             evidence = self._next_evidence(found)
             yield record, evidence if evidence and evidence.fits(record) else None
 
