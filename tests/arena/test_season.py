@@ -224,9 +224,9 @@ def test_a_run_cannot_misreport_its_parent_or_edit_a_game_that_it_copied(here, o
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--update", "only together with --from"),
-        ("--beacon-source x", "only together with --freeze"),
-        ("--from one --reason x", "only together with --without"),
+        ("--update", "needs --from"),
+        ("--beacon-source x", "needs --freeze"),
+        ("--from one --reason x", "needs --without"),
         ("--from one --without adda", "Did you mean 'ada'"),
         ("--from one/evidence.jsonl", "not a tournament's folder"),
         ("--from one --without ada ada=random", "both entered and --without"),

@@ -11,14 +11,14 @@ import sys
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
 from tourney import __version__
+from tourney.cli.command import Command, write_sections
 from tourney.cli.exits import ending_on_closed_pipe, reporting_errors
-from tourney.cli.help import Command, write_sections
 
 # Each command is the function of that name, in the module of that name.
 COMMANDS = {
@@ -90,7 +90,7 @@ app = typer.Typer(
 @app.callback(invoke_without_command=True)
 def _tourney(
     context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    version: bool = typer.Option(False, "--version", help="Show the version and exit."),
 ) -> None:
     """Bot tournaments at four card games, and at any other turn-based game.
 

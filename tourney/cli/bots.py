@@ -3,15 +3,14 @@
 from tourney.author.listing import list_bots
 from tourney.author.render_listing import show_bots
 from tourney.cli import options as o
-from tourney.cli.settings import Flags, with_settings
 from tourney.display.console import print_json
 from tourney.settings import configure
 
 
-@with_settings(
+@o.with_settings(
     "startup_time", "memory", "isolation", game="Leave out the bots that do not play it."
 )
-def bots(flags: Flags, as_json: o.Json = False) -> None:
+def bots(flags: o.Flags, as_json: bool = o.JSON) -> None:
     """List the bots that can be found, and check that this machine can run them.
 
     It says what each bot plays, or why it does not load.

@@ -5,22 +5,21 @@ import typer
 from tourney.author import check as checking
 from tourney.author.checkup import show_checkup
 from tourney.cli import options as o
-from tourney.cli.settings import LIMITS, Flags, with_settings
 from tourney.display.console import print_json
 from tourney.settings import configure
 
 
-@with_settings(
+@o.with_settings(
     "rule",
     "param",
     "isolation",
-    *LIMITS,
+    *o.LIMITS,
     game="Try only this game. Default: every game that the bot plays.",
     players="Try only this table size. Default: every size that the bot plays.",
     rounds="Trial games at each table. Default: 24, or fewer for a slow bot.",
     seed="Any text; it decides the trial deals. Default: trial.",
 )
-def check(flags: Flags, bot: o.Bot, as_json: o.Json = False) -> None:
+def check(flags: o.Flags, bot: str = o.BOT, as_json: bool = o.JSON) -> None:
     """Try a bot out, and say what is wrong with it and how to fix that.
 
     It plays trial games against random players, under the limits of a tournament. The exit status

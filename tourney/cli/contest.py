@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Annotated
 
 import typer
-from typer import Argument
 
 from tourney.cli import options as o
-from tourney.cli.help import Command
+from tourney.cli.command import Command
 from tourney.cli.logs import read_log
 from tourney.contest.deadlines import parse_time
 from tourney.contest.enrolment import Enrolment
@@ -22,8 +20,7 @@ from tourney.display.console import keep_output_private, print_json, print_resul
 from tourney.errors import TourneyError
 from tourney.settings import configure
 
-_WHO = "A person's name, id or address, a team's name, or a bot's."
-Who = Annotated[str, Argument(metavar="NAME", help=_WHO)]
+_NAME = "A person's name, id or address, a team's name, or a bot's."
 
 contest = typer.Typer(
     name="contest",
@@ -50,8 +47,8 @@ def _show_help(context: typer.Context) -> None:
 
 @contest.command(cls=Command)
 def status(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help=_WHO)] = None,
-    as_json: o.Json = False,
+    name: str | None = o.argument("[NAME]", _NAME),
+    as_json: bool = o.JSON,
 ) -> None:
     """Show who has sent what, and when. With a name, list all that they sent."""
     keep_output_private()
@@ -63,11 +60,9 @@ def status(
 
 @contest.command(cls=Command)
 def extend(
-    name: Who,
-    time: Annotated[
-        str, Argument(metavar="TIME", help='Their deadline, as in "2027-03-09 17:00".')
-    ],
-    as_json: o.Json = False,
+    name: str = o.argument("NAME", _NAME),
+    time: str = o.argument("TIME", 'Their deadline, as in "2027-03-09 17:00".'),
+    as_json: bool = o.JSON,
 ) -> None:
     """Give one person or team a later deadline. It applies to what they have sent already."""
     due = parse_time(time, "An extension", date.today()).timestamp()
@@ -76,24 +71,24 @@ def extend(
 
 @contest.command(cls=Command)
 def use(
-    name: Who,
-    version: Annotated[int, Argument(metavar="VERSION", help="As `contest status NAME` lists it.")],
-    as_json: o.Json = False,
+    name: str = o.argument("NAME", _NAME),
+    version: int = o.argument("VERSION", "As `contest status NAME` lists it."),
+    as_json: bool = o.JSON,
 ) -> None:
     """Make that version count, until a newer one comes on time. It undoes a withdrawal."""
     _apply(name, as_json, lambda store, participant: store.use(participant, version))
 
 
 @contest.command(cls=Command)
-def withdraw(name: Who, as_json: o.Json = False) -> None:
+def withdraw(name: str = o.argument("NAME", _NAME), as_json: bool = o.JSON) -> None:
     """Take a bot out of the contest, also if more versions come. They are all kept."""
     _apply(name, as_json, lambda store, participant: store.recount(participant, is_withdrawn=1))
 
 
 @contest.command(cls=Command)
 def publish(
-    run: o.Run = None,
-    undo: Annotated[bool, typer.Option("--undo", help="Show the ladder again.")] = False,
+    run: str | None = o.RUN,
+    undo: bool = o.flag("--undo", "Show the ladder again."),
 ) -> None:
     """Make a run the final result of the live site, which then takes no more uploads."""
     from tourney.server import final

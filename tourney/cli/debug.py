@@ -1,52 +1,40 @@
 """`tourney debug`."""
 
-from typing import Annotated
-
 from msgspec.structs import asdict
-from typer import Argument
 
 from tourney.author.debug import Options, debug_game
 from tourney.author.replayed import replayed_document, show_replayed
 from tourney.cli import options as o
 from tourney.cli.logs import check_seat, is_id, read_stored_game
-from tourney.cli.settings import LIMITS, Flags, with_settings
 from tourney.display.console import print_bytes, print_json, print_status
 from tourney.errors import TourneyError
 from tourney.log import trust
 from tourney.settings.config import TRIAL_KEYS
 
 
-@with_settings("param", "isolation", *LIMITS)
+@o.with_settings("param", "isolation", *o.LIMITS)
 def debug(
-    flags: Flags,
-    words: Annotated[
-        list[str],
-        Argument(
-            metavar="[LOG] ID BOT",
-            help="The log, the game's number and the bot. A name from the log means the run's own"
-            " copy of that bot, and a path means the file as it is now.",
-        ),
-    ],
-    seat: Annotated[
-        int | None, o.flag("--seat N", "The seat to take. Default: the one that it had.")
-    ] = None,
-    pdb: Annotated[
-        bool,
-        o.flag("--pdb", "Run it with no sandbox in Python's debugger, and stop at an exception."),
-    ] = False,
-    step: Annotated[
-        int | None,
-        o.flag("--step N", "With --pdb: stop at its decision at this step of the replay."),
-    ] = None,
-    prints: Annotated[
-        bool, o.flag("--prints", "Show all that the bot prints, and not only the last lines.")
-    ] = False,
-    messages: Annotated[
-        bool,
-        o.flag("--messages", "Print the protocol's messages as the bot gets them, one a line."),
-    ] = False,
-    as_json: o.Json = False,
-    trust_limits: o.TrustLimits = False,
+    flags: o.Flags,
+    words: list[str] = o.argument(
+        "[LOG] ID BOT",
+        "The log, the game's number and the bot. A name from the log means the run's own"
+        " copy of that bot, and a path means the file as it is now.",
+    ),
+    seat: int | None = o.flag("--seat N", "The seat to take. Default: the one that it had."),
+    pdb: bool = o.flag(
+        "--pdb", "Run it with no sandbox in Python's debugger, and stop at an exception."
+    ),
+    step: int | None = o.flag(
+        "--step N", "With --pdb: stop at its decision at this step of the replay.", needs="--pdb"
+    ),
+    prints: bool = o.flag("--prints", "Show all that the bot prints, and not only the last lines."),
+    messages: bool = o.flag(
+        "--messages",
+        "Print the protocol's messages as the bot gets them, one a line.",
+        excludes="--json --pdb",
+    ),
+    as_json: bool = o.JSON,
+    trust_limits: bool = o.TRUST_LIMITS,
 ) -> None:
     """Give a bot a logged game again, and show where it differs or fails.
 
@@ -63,16 +51,14 @@ def debug(
         raise TourneyError(
             "debug takes a log, a game's id and a bot: tourney debug logs/final 4312 ada"
         )
-    if step is not None and not pdb:
-        raise TourneyError("--step says where the debugger stops, so it needs --pdb.")
-    if messages and (as_json or pdb):
-        raise TourneyError("--messages prints only the messages, so it takes no --json or --pdb.")
     log, record = read_stored_game(words[0], words[1] if len(words) == 3 else None)
     limits = asdict(log.limits) if log.limits else {}
     trust.check_demands(log, flags, trust_limits, whole_run=False)
     config = trust.configure_from_log(log, flags, limits, TRIAL_KEYS)
     check_seat(seat, len(record.seats))
-    replayed = debug_game(config, log, record, words[-1], Options(seat, pdb, step, messages))
+    replayed = debug_game(
+        config, log, record, o.bot_named(words[-1]), Options(seat, pdb, step, messages)
+    )
     if messages:
         print_bytes(replayed.messages)
     elif as_json:

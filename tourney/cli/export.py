@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
 
 from tourney.cli import options as o
 from tourney.cli.logs import is_id, parse_id, read_log, read_stored_game
@@ -18,17 +15,12 @@ from tourney.verify.export import export_game, export_run
 
 
 def export(
-    run: o.Run = None,
-    id: Annotated[
-        str | None, Argument(metavar="[ID]", help="A game's id. Default: the whole run.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        o.flag("--out FILE", "The file to write. Default: game-ID.json, or RUN.zip."),
-    ] = None,
-    real_names: Annotated[
-        bool, o.flag("--real-names", "Export even bots that are named after people.")
-    ] = False,
+    run: str | None = o.RUN,
+    id: str | None = o.argument("[ID]", "A game's id. Default: the whole run."),
+    out: Path | None = o.flag(
+        "--out FILE", "The file to write. Default: game-ID.json, or RUN.zip."
+    ),
+    real_names: bool = o.flag("--real-names", "Export even bots that are named after people."),
 ) -> None:
     """Write one game, or a public copy of a whole run, as a file to send to someone.
 

@@ -1,7 +1,6 @@
 """`tourney feedback`."""
 
 from pathlib import Path
-from typing import Annotated
 
 from tourney.bots.entrant import check_name
 from tourney.cli import options as o
@@ -18,13 +17,10 @@ from tourney.text import pluralize
 
 
 def feedback(
-    run: o.Run = None,
-    out: Annotated[
-        Path,
-        o.flag("--out DIR", "The folder for the pages. Default: feedback."),
-    ] = Path("feedback"),
-    aliases: publishing.AliasSheet = None,
-    title: publishing.Title = None,
+    run: str | None = o.RUN,
+    out: Path = o.flag("--out DIR", "The folder for the pages.", default=Path("feedback")),
+    aliases: Path | None = publishing.ALIASES,
+    title: str | None = o.flag("--title TEXT", "A title for the pages."),
 ) -> None:
     """Write a web page for each entrant, to send to its author.
 

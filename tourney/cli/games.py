@@ -2,9 +2,6 @@
 
 import sys
 from itertools import islice
-from typing import Annotated
-
-from typer import Option
 
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
@@ -18,20 +15,18 @@ _FAULT = (
     " With --bot, only that bot's faults count."
 )
 _LIMIT = f"List at most N games, or all for 0. Default: {_SCREENFUL} in a terminal, and else all."
-_Bots = Annotated[
-    list[str] | None, Option(metavar="BOT", help="Only games with this bot. You can repeat it.")
-]
+_WITH = "Only games with this bot. You can repeat it."
 
 
 def games(
-    run: o.Run = None,
-    bot: _Bots = None,
-    opponent: _Bots = None,
-    winner: Annotated[str | None, o.flag("--winner BOT", "Only games that BOT won.")] = None,
-    fault: Annotated[str | None, o.flag("--fault KIND", _FAULT)] = None,
-    round: Annotated[int | None, o.flag("--round N", "Only the games of this round.")] = None,
-    limit: Annotated[int | None, Option(metavar="N", min=0, help=_LIMIT)] = None,
-    as_json: o.Json = False,
+    run: str | None = o.RUN,
+    bot: list[str] | None = o.flag("--bot BOT", _WITH),
+    opponent: list[str] | None = o.flag("--opponent BOT", _WITH),
+    winner: str | None = o.flag("--winner BOT", "Only games that BOT won."),
+    fault: str | None = o.flag("--fault KIND", _FAULT),
+    round: int | None = o.flag("--round N", "Only the games of this round."),
+    limit: int | None = o.flag("--limit N", _LIMIT, min=0),
+    as_json: bool = o.JSON,
 ) -> None:
     """List a run's games, by bot, opponent, winner or fault.
 

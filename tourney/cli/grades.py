@@ -1,7 +1,6 @@
 """`tourney grades`."""
 
 from pathlib import Path
-from typing import Annotated
 
 from tourney.cli import options as o
 from tourney.contest.grading.grades import write_grades
@@ -11,33 +10,26 @@ from tourney.display.console import keep_output_private, print_json
 
 
 def grades(
-    roster: Annotated[
-        Path,
-        o.flag("--roster SHEET", "The sheet of grades that you downloaded from the site."),
-    ],
-    out: Annotated[Path, o.flag("--out FILE", "The file to write, which you then upload.")],
-    run: o.Run = None,
-    rubric: Annotated[
-        Path | None,
-        o.flag("--rubric FILE", "A TOML file with the parts of the grade, and a late penalty."),
-    ] = None,
-    column: Annotated[
-        str | None,
-        o.flag("--column NAME", "The assignment's title. Default: the sheet's only one."),
-    ] = None,
-    points: Annotated[
-        float | None,
-        o.flag("--points N", "The most that a grade can be. Default: as the sheet says."),
-    ] = None,
-    scale: Annotated[
-        str | None,
-        o.flag(
-            "--scale SCORE=POINTS,...",
-            "The points for some scores, with straight lines between them. Default: points"
-            " in proportion to the score. A game of payoffs has no default.",
-        ),
-    ] = None,
-    as_json: o.Json = False,
+    roster: Path = o.flag(
+        "--roster SHEET", "The sheet of grades that you downloaded from the site.", default=...
+    ),
+    out: Path = o.flag("--out FILE", "The file to write, which you then upload.", default=...),
+    run: str | None = o.RUN,
+    rubric: Path | None = o.flag(
+        "--rubric FILE", "A TOML file with the parts of the grade, and a late penalty."
+    ),
+    column: str | None = o.flag(
+        "--column NAME", "The assignment's title. Default: the sheet's only one."
+    ),
+    points: float | None = o.flag(
+        "--points N", "The most that a grade can be. Default: as the sheet says."
+    ),
+    scale: str | None = o.flag(
+        "--scale SCORE=POINTS,...",
+        "The points for some scores, with straight lines between them. Default: points"
+        " in proportion to the score. A game of payoffs has no default.",
+    ),
+    as_json: bool = o.JSON,
 ) -> None:
     """Write the grades as a file to upload to your course site.
 

@@ -1,13 +1,9 @@
 """`tourney new`."""
 
 from importlib.util import find_spec
-from typing import Annotated
-
-from typer import Argument
 
 from tourney.author.new import new_bot
 from tourney.cli import options as o
-from tourney.cli.settings import Flags, with_settings
 from tourney.display.console import print_result, print_status, warn
 from tourney.errors import missing_extra
 from tourney.settings import configure
@@ -19,20 +15,15 @@ _NEXT_STEP = {
 }
 
 
-@with_settings("game")
+@o.with_settings("game")
 def new(
-    flags: Flags,
-    name: Annotated[
-        str, Argument(metavar="NAME", help="The bot's name. It can have letters, digits, - and _.")
-    ],
-    template: Annotated[
-        str,
-        o.flag(
-            "--template KIND",
-            "The kind of bot: file (the default), search, learning, package, javascript, cpp or"
-            " java.",
-        ),
-    ] = "file",
+    flags: o.Flags,
+    name: str = o.argument("NAME", "The bot's name. It can have letters, digits, - and _."),
+    template: str = o.flag(
+        "--template KIND",
+        "The kind of bot: file, search, learning, package, javascript, cpp or java.",
+        default="file",
+    ),
 ) -> None:
     """Write a working bot to start from.
 

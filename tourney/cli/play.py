@@ -1,7 +1,6 @@
 """`tourney play`."""
 
 from contextlib import closing
-from typing import Annotated
 
 from tourney.arena.loading import open_host
 from tourney.author import practice
@@ -9,7 +8,6 @@ from tourney.bots.discovery import resolve
 from tourney.bots.house import house_bot
 from tourney.cli import options as o
 from tourney.cli.logs import check_seat
-from tourney.cli.settings import LIMITS, Flags, with_settings
 from tourney.display.console import console, print_result
 from tourney.games import game_named
 from tourney.replay.frames import build_story
@@ -23,11 +21,11 @@ from tourney.text import command
 _PLAYERS = "The number of players. House bots take any empty seats."
 
 
-@with_settings("game", "seed", "rule", "param", "out", "isolation", *LIMITS, players=_PLAYERS)
+@o.with_settings("game", "seed", "rule", "param", "out", "isolation", *o.LIMITS, players=_PLAYERS)
 def play(
-    flags: Flags,
-    bots: o.Bots = None,
-    seat: Annotated[int, o.flag("--seat N", "Your seat, from 0. Default: 0.")] = 0,
+    flags: o.Flags,
+    bots: list[str] | None = o.BOTS,
+    seat: int = o.flag("--seat N", "Your seat, from 0.", default=0),
 ) -> None:
     """Play a game yourself, against bots.
 

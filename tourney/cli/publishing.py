@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
 
 from tourney.cli import options as o
 from tourney.contest.aliases import Aliases, public_names, update_alias_sheet
 from tourney.contest.grading.results import find_contest
 from tourney.contest.importer import give_public_names
 from tourney.contest.opening import read_store
-from tourney.display.pages import check_writable
-from tourney.errors import TourneyError
 from tourney.log.base import Log
 from tourney.log.public_names import read_public_names
 from tourney.progress import note
@@ -18,23 +15,12 @@ from tourney.settings import configure
 from tourney.settings.workspace import OLD_LEDGER
 from tourney.text import pluralize
 
-AliasSheet = Annotated[
-    Path | None,
-    o.flag(
-        "--aliases FILE",
-        "Show the aliases in this CSV file in place of the bots' names."
-        " It is written for you if it does not exist.",
-    ),
-]
-Title = Annotated[str | None, o.flag("--title TEXT", "A title for the page.")]
-
-
-def check_page(html: Path | None, title: str | None) -> None:
-    """Raise TourneyError, before any work is done, if the page cannot be written."""
-    if html:
-        check_writable(html)
-    elif title is not None:
-        raise TourneyError("--title names a web page, so it needs --html FILE.")
+ALIASES = o.flag(
+    "--aliases FILE",
+    "Show the aliases in this CSV file in place of the bots' names."
+    " It is written for you if it does not exist.",
+)
+TITLE = o.flag("--title TEXT", "A title for the page.", needs="--html")
 
 
 def choose_aliases(path: Path | None, log: Log, bots: Iterable[str], is_public: bool) -> Aliases:

@@ -1,13 +1,12 @@
 """`tourney replay`."""
 
 from pathlib import Path
-from typing import Annotated
 
 from tourney.cli import options as o
 from tourney.cli import publishing
 from tourney.cli.logs import check_seat, read_game
 from tourney.display.console import print_json, print_status
-from tourney.errors import TourneyError
+from tourney.display.pages import check_writable, write_page
 from tourney.replay import viewer
 from tourney.replay.frames import build_story
 from tourney.replay.narration import Narrator
@@ -17,16 +16,20 @@ _BETTER = "Point out that this was better at the next decision."
 
 
 def replay(
-    log: o.LogPath = None,
-    id: o.Id = None,
-    seat: Annotated[int | None, o.flag("--seat N", "Show only what this seat knew.")] = None,
-    step: Annotated[int | None, o.flag("--step N", "Open at, or print to, step N.")] = None,
-    better: Annotated[str | None, o.flag("--better ACTION", _BETTER)] = None,
-    html: Annotated[Path | None, o.flag("--html FILE", "Write a web page to send.")] = None,
-    plain: Annotated[bool, o.flag("--plain", "Print the game as lines of text.")] = False,
-    as_json: Annotated[bool, o.flag("--json", "Print the events as JSON.")] = False,
-    aliases: publishing.AliasSheet = None,
-    title: publishing.Title = None,
+    log: str | None = o.LOG,
+    id: str | None = o.argument(
+        "[ID]", "The game's number, as `tourney games` lists it. It needs no LOG."
+    ),
+    seat: int | None = o.flag("--seat N", "Show only what this seat knew."),
+    step: int | None = o.flag("--step N", "Open at, or print to, step N."),
+    better: str | None = o.flag("--better ACTION", _BETTER, needs="--step", excludes="--json"),
+    html: Path | None = o.flag(
+        "--html FILE", "Write a web page to send.", excludes="--json --plain"
+    ),
+    plain: bool = o.flag("--plain", "Print the game as lines of text."),
+    as_json: bool = o.flag("--json", "Print the events as JSON."),
+    aliases: Path | None = publishing.ALIASES,
+    title: str | None = publishing.TITLE,
 ) -> None:
     """Step through a game on a board, in the terminal or a browser.
 
@@ -38,11 +41,8 @@ def replay(
       tourney replay 4312 --html game.html
       tourney replay game-4312.json --seat 1 --plain
     """
-    if html and (as_json or plain):
-        raise TourneyError("--html writes a page, and --plain and --json print. Choose one.")
-    if better is not None and (step is None or as_json):
-        raise TourneyError("--better needs --step N, and does not go with --json.")
-    publishing.check_page(html, title)
+    if html:
+        check_writable(html)
     opened, record = read_game(log, id)
     check_seat(seat, len(record.seats))
     names = publishing.choose_aliases(aliases, opened, record.seats, is_public=bool(html))
@@ -55,7 +55,6 @@ def replay(
     if as_json:
         print_json(events_document(narrator, step))
     elif html:
-        from tourney.display.pages import write_page
         from tourney.replay.page import replay_page
 
         write_page(html, replay_page(narrator, step, title), public=True)

@@ -1,13 +1,9 @@
 """`tourney review`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option
 
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
-from tourney.cli.settings import LIMITS, Flags, with_settings
 from tourney.display.console import print_json
 from tourney.errors import TourneyError
 from tourney.log.manifest import MANIFEST
@@ -17,28 +13,20 @@ from tourney.settings.workspace import LOGS
 from tourney.text import command
 
 
-@with_settings("param", "isolation", *LIMITS)
+@o.with_settings("param", "isolation", *o.LIMITS)
 def review(
-    flags: Flags,
-    run: o.Run = None,
-    bot: Annotated[
-        str | None, Argument(metavar="BOT", help="The name under which the bot played in that run.")
-    ] = None,
-    judge: Annotated[
-        str | None,
-        Option(
-            metavar="BOT",
-            help="The bot whose choices it is compared with. Default: a house bot.",
-            autocompletion=o.bot_names,
-        ),
-    ] = None,
-    effort: Annotated[
-        float,
-        o.flag(
-            "--effort TIMES", "Work this many times as long, to find smaller mistakes. Default: 1."
-        ),
-    ] = 1,
-    as_json: o.Json = False,
+    flags: o.Flags,
+    run: str | None = o.RUN,
+    bot: str | None = o.argument(
+        "BOT", "The name under which the bot played in that run.", required=False
+    ),
+    judge: str | None = o.flag(
+        "--judge BOT", "The bot whose choices it is compared with. Default: a house bot."
+    ),
+    effort: float = o.flag(
+        "--effort TIMES", "Work this many times as long, to find smaller mistakes.", default=1
+    ),
+    as_json: bool = o.JSON,
 ) -> None:
     """Find out why a bot loses: its habits, and its costliest mistakes.
 

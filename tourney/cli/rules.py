@@ -1,9 +1,5 @@
 """`tourney rules`."""
 
-from typing import Annotated
-
-from typer import Argument
-
 from tourney.author.rules import show_games, show_openspiel_games, show_rules
 from tourney.cli import options as o
 from tourney.display.console import print_json
@@ -13,14 +9,13 @@ from tourney.games.reference import describe
 from tourney.games.registry import OPENSPIEL, openspiel_games
 from tourney.sandbox.protocol import schema_for
 
-_GAME = Argument(metavar="[GAME]", help="Leave it out for a list.", autocompletion=o.game_names)
 _SCHEMA = "Print the JSON Schema of the messages that a bot gets and sends."
 
 
 def rules(
-    game: Annotated[str | None, _GAME] = None,
-    as_json: o.Json = False,
-    schema: Annotated[bool, o.flag("--schema", _SCHEMA)] = False,
+    game: str | None = o.argument("[GAME]", "Leave it out for a list."),
+    as_json: bool = o.JSON,
+    schema: bool = o.flag("--schema", _SCHEMA),
 ) -> None:
     """List the games, or show one game's rules, options, actions, events and view.
 

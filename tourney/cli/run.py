@@ -1,9 +1,5 @@
 """`tourney run`."""
 
-from typing import Annotated, Any
-
-import typer
-
 from tourney.arena import tournament
 from tourney.arena.render import show_finished, show_forecast, show_frozen
 from tourney.arena.resume import beacon_text, configure_to_play_on
@@ -11,7 +7,6 @@ from tourney.arena.season import Changes, configure_next_run
 from tourney.bots.discovery import resolve_all
 from tourney.bots.entrant import name_key
 from tourney.cli import options as o
-from tourney.cli.settings import GAME, LIMITS, MACHINE, Flags, with_settings
 from tourney.display.console import keep_output_private
 from tourney.errors import TourneyError
 from tourney.log.manifest import LeftOut
@@ -25,92 +20,76 @@ from tourney.settings.workspace import DATABASE, OLD_LEDGER
 
 _STAGES = "Stopping, going on and publishing"
 _FROM = "A new run from an earlier one"
-_SPELT = {"bots": "BOT", "parent": "--from"}
-_NEEDS = {
-    "beacon_source": "freeze",
-    "beacon": "resume",
-    **dict.fromkeys(("update", "without", "withdraw", "top", "fresh_seed"), "parent"),
-    "reason": "without",
-}
-_CLASHES = [("freeze", "dry_run"), ("fresh_seed", "seed")]
-_WITH_RESUME = {"resume", "beacon", "jobs", "cluster", "isolation", "trust_limits", "as_json"}
 
 
-@with_settings(*GAME, "rounds", "out", "house", "against", "tables", "param", *LIMITS, *MACHINE)
+@o.with_settings(
+    *o.GAME, "rounds", "out", "house", "against", "tables", "param", *o.LIMITS, *o.MACHINE
+)
 def run(
-    context: typer.Context,
-    flags: Flags,
-    bots: o.Bots = None,
-    dry_run: Annotated[
-        bool, o.flag("--dry-run", "Estimate the time and disk space, but play nothing.")
-    ] = False,
-    as_json: o.Json = False,
-    resume: Annotated[
-        str | None, o.flag("--resume RUN", "Play a run that was interrupted or frozen.", _STAGES)
-    ] = None,
-    freeze: Annotated[
-        bool,
-        o.flag(
-            "--freeze",
-            "Make the folder and print its plan, a hash to publish, but play nothing.",
-            _STAGES,
-        ),
-    ] = False,
-    beacon_source: Annotated[
-        str | None,
-        o.flag(
-            "--beacon-source TEXT",
-            "With --freeze: say where a public random value, the beacon, will come from. It is"
-            " mixed into the deals, so that nobody can know them in advance.",
-            _STAGES,
-        ),
-    ] = None,
-    beacon: Annotated[
-        str | None, o.flag("--beacon VALUE", "With --resume: the value of the beacon.", _STAGES)
-    ] = None,
-    parent: Annotated[
-        str | None,
-        o.flag(
-            "--from RUN",
-            "Take this run's settings and bots. Its games are copied, unless a bot is added or"
-            " changed: the deals are then new.",
-            _FROM,
-        ),
-    ] = None,
-    update: Annotated[
-        bool, o.flag("--update", "Enter every new or changed bot in bots/.", _FROM)
-    ] = False,
-    without: Annotated[
-        list[str] | None,
-        o.flag(
-            "--without BOT",
-            "Disqualify this bot, in later runs too. You can repeat this flag.",
-            _FROM,
-        ),
-    ] = None,
-    reason: Annotated[
-        list[str] | None,
-        o.flag(
-            "--reason TEXT",
-            "Why it is disqualified. Give one reason for all, or one for each --without.",
-            _FROM,
-        ),
-    ] = None,
-    withdraw: Annotated[
-        list[str] | None,
-        o.flag(
-            "--withdraw BOT",
-            "Take this bot out without disqualifying it. You can repeat this flag.",
-            _FROM,
-        ),
-    ] = None,
-    top: Annotated[
-        int | None, o.flag("--top N", "Play a final among the best N bots, on new deals.", _FROM)
-    ] = None,
-    fresh_seed: Annotated[
-        bool, o.flag("--fresh-seed", "Use new deals, and so play every game again.", _FROM)
-    ] = False,
-    trust_limits: o.TrustLimits = False,
+    flags: o.Flags,
+    bots: list[str] | None = o.BOTS,
+    dry_run: bool = o.flag("--dry-run", "Estimate the time and disk space, but play nothing."),
+    as_json: bool = o.JSON,
+    resume: str | None = o.flag(
+        "--resume RUN",
+        "Play a run that was interrupted or frozen. It keeps its own settings.",
+        _STAGES,
+        allows_only="--beacon --jobs --cluster --isolation --trust-limits --json",
+    ),
+    freeze: bool = o.flag(
+        "--freeze",
+        "Make the folder and print its plan, a hash to publish, but play nothing.",
+        _STAGES,
+        excludes="--dry-run",
+    ),
+    beacon_source: str | None = o.flag(
+        "--beacon-source TEXT",
+        "With --freeze: say where a public random value, the beacon, will come from. It is"
+        " mixed into the deals, so that nobody can know them in advance.",
+        _STAGES,
+        needs="--freeze",
+    ),
+    beacon: str | None = o.flag(
+        "--beacon VALUE", "With --resume: the value of the beacon.", _STAGES, needs="--resume"
+    ),
+    parent: str | None = o.flag(
+        "--from RUN",
+        "Take this run's settings and bots. Its games are copied, unless a bot is added or"
+        " changed: the deals are then new.",
+        _FROM,
+    ),
+    update: bool = o.flag(
+        "--update", "Enter every new or changed bot in bots/.", _FROM, needs="--from"
+    ),
+    without: list[str] | None = o.flag(
+        "--without BOT",
+        "Disqualify this bot, in later runs too. You can repeat this flag.",
+        _FROM,
+        needs="--from",
+    ),
+    reason: list[str] | None = o.flag(
+        "--reason TEXT",
+        "Why it is disqualified. Give one reason for all, or one for each --without.",
+        _FROM,
+        needs="--without",
+    ),
+    withdraw: list[str] | None = o.flag(
+        "--withdraw BOT",
+        "Take this bot out without disqualifying it. You can repeat this flag.",
+        _FROM,
+        needs="--from",
+    ),
+    top: int | None = o.flag(
+        "--top N", "Play a final among the best N bots, on new deals.", _FROM, needs="--from"
+    ),
+    fresh_seed: bool = o.flag(
+        "--fresh-seed",
+        "Use new deals, and so play every game again.",
+        _FROM,
+        needs="--from",
+        excludes="--seed",
+    ),
+    trust_limits: bool = o.TRUST_LIMITS,
 ) -> None:
     """Play a tournament, log it and rate it.
 
@@ -125,7 +104,6 @@ def run(
       tourney run --from logs/week-1 --update --out logs/week-2
     """
     flags |= {"bots": bots} if bots else {}
-    _check_together(context.params)
     if resume is not None:
         log = open_log(resume).as_run("--resume")
         check_demands(log, (), trust_limits)
@@ -182,21 +160,3 @@ def _disqualifications(bots: list[str], reasons: list[str]) -> list[LeftOut]:
         LeftOut(bot, reason.strip() or "No reason was given.")
         for bot, reason in zip(bots, reasons, strict=True)
     ]
-
-
-def _check_together(params: dict[str, Any]) -> None:
-    """Raise TourneyError for flags that do not go together."""
-    given = {name for name, value in params.items() if value not in (None, (), [])}
-    given -= {name for name in given - {"house"} if params[name] is False}  # --no-house is typed
-    for name in sorted(given - _WITH_RESUME) if "resume" in given else ():
-        raise TourneyError(f"A resumed run keeps its own settings, so it takes no {_flag(name)}.")
-    for name, needed in _NEEDS.items():
-        if name in given and needed not in given:
-            raise TourneyError(f"{_flag(name)} works only together with {_flag(needed)}.")
-    for clash in _CLASHES:
-        if given.issuperset(clash):
-            raise TourneyError(f"Choose one of {' and '.join(map(_flag, clash))}.")
-
-
-def _flag(name: str) -> str:
-    return _SPELT.get(name, f"--{name.replace('_', '-')}")

@@ -2,14 +2,11 @@
 
 from datetime import date
 from importlib.util import find_spec
-from typing import Annotated, Any
-
-from typer import Option
+from pathlib import Path
 
 from tourney.arena.loading import open_host
 from tourney.cli import options as o
 from tourney.cli import publishing
-from tourney.cli.settings import LIMITS, MACHINE, Flags, with_settings
 from tourney.contest.deadlines import parse_time, read_deadlines
 from tourney.contest.links import replace_link
 from tourney.contest.opening import has_contest, open_store
@@ -23,47 +20,36 @@ from tourney.settings.workspace import SETTINGS
 from tourney.text import join_words
 
 _FROM_FILE = ("rounds", "against", "house", "cluster")  # beside what any trial takes
+_WHERE = "Where the site is"
 
 
-def _network(flag: str, metavar: str, help: str) -> Any:
-    panel = "Where the site is"
-    return Option(flag, metavar=metavar, help=help, show_default=False, rich_help_panel=panel)
-
-
-@with_settings(
+@o.with_settings(
     "game",
     "players",
     "house",
     "against",
     "rule",
     "param",
-    *LIMITS,
-    *MACHINE,
+    *o.LIMITS,
+    *o.MACHINE,
     *("deadline", "late_until", "title", "instructions", "real_names", "teams"),
     roster="Your sheet of students. Each person or Group gets a link in links.csv."
     " Without it, teams join with a code.",
     rounds="The ladder rests once each two bots have met on this many deals. Default: 100.",
 )
 def serve(
-    flags: Flags,
-    aliases: publishing.AliasSheet = None,
-    new_link: Annotated[
-        str | None,
-        o.flag(
-            "--new-link NAME",
-            "Replace the link of this person or team, and exit. The server may go on running.",
-            o.MORE,
-        ),
-    ] = None,
-    host: Annotated[
-        str, _network("--host", "ADDRESS", "Give 0.0.0.0 to let others in. Default: 127.0.0.1.")
-    ] = "127.0.0.1",
-    port: Annotated[
-        int, _network("--port", "N", "The port, or 0 for any that is free. Default: 8000.")
-    ] = 8000,
-    url: Annotated[
-        str | None, _network("--url", "URL", "The address for the links, if behind a proxy.")
-    ] = None,
+    flags: o.Flags,
+    aliases: Path | None = publishing.ALIASES,
+    new_link: str | None = o.flag(
+        "--new-link NAME",
+        "Replace the link of this person or team, and exit. The server may go on running.",
+        o.MORE,
+    ),
+    host: str = o.flag(
+        "--host ADDRESS", "Give 0.0.0.0 to let others in.", _WHERE, default="127.0.0.1"
+    ),
+    port: int = o.flag("--port N", "The port, or 0 for any that is free.", _WHERE, default=8000),
+    url: str | None = o.flag("--url URL", "The address for the links, if behind a proxy.", _WHERE),
 ) -> None:
     """Hold a live contest: entrants upload their own bots, and a leaderboard follows.
 

@@ -1,7 +1,6 @@
 """`tourney standings`."""
 
 from pathlib import Path
-from typing import Annotated
 
 from tourney.cli import options as o
 from tourney.cli import publishing
@@ -10,31 +9,28 @@ from tourney.contest.aliases import both_names
 from tourney.contest.grading.results import find_contest
 from tourney.contest.roster import read_roster
 from tourney.display.console import keep_output_private, print_bytes, print_json, print_status, warn
-from tourney.display.pages import write_page
-from tourney.errors import TourneyError
+from tourney.display.pages import check_writable, write_page
 from tourney.ratings.page import as_html
 from tourney.ratings.render import show_standings
 from tourney.ratings.table import compute_standings, tally_log
 
 
 def standings(
-    run: o.Run = None,
-    without: Annotated[
-        list[str] | None,
-        o.flag("--without BOT", "Leave out this bot's games. You can repeat this flag."),
-    ] = None,
-    as_json: o.Json = False,
-    as_csv: Annotated[bool, o.flag("--csv", "Print the table as CSV.")] = False,
-    html: Annotated[Path | None, o.flag("--html FILE", "Also write a web page to publish.")] = None,
-    roster: Annotated[
-        Path | None,
-        o.flag(
-            "--roster FILE",
-            "With --csv: print this CSV of your students, with each one's result added.",
-        ),
-    ] = None,
-    aliases: publishing.AliasSheet = None,
-    title: publishing.Title = None,
+    run: str | None = o.RUN,
+    without: list[str] | None = o.flag(
+        "--without BOT", "Leave out this bot's games. You can repeat this flag."
+    ),
+    as_json: bool = o.JSON,
+    as_csv: bool = o.flag("--csv", "Print the table as CSV.", excludes="--json"),
+    html: Path | None = o.flag("--html FILE", "Also write a web page to publish."),
+    roster: Path | None = o.flag(
+        "--roster FILE",
+        "With --csv: print this CSV of your students, with each one's result added.",
+        needs="--csv",
+        excludes="--aliases",
+    ),
+    aliases: Path | None = publishing.ALIASES,
+    title: str | None = publishing.TITLE,
 ) -> None:
     """Show a run's table again, as text, a spreadsheet or a web page.
 
@@ -44,12 +40,8 @@ def standings(
       tourney standings --csv --roster gradebook.csv > graded.csv
       tourney standings logs/final --without mallory --html final.html
     """
-
-    if as_json and as_csv:
-        raise TourneyError("--json and --csv both print to standard output. Choose one.")
-    if roster and (aliases or not as_csv):
-        raise TourneyError("--roster gives your sheet back, so it needs --csv and no --aliases.")
-    publishing.check_page(html, title)
+    if html:
+        check_writable(html)
     course, log = read_roster(roster), read_log(run)
     tally = tally_log(log, without or ())
     table = compute_standings(log, tally, without or ())

@@ -1,16 +1,13 @@
 """`tourney submit`."""
 
 from pathlib import Path
-from typing import Annotated, Any
 
 import typer
 from msgspec.structs import asdict
-from typer import Argument
 
 from tourney.arena.loading import open_host
 from tourney.bots.paths import display_path
 from tourney.cli import options as o
-from tourney.cli.settings import LIMITS, Flags, with_settings
 from tourney.contest import submit as workflow
 from tourney.contest.downloads import SINGLE
 from tourney.contest.render import show_intake, warn_of_doubts
@@ -20,54 +17,38 @@ from tourney.errors import TourneyError
 from tourney.settings import configure
 
 
-@with_settings(
-    "game", "players", "rule", "jobs", "isolation", "roster", "real_names", "teams", *LIMITS
+@o.with_settings(
+    "game", "players", "rule", "jobs", "isolation", "roster", "real_names", "teams", *o.LIMITS
 )
 def submit(
-    context: typer.Context,
-    flags: Flags,
-    sources: Annotated[
-        list[Path],
-        Argument(
-            metavar="SOURCE...",
-            help="A course site's download, or files, folders, archives or wheels.",
-        ),
-    ],
-    to: Annotated[
-        str | None,
-        o.flag(
-            "--to LINK",
-            "Send your own bot to a live contest. Give the link of your own page there.",
-        ),
-    ] = None,
-    replace: Annotated[
-        bool,
-        o.flag("--replace", "Let a new version replace a sender's bot. The old one is kept."),
-    ] = False,
-    name: Annotated[
-        str | None,
-        o.flag("--name NAME", "Give one entry to this person, bot or new name."),
-    ] = None,
-    dry_run: Annotated[bool, o.flag("--dry-run", "Check the entries, but save nothing.")] = False,
-    as_json: o.Json = False,
-    layout: Annotated[
-        str | None,
-        o.flag(
-            "--layout LAYOUT",
-            "How the senders are kept apart: canvas, moodle, brightspace, blackboard,"
-            " gradescope, repositories, prefix, plain or single. Default: worked out from the file"
-            " names.",
-            o.MORE,
-        ),
-    ] = None,
-    only: Annotated[
-        str | None,
-        o.flag(
-            "--only SENDER",
-            "Take only the entry with this sender's id or name, or with this path.",
-            o.MORE,
-        ),
-    ] = None,
+    flags: o.Flags,
+    sources: list[Path] = o.argument(
+        "SOURCE...", "A course site's download, or files, folders, archives or wheels."
+    ),
+    to: str | None = o.flag(
+        "--to LINK",
+        "Send your own bot to a live contest. Give the link of your own page there. The"
+        " contest has its own settings, so try yours with `tourney check`.",
+        allows_only="SOURCE --replace --json",
+    ),
+    replace: bool = o.flag(
+        "--replace", "Let a new version replace a sender's bot. The old one is kept."
+    ),
+    name: str | None = o.flag("--name NAME", "Give one entry to this person, bot or new name."),
+    dry_run: bool = o.flag("--dry-run", "Check the entries, but save nothing."),
+    as_json: bool = o.JSON,
+    layout: str | None = o.flag(
+        "--layout LAYOUT",
+        "How the senders are kept apart: canvas, moodle, brightspace, blackboard,"
+        " gradescope, repositories, prefix, plain or single. Default: worked out from the file"
+        " names.",
+        o.MORE,
+    ),
+    only: str | None = o.flag(
+        "--only SENDER",
+        "Take only the entry with this sender's id or name, or with this path.",
+        o.MORE,
+    ),
 ) -> None:
     """Check entries and save their bots in bots/, or send yours to a live contest.
 
@@ -82,7 +63,7 @@ def submit(
     """
 
     if to is not None:
-        intake = _send(sources, to, context.params)
+        intake = _send(sources, to)
     else:
         teams = flags.pop("teams", None)
         config = configure(flags)
@@ -103,14 +84,8 @@ def submit(
     raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))
 
 
-def _send(sources: list[Path], link: str, flags: dict[str, Any]) -> Intake:
+def _send(sources: list[Path], link: str) -> Intake:
     """Send one bot to a live contest, and return what it answers."""
-    for name, value in flags.items():
-        if value and name not in ("sources", "to", "replace", "as_json"):
-            raise TourneyError(
-                f"The contest has its own settings, so --to takes no --{name.replace('_', '-')}."
-                " To try your bot before you send it, use `tourney check`."
-            )
     from tourney.server.client import send  # only this needs an HTTP client
 
     path, *others = sources

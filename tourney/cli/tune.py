@@ -1,9 +1,6 @@
 """`tourney tune`."""
 
-from typing import Annotated
-
 from tourney.cli import options as o
-from tourney.cli.settings import GAME, LIMITS, MACHINE, Flags, with_settings
 from tourney.display.console import print_json
 from tourney.settings import configure
 from tourney.tuning.ranges import parse_ranges
@@ -11,28 +8,24 @@ from tourney.tuning.report import show_tuning
 from tourney.tuning.tune import GAMES, tune_bot
 
 
-@with_settings(
-    *GAME, *LIMITS, *MACHINE, against="The bots to beat. Default: greedy, where the game has it."
+@o.with_settings(
+    *o.GAME,
+    *o.LIMITS,
+    *o.MACHINE,
+    against="The bots to beat. Default: greedy, where the game has it.",
 )
 def tune(
-    flags: Flags,
-    bot: o.Bot,
-    ranges: Annotated[
-        list[str] | None,
-        o.flag(
-            "--param KEY=RANGE",
-            "A param to search: tokens=2..5, nerve=0.5..2.0 or style=bold,shy. One value fixes"
-            " it, and NAME.KEY=VALUE sets an opponent's. You can repeat this flag.",
-        ),
-    ] = None,
-    games: Annotated[
-        int,
-        o.flag(
-            "--games N",
-            "How many games to play in all. A quarter check the result. Default: 20000.",
-        ),
-    ] = GAMES,
-    as_json: o.Json = False,
+    flags: o.Flags,
+    bot: str = o.BOT,
+    ranges: list[str] | None = o.flag(
+        "--param KEY=RANGE",
+        "A param to search: tokens=2..5, nerve=0.5..2.0 or style=bold,shy. One value fixes"
+        " it, and NAME.KEY=VALUE sets an opponent's. You can repeat this flag.",
+    ),
+    games: int = o.flag(
+        "--games N", "How many games to play in all. A quarter check the result.", default=GAMES
+    ),
+    as_json: bool = o.JSON,
 ) -> None:
     """Search for the params with which a bot plays best.
 

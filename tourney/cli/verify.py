@@ -1,14 +1,10 @@
 """`tourney verify`."""
 
-from typing import Annotated, Any
-
 import typer
-from typer import Option
 
 from tourney.arena.resume import beacon_text
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
-from tourney.cli.settings import Flags, with_settings
 from tourney.display.console import print_json
 from tourney.log.opening import open_log
 from tourney.verify import checks
@@ -16,30 +12,27 @@ from tourney.verify.published import Published, parse_hash
 from tourney.verify.render import report_document, show_report
 
 
-def _hash_option(help: str, panel: str | None = None) -> Any:
-    return Option(metavar="SHA256", help=help, rich_help_panel=panel, callback=parse_hash)
-
-
-@with_settings("jobs", "isolation")
+@o.with_settings("jobs", "isolation")
 def verify(
-    flags: Flags,
-    log: o.LogPath = None,
-    seal: Annotated[str | None, _hash_option("The seal that was published after the run.")] = None,
-    plan: Annotated[str | None, _hash_option("The plan that was published before the run.")] = None,
-    beacon: Annotated[
-        str | None, o.flag("--beacon VALUE", "The public random value that the plan names.")
-    ] = None,
-    rerun: Annotated[
-        bool, o.flag("--rerun", "Also ask the run's copies of the bots again, confined.")
-    ] = False,
-    as_json: o.Json = False,
-    commitment: Annotated[str | None, _hash_option("The seed's published hash.", o.MORE)] = None,
-    digest: Annotated[str | None, _hash_option("The games' published hash.", o.MORE)] = None,
-    parent: Annotated[
-        str | None,
-        o.flag("--parent RUN", "The run that it was made --from.", o.MORE),
-    ] = None,
-    trust_limits: o.TrustLimits = False,
+    flags: o.Flags,
+    log: str | None = o.LOG,
+    seal: str | None = o.flag(
+        "--seal SHA256", "The seal that was published after the run.", callback=parse_hash
+    ),
+    plan: str | None = o.flag(
+        "--plan SHA256", "The plan that was published before the run.", callback=parse_hash
+    ),
+    beacon: str | None = o.flag("--beacon VALUE", "The public random value that the plan names."),
+    rerun: bool = o.flag("--rerun", "Also ask the run's copies of the bots again, confined."),
+    as_json: bool = o.JSON,
+    commitment: str | None = o.flag(
+        "--commitment SHA256", "The seed's published hash.", o.MORE, callback=parse_hash
+    ),
+    digest: str | None = o.flag(
+        "--digest SHA256", "The games' published hash.", o.MORE, callback=parse_hash
+    ),
+    parent: str | None = o.flag("--parent RUN", "The run that it was made --from.", o.MORE),
+    trust_limits: bool = o.TRUST_LIMITS,
 ) -> None:
     """Check a log against the rules, its seed and what was published.
 
