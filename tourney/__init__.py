@@ -60,8 +60,8 @@ if TYPE_CHECKING:
     from tourney.games.pandas.cards import Card, Token
     from tourney.games.pandas.view import Known, Phase
     from tourney.games.plugin import Rules
-    from tourney.log.base import Log
     from tourney.log.opening import open_log
+    from tourney.log.reader import Log
     from tourney.log.record import Record
     from tourney.ratings.standings import Standings
     from tourney.ratings.table import standings
@@ -87,7 +87,7 @@ else:
         "games.grid": ["TrashCanView", "TrashedView", "TrashView"],
         "games.pandas": ["TrashPandasView"],
         "ratings.table": ["standings"],
-        "log.base": ["Log"],
+        "log.reader": ["Log"],
         "log.opening": ["open_log"],
         "log.record": ["Record"],
         "replay.moves": ["decisions"],

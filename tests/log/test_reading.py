@@ -8,7 +8,7 @@ from helpers import DATA, lines
 
 import tourney
 from tourney import TourneyError
-from tourney.log.game_file import BotsGames
+from tourney.log.reader import BotsGames
 
 
 def dumped(text, **options):

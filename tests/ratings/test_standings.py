@@ -16,7 +16,7 @@ from trueskill.mathematics import Gaussian
 
 import tourney
 from tourney.ratings.intervals import student_z
-from tourney.ratings.remarks import unfit_benchmarks
+from tourney.ratings.table import unfit_benchmarks
 
 
 def game(round, seats, ranks, faults=()):

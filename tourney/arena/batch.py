@@ -8,8 +8,7 @@ from tourney.arena.referee import open_table
 from tourney.arena.schedule import Batch
 from tourney.bots.entrant import Entrant
 from tourney.games.forfeits import FORFEIT_RULE
-from tourney.log.evidence import Evidence
-from tourney.log.record import Played, Record, encode_line
+from tourney.log.record import Evidence, Played, Record, encode_line
 from tourney.progress import Advance
 from tourney.sandbox.host import Host
 from tourney.sandbox.players.base import Player

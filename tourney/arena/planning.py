@@ -24,11 +24,12 @@ from tourney.log.manifest import (
     ScheduleSize,
     Settings,
     commitment_to,
+    stored_version,
+    todays_versions,
 )
+from tourney.log.reader import Run
 from tourney.log.record import FORMAT
-from tourney.log.run import Run
 from tourney.log.seal import hash_document, make_plan
-from tourney.log.versions import stored_version, todays_versions
 from tourney.sandbox.host import Host
 from tourney.sandbox.protocol import PROTOCOL
 from tourney.settings import Config

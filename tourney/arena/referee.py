@@ -15,8 +15,7 @@ from tourney.games import set_table
 from tourney.games.chance import bot_seed
 from tourney.games.contract import Result
 from tourney.games.forfeits import FORFEIT_RULE, Forfeits
-from tourney.log.evidence import Evidence
-from tourney.log.record import FORMAT, Fault, Record
+from tourney.log.record import FORMAT, Evidence, Fault, Record
 from tourney.sandbox.host import Host
 from tourney.sandbox.players.base import Player
 from tourney.sandbox.protocol import Forfeit, Start

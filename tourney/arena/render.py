@@ -12,7 +12,7 @@ from tourney.games import game_named
 from tourney.games.registry import is_openspiel
 from tourney.log.lineage import describe_changes, fairness_warnings
 from tourney.log.manifest import Manifest
-from tourney.log.run import Run
+from tourney.log.reader import Run
 from tourney.log.trust import excessive_demand
 from tourney.progress import note, warn
 from tourney.ratings.render import show_standings

@@ -9,17 +9,18 @@ from tourney.arena.schedule import Schedule, check_playable
 from tourney.errors import RunnerFailure, TourneyError
 from tourney.log.archive import archived
 from tourney.log.folder import RunFolder
-from tourney.log.manifest import MANIFEST, Manifest
-from tourney.log.run import Run
-from tourney.log.seal import hash_document, make_plan
-from tourney.log.trust import configure_from_log
-from tourney.log.versions import (
+from tourney.log.manifest import (
+    MANIFEST,
+    Manifest,
     check_known,
     python_versions,
     rules_difference,
     stored_version,
     this_python,
 )
+from tourney.log.reader import Run
+from tourney.log.seal import hash_document, make_plan
+from tourney.log.trust import configure_from_log
 from tourney.progress import warn
 from tourney.sandbox.host import CONFINEMENTS, Host
 from tourney.settings import MACHINE_KEYS, Config

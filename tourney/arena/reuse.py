@@ -8,12 +8,10 @@ import msgspec
 
 from tourney.arena.batch import as_lines
 from tourney.arena.schedule import Batch, Schedule, Seating
-from tourney.log.evidence import Evidence
 from tourney.log.lineage import identity
-from tourney.log.manifest import Manifest
-from tourney.log.record import Played, Record, encode_line
-from tourney.log.run import Run
-from tourney.log.versions import stored_version
+from tourney.log.manifest import Manifest, stored_version
+from tourney.log.reader import Run
+from tourney.log.record import Evidence, Played, Record, encode_line
 
 _decode_record = msgspec.json.Decoder(Record).decode
 _decode_evidence = msgspec.json.Decoder(Evidence).decode

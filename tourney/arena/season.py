@@ -14,9 +14,8 @@ from tourney.bots.strangers import WITHDRAWN, submitted_hash
 from tourney.errors import TourneyError
 from tourney.log.archive import archived
 from tourney.log.lineage import compare_with_parent, identity
-from tourney.log.manifest import LeftOut
-from tourney.log.run import Run
-from tourney.log.versions import check_known, python_versions, this_python
+from tourney.log.manifest import LeftOut, check_known, python_versions, this_python
+from tourney.log.reader import Run
 from tourney.progress import warn
 from tourney.ratings.standings import Standing
 from tourney.ratings.table import standings

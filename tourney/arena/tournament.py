@@ -19,9 +19,8 @@ from tourney.arena.season import Changes, plan_next_run
 from tourney.bots.discovery import AnyBot, resolve_all
 from tourney.bots.entrant import Entrant
 from tourney.errors import TourneyError
-from tourney.log.base import Log
 from tourney.log.folder import RunFolder, check_free, open_for_writing
-from tourney.log.run import Run
+from tourney.log.reader import Log, Run
 from tourney.progress import note, progress
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings, tally_log

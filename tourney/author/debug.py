@@ -18,9 +18,8 @@ from tourney.author.replayed import Replayed
 from tourney.bots.discovery import resolve
 from tourney.bots.entrant import Entrant
 from tourney.errors import TourneyError
-from tourney.log.base import Log
+from tourney.log.reader import Log, Run
 from tourney.log.record import Fault, Record
-from tourney.log.run import Run
 from tourney.progress import note, progress
 from tourney.replay.frames import Story, build_story
 from tourney.sandbox.host import Host

@@ -11,8 +11,8 @@ from tourney.arena.tournament import finish_run
 from tourney.bots.entrant import Entrant, make_names_unique
 from tourney.errors import TourneyError
 from tourney.games.chance import round_deal
-from tourney.log.base import Log
 from tourney.log.manifest import PERSON, ScheduleSize
+from tourney.log.reader import Log
 from tourney.log.record import Played, encode_line
 from tourney.sandbox.host import Host
 from tourney.sandbox.players.base import Player

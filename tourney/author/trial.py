@@ -13,8 +13,7 @@ from tourney.author.checkup import Problem
 from tourney.bots.entrant import Entrant, make_names_unique
 from tourney.bots.house import house_entrant
 from tourney.games.chance import round_deal
-from tourney.log.evidence import Evidence, SeatEvidence
-from tourney.log.record import Record
+from tourney.log.record import Evidence, Record, SeatEvidence
 from tourney.progress import Advance
 from tourney.sandbox.host import Host
 from tourney.sandbox.players.base import Player

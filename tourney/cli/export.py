@@ -8,7 +8,7 @@ from tourney.cli.logs import is_id, parse_id, read_log, read_stored_game
 from tourney.cli.publishing import choose_aliases
 from tourney.display.console import print_result, warn
 from tourney.errors import TourneyError
-from tourney.log.base import Log
+from tourney.log.reader import Log
 from tourney.settings.workspace import OLD_LEDGER
 from tourney.text import command, join_words
 from tourney.verify.export import export_game, export_run

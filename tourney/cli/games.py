@@ -6,8 +6,7 @@ from itertools import islice
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
 from tourney.display.console import print_json, print_status, warn
-from tourney.log.render import game_document, show_games
-from tourney.log.search import search_games
+from tourney.log.listing import game_document, search_games, show_games
 
 _SCREENFUL = 40
 _FAULT = (

@@ -1,9 +1,9 @@
 """Opening the log and the game that a command's arguments name."""
 
 from tourney.errors import TourneyError
-from tourney.log.base import Log
 from tourney.log.ladder import Ladder
 from tourney.log.opening import open_log
+from tourney.log.reader import Log
 from tourney.log.record import Record
 from tourney.progress import note, warn
 from tourney.text import command

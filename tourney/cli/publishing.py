@@ -8,8 +8,8 @@ from tourney.contest.aliases import Aliases, public_names, update_alias_sheet
 from tourney.contest.grading.results import find_contest
 from tourney.contest.importer import give_public_names
 from tourney.contest.opening import read_store
-from tourney.log.base import Log
 from tourney.log.public_names import read_public_names
+from tourney.log.reader import Log
 from tourney.progress import note
 from tourney.settings import configure
 from tourney.settings.workspace import OLD_LEDGER

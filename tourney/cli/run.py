@@ -11,7 +11,7 @@ from tourney.display.console import keep_output_private
 from tourney.errors import TourneyError
 from tourney.log.manifest import LeftOut
 from tourney.log.opening import open_log
-from tourney.log.run import Run
+from tourney.log.reader import Run
 from tourney.log.trust import check_demands
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally

@@ -9,7 +9,7 @@ from tourney.display.console import print_json
 from tourney.log.opening import open_log
 from tourney.verify import checks
 from tourney.verify.published import Published, parse_hash
-from tourney.verify.render import report_document, show_report
+from tourney.verify.report import report_document, show_report
 
 
 @o.with_settings("jobs", "isolation")

@@ -19,9 +19,8 @@ from tourney.contest.sheets import Sheet, as_text, csv_bytes, read_sheet
 from tourney.contest.store import Store
 from tourney.errors import TourneyError
 from tourney.files import make_private, write_atomic
-from tourney.log.evidence import Evidence, SeatEvidence
 from tourney.log.manifest import LeftOut, Manifest, Parent
-from tourney.log.record import Record
+from tourney.log.record import Evidence, Record, SeatEvidence
 from tourney.ratings.standings import Standing, Standings
 from tourney.ratings.tally import Series, Tally
 

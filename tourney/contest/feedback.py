@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tourney.contest.grading.results import Result, find_contest, list_results
-from tourney.log.base import Log
-from tourney.log.evidence import Evidence, SeatEvidence
-from tourney.log.record import Record
+from tourney.log.reader import Log
+from tourney.log.record import Evidence, Record, SeatEvidence
 from tourney.progress import progress
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings, new_tally

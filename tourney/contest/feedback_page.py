@@ -10,8 +10,8 @@ from tourney.contest.feedback import Feedback, OwnGame
 from tourney.display.pages import render
 from tourney.games import game_named
 from tourney.games.board import seat_board
-from tourney.log.evidence import Evidence, SeatEvidence
-from tourney.ratings.leaderboard import Scale, bar_scale
+from tourney.log.record import Evidence, SeatEvidence
+from tourney.ratings.page import Scale, bar_scale
 from tourney.ratings.render import headline
 from tourney.ratings.standings import Line, Standings
 from tourney.replay.frames import build_story

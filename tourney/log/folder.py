@@ -29,8 +29,8 @@ from tourney.log.manifest import (
     Manifest,
 )
 from tourney.log.public_names import find_public_names
+from tourney.log.reader import Run, read_manifest
 from tourney.log.record import Played, encode_line, indented
-from tourney.log.run import Run, read_manifest
 from tourney.text import command
 
 _LOCK = ".lock"

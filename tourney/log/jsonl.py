@@ -15,8 +15,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from tourney.errors import TourneyError
-from tourney.log.evidence import Evidence
-from tourney.log.record import FORMAT, Record, check_version, encode_line, indented
+from tourney.log.record import FORMAT, Evidence, Record, check_version, encode_line, indented
 from tourney.text import decode, shorten
 
 T = TypeVar("T")

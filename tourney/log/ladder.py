@@ -9,12 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from tourney.errors import TourneyError
-from tourney.log.base import Log
-from tourney.log.evidence import Evidence
 from tourney.log.jsonl import read_document
 from tourney.log.manifest import LINEUP_FILE, EntrantInfo, Settings
-from tourney.log.record import Record
-from tourney.log.run import Run
+from tourney.log.reader import Log, Run
+from tourney.log.record import Evidence, Record
 from tourney.settings import Limits
 
 MAX_GAMES = 9999  # in one run, so that game 17 of run 123 can be called game 1230017

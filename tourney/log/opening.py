@@ -9,12 +9,10 @@ from pathlib import Path, PurePosixPath
 
 from tourney.errors import TourneyError
 from tourney.files import TemporaryFolder
-from tourney.log.base import Log
-from tourney.log.game_file import GameFile, SingleGame
 from tourney.log.jsonl import read_start, reading
 from tourney.log.ladder import Ladder
 from tourney.log.manifest import GAMES_FILE, LINEUP_FILE, MANIFEST, PUBLIC_FILES
-from tourney.log.run import Run, tournaments
+from tourney.log.reader import GameFile, Log, Run, SingleGame, tournaments
 from tourney.settings.workspace import LOGS
 
 MAX_UNPACKED = 4 << 30  # bytes

@@ -11,10 +11,15 @@ import msgspec
 
 from tourney.games.registry import GamePlugin
 from tourney.log import merkle
-from tourney.log.evidence import Evidence
-from tourney.log.manifest import PRIVATE_ENTRY, EntrantInfo, Manifest, ScheduleSize, Settings
-from tourney.log.record import Count, Record
-from tourney.log.versions import stored_version
+from tourney.log.manifest import (
+    PRIVATE_ENTRY,
+    EntrantInfo,
+    Manifest,
+    ScheduleSize,
+    Settings,
+    stored_version,
+)
+from tourney.log.record import Count, Evidence, Record
 from tourney.settings import Limits
 
 Hash = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from tourney.errors import TourneyError
-from tourney.log.base import Log
 from tourney.log.manifest import ScheduleSize
+from tourney.log.reader import Log
 from tourney.settings import MACHINE_KEYS, Config, Limits, configure
 
 _ISOLATIONS = ("none", "process", "auto", "sandbox")  # weakest first

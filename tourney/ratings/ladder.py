@@ -12,7 +12,7 @@ from math import fsum
 from msgspec.structs import replace
 
 from tourney.log.ladder import Ladder, Place, most_opponents
-from tourney.log.run import Run
+from tourney.log.reader import Run
 from tourney.ratings.tally import Blocks, Series, Tally
 
 _GROUPS = 64  # rounds are pooled into so many groups, whose spread gives the intervals

@@ -11,8 +11,7 @@ from math import exp, fsum, log, log1p
 from statistics import fmean, pvariance
 from typing import Literal
 
-from tourney.ratings.batches import block_spread_of_scores
-from tourney.ratings.intervals import wilson_margin
+from tourney.ratings.intervals import block_spread_of_scores, wilson_margin
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
 

@@ -7,10 +7,8 @@ from itertools import chain, permutations
 from math import comb, dist, fsum, hypot, inf, sqrt
 from typing import NamedTuple
 
-from tourney.ratings.batches import batch_variances, block_spread
-from tourney.ratings.intervals import Score, critical_z, student_z
-from tourney.ratings.repeats import Table
-from tourney.ratings.tally import Tally
+from tourney.ratings.intervals import Score, batch_variances, block_spread, critical_z, student_z
+from tourney.ratings.tally import Table, Tally
 
 _BROKEN_BOTS = 2  # so few may have far worse rounds than the rest, and widen nobody else's margin
 _MOST_ROUNDS = 2**31 - 1

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Self
 
 from tourney.errors import TourneyError
-from tourney.log.evidence import Evidence, SeatEvidence
+from tourney.log.record import Evidence, SeatEvidence
 from tourney.replay.frames import Choice, Frame, Story
 from tourney.replay.sentences import Sentence, Span, build_sentence, say
 from tourney.settings import Limits, check_range

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tourney.games.board import seat_board
-from tourney.log.base import Log
+from tourney.log.reader import Log
 from tourney.log.record import Record
 from tourney.replay.frames import build_story
 from tourney.replay.moves import Move, Replay

@@ -12,9 +12,8 @@ from tourney.bots.discovery import AnyBot, resolve
 from tourney.bots.house import house_entrant
 from tourney.errors import TourneyError
 from tourney.house.policies import policy
-from tourney.log.base import Log
+from tourney.log.reader import Log, Run
 from tourney.log.record import Record
-from tourney.log.run import Run
 from tourney.sandbox.players.base import Player
 from tourney.sandbox.players.inprocess import InProcessPlayer
 from tourney.settings import Config, Contest, Limits

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from rich.table import Table
 
 from tourney.display.console import Column, console, make_table, print_result, styled
-from tourney.log.base import Log
+from tourney.log.reader import Log
 from tourney.replay.board import draw_view
 from tourney.reviews.examples import find_example, needs_position
 from tourney.reviews.report import Example, Mistake, Review

@@ -18,8 +18,8 @@ from tourney.bots.discovery import AnyBot
 from tourney.bots.entrant import make_name
 from tourney.errors import TourneyError
 from tourney.house.policies import policy
-from tourney.log.base import Log
 from tourney.log.opening import open_log
+from tourney.log.reader import Log
 from tourney.log.record import Record
 from tourney.log.trust import configure_from_log
 from tourney.progress import progress

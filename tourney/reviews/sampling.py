@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from random import Random
 
-from tourney.log.base import Log
+from tourney.log.reader import Log
 from tourney.log.record import Record
 from tourney.progress import progress
 

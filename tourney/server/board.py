@@ -9,7 +9,7 @@ from markupsafe import Markup
 from tourney.contest.aliases import Aliases
 from tourney.display.pages import render
 from tourney.log.manifest import STANDINGS_FILE
-from tourney.ratings.leaderboard import build_leaderboard
+from tourney.ratings.page import build_leaderboard
 from tourney.ratings.standings import Line, Standings
 from tourney.ratings.tally import Tally
 from tourney.server.final import Final

@@ -7,7 +7,7 @@ import msgspec
 from tourney.bots.paths import join_some
 from tourney.contest.store import Store
 from tourney.errors import TourneyError
-from tourney.log.base import Log
+from tourney.log.reader import Log
 from tourney.progress import warn
 from tourney.settings import Config
 from tourney.settings.workspace import STORE

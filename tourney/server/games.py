@@ -20,11 +20,10 @@ from tourney.contest.feedback import Feedback, add_reviews, own_game
 from tourney.contest.feedback_page import private_narrator, report_for
 from tourney.display.pages import render
 from tourney.errors import TourneyError
-from tourney.log.game_file import BotsGames
 from tourney.log.ladder import Ladder, Lineup, Place, game_id, split_game_id
 from tourney.log.opening import open_log
+from tourney.log.reader import BotsGames, Run
 from tourney.log.record import Record
-from tourney.log.run import Run
 from tourney.ratings.standings import Standings
 from tourney.replay.page import replay_page
 from tourney.server import Refused

@@ -7,24 +7,20 @@ from tourney.bots.house import house_name
 from tourney.errors import TourneyError
 from tourney.log import trust
 from tourney.log.archive import archived_files
-from tourney.log.base import Log
-from tourney.log.game_file import GameFile
 from tourney.log.ladder import Ladder, list_places
-from tourney.log.manifest import ARCHIVE, MANIFEST
+from tourney.log.manifest import ARCHIVE, MANIFEST, check_known
+from tourney.log.reader import GameFile, Log, Run
 from tourney.log.record import Record
-from tourney.log.run import Run
-from tourney.log.versions import check_known
 from tourney.progress import Advance, progress
 from tourney.ratings.table import new_tally
 from tourney.replay.moves import Discrepancy
 from tourney.settings import MACHINE_KEYS
 from tourney.text import join_words
-from tourney.verify.games import check_evidence, check_rules
+from tourney.verify.games import check_benching, check_evidence, check_rules, check_schedule
 from tourney.verify.parent import check_parent
 from tourney.verify.published import Published, check_published
 from tourney.verify.report import Failure, Report
 from tourney.verify.rerun import check_rerun
-from tourney.verify.schedule import check_benching, check_schedule
 from tourney.verify.table import check_table
 
 

@@ -12,8 +12,6 @@ from msgspec.structs import replace
 from tourney.errors import TourneyError
 from tourney.files import write_atomic
 from tourney.log import merkle, seal
-from tourney.log.base import Log
-from tourney.log.evidence import Evidence, SeatEvidence
 from tourney.log.manifest import (
     GAMES_FILE,
     MANIFEST,
@@ -23,8 +21,8 @@ from tourney.log.manifest import (
     Manifest,
 )
 from tourney.log.opening import MAX_UNPACKED
-from tourney.log.record import FORMAT, Record, encode_line, indented
-from tourney.log.run import Run
+from tourney.log.reader import Log, Run
+from tourney.log.record import FORMAT, Evidence, Record, SeatEvidence, encode_line, indented
 from tourney.progress import progress
 from tourney.ratings.table import compute_standings, new_tally
 from tourney.text import command

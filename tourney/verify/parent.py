@@ -7,12 +7,11 @@ from pathlib import Path
 from tourney.arena.reuse import unchanged_batches
 from tourney.arena.season import best_first, unqualified
 from tourney.bots.entrant import name_key
-from tourney.log.base import Log
 from tourney.log.lineage import compare_with_parent, describe_changes, fairness_warnings
 from tourney.log.manifest import MANIFEST, Manifest, Parent
 from tourney.log.merkle import leaf
+from tourney.log.reader import Log, Run
 from tourney.log.record import encode_line
-from tourney.log.run import Run
 from tourney.log.seal import canonical
 from tourney.text import command, join_words
 from tourney.verify.report import Failure, Report

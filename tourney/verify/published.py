@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from tourney.errors import TourneyError
 from tourney.log import merkle
-from tourney.log.base import Log
-from tourney.log.game_file import GameFile
 from tourney.log.manifest import PERSON
+from tourney.log.reader import GameFile, Log, Run
 from tourney.log.record import encode_line
-from tourney.log.run import Run
 from tourney.log.seal import (
     Export,
     Plan,

@@ -6,13 +6,11 @@ from typing import Any
 import msgspec
 
 from tourney.log.jsonl import MAX_BYTES, read_document
-from tourney.log.manifest import STANDINGS_FILE
-from tourney.log.run import Run
-from tourney.log.versions import METHODS, stored_version
-from tourney.ratings.repeats import Repeats
+from tourney.log.manifest import METHODS, STANDINGS_FILE, stored_version
+from tourney.log.reader import Run
 from tourney.ratings.standings import Standing, Standings
 from tourney.ratings.table import ROUNDING, compute_standings
-from tourney.ratings.tally import Tally
+from tourney.ratings.tally import Repeats, Tally
 from tourney.text import join_words, shorten
 from tourney.verify.report import Failure, Report
 

@@ -21,7 +21,7 @@ from tourney.errors import TourneyError
 from tourney.files import write_atomic
 from tourney.log.opening import open_log
 from tourney.progress import note
-from tourney.ratings.remarks import unfit_benchmarks
+from tourney.ratings.table import unfit_benchmarks
 
 _DAY = 24 * 3600
 _MUCH_LUCK = 0.05  # of the maximum

@@ -12,12 +12,11 @@ from tourney.contest.identity import search_participant
 from tourney.contest.roster import Roster
 from tourney.errors import TourneyError
 from tourney.log.opening import open_log
-from tourney.log.run import Run
+from tourney.log.reader import Run
 from tourney.progress import progress
 from tourney.ratings.intervals import Score
-from tourney.ratings.remarks import unfit_benchmarks
 from tourney.ratings.standings import Standings
-from tourney.ratings.table import compute_standings, tally_log
+from tourney.ratings.table import compute_standings, tally_log, unfit_benchmarks
 from tourney.ratings.tally import Tally
 from tourney.ratings.verdicts import Verdicts
 from tourney.text import command, format_payoff

@@ -17,8 +17,7 @@ from tourney.contest.roster import Roster
 from tourney.contest.status import Attendance, find_unclear, list_participants
 from tourney.contest.store import Participant, Store, Submission
 from tourney.errors import TourneyError
-from tourney.log.base import Log
-from tourney.log.run import Run, tournaments
+from tourney.log.reader import Log, Run, tournaments
 from tourney.ratings.standings import Standings
 from tourney.settings import configure
 from tourney.settings.workspace import DATABASE, OLD_LEDGER

@@ -18,7 +18,7 @@ from tourney.contest.render import warn_of_doubts
 from tourney.contest.roster import Roster
 from tourney.contest.sheets import as_text, csv_bytes
 from tourney.contest.store import Store
-from tourney.log.base import Log
+from tourney.log.reader import Log
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tourney.errors import TourneyError
 from tourney.games.registry import is_openspiel
-from tourney.log.evidence import SeatEvidence
+from tourney.log.record import SeatEvidence
 from tourney.sandbox.protocol import Act, Finish, Forfeit, Greeting, Message, Start, illegal
 
 

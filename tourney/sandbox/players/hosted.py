@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from tourney.bots.entrant import Entrant
-from tourney.log.evidence import SeatEvidence
+from tourney.log.record import SeatEvidence
 from tourney.sandbox.players.base import BotPlayer
 from tourney.sandbox.process import BotProcess, NoAnswer
 from tourney.sandbox.protocol import (

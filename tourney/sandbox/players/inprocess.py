@@ -10,7 +10,7 @@ from typing import Any
 
 from tourney.bots.entrant import Entrant
 from tourney.bots.house import house_class, house_name
-from tourney.log.evidence import SeatEvidence
+from tourney.log.record import SeatEvidence
 from tourney.sandbox import scratch
 from tourney.sandbox.child.generators import generators_preserved
 from tourney.sandbox.child.loading import exception_to_forfeit

@@ -21,7 +21,7 @@ from tourney.bots.entrant import Entrant, make_names_unique, write_files
 from tourney.errors import TourneyError
 from tourney.log.archive import archive_folder
 from tourney.log.ladder import Place
-from tourney.log.run import Run
+from tourney.log.reader import Run
 from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.server.ladder.history import Step

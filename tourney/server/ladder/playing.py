@@ -18,7 +18,7 @@ from tourney.bots.entrant import Entrant, name_key
 from tourney.errors import is_disk_full
 from tourney.log.ladder import Place
 from tourney.log.manifest import Settings
-from tourney.log.run import Run
+from tourney.log.reader import Run
 from tourney.ratings.standings import Standings
 from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host

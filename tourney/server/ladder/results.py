@@ -13,8 +13,8 @@ from tourney.files import make_private_folder, write_atomic
 from tourney.log.ladder import Ladder, Lineup, Place, Version, list_places, read_lineup
 from tourney.log.lineage import identity
 from tourney.log.manifest import LINEUP_FILE, EntrantInfo, Settings
+from tourney.log.reader import Run
 from tourney.log.record import FORMAT, indented
-from tourney.log.run import Run
 from tourney.ratings.ladder import LadderTally, Tables
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings
