@@ -138,7 +138,6 @@ def test_check_says_where_a_bot_was_stuck_and_names_one_mistake_once(here, sandb
 
 def test_a_game_is_stopped_midway_once_the_time_is_up(here, checked, monkeypatch, capsys):
     clock = SimpleNamespace(monotonic=itertools.count().__next__)  # a second passes at each look
-    monkeypatch.setattr("tourney.author.check.time", clock)
     monkeypatch.setattr("tourney.author.trial.time", clock)
     here.bot("ada.py")
     checkup = checked("ada.py")
@@ -151,7 +150,7 @@ def test_a_game_is_stopped_midway_once_the_time_is_up(here, checked, monkeypatch
 
 
 def test_a_bot_that_takes_its_time_plays_two_games(here, checked, monkeypatch):
-    monkeypatch.setattr("tourney.author.check.ENOUGH_SECONDS", 0)
+    monkeypatch.setattr("tourney.author.trial.ENOUGH_SECONDS", 0)
     here.bot("ada.py", "sum(range(10_000))\nreturn view.legal[0]")
     assert checked("ada.py", game="trash-pandas", players=2).trials[0].games == 2
 

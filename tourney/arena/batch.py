@@ -25,10 +25,6 @@ class Setup(msgspec.Struct, frozen=True):
     run: str = ""
     """The run's folder, for the commands that reproduce faults."""
     forfeit_rule: int = FORFEIT_RULE
-    stop_game: Callable[[], bool] | None = None
-    """For a trial in this process: asked before each move whether to end the game as it stands."""
-    stop_batch: Callable[[Record, Evidence, list[Player]], bool] | None = None
-    """For a trial in this process: asked after each game whether to leave the rest unplayed."""
 
     def at_table(self, names: Iterable[str]) -> "Setup":
         """Return this with only those entrants, so that no others are sent to a worker."""
@@ -43,12 +39,9 @@ def play_batch(host: Host, setup: Setup, batch: Batch, advance: Advance) -> list
         host, setup.contest, setup.limits, entrants, None, setup.forfeit_rule
     ) as referee:
         for fixture in batch.fixtures:
-            seats = batch.reseated.get(fixture.id, batch.seats)
-            record, evidence = referee.play(fixture, seats, setup.stop_game)
+            record, evidence = referee.play(fixture, batch.seats)
             played.append(as_lines(record, evidence, setup.run))
             advance(1)
-            if setup.stop_batch and setup.stop_batch(record, evidence, referee.seated(seats)):
-                break
     return played
 
 

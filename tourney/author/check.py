@@ -1,59 +1,57 @@
-"""Trying a bot out under a tournament's limits, for `check` and for `submit`."""
+"""`check`: loading a bot, choosing the tables of its trial, and saying how to see a fault again."""
 
-import re
-import time
-from collections.abc import Iterator, Sequence
-from math import inf
+import json
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from typing import Any
 
-from tourney.arena.loading import (
-    Loaded,
-    Refusal,
-    check_param_names,
-    open_host,
-    try_load,
-    wrong_game,
-)
-from tourney.author.checkup import Checkup, Problem, Trial
+from tourney.arena.loading import Refusal, check_param_names, open_host, try_load, wrong_game
+from tourney.author.checkup import Checkup, Problem
 from tourney.author.listing import playable_games
-from tourney.author.reproduce import SEED, Commands
-from tourney.author.trial import TrialSeat, TrialTable
+from tourney.author.trial import SEED, run_trials
 from tourney.bots.discovery import resolve
+from tourney.bots.entrant import Entrant
+from tourney.files import make_private_folder
 from tourney.games import game_named
+from tourney.log.record import Record, encode_line
 from tourney.progress import note, progress
-from tourney.ratings.tally import Tally
-from tourney.sandbox.host import Host
 from tourney.sandbox.identity import what_plays
 from tourney.sandbox.protocol import Greeting
 from tourney.settings import Config, Contest, Limits
+from tourney.settings.workspace import CHECKS
+from tourney.text import command
 
-GAMES = 24  # at each table,
-ENOUGH_SECONDS = 1.0  # or as few as two, once the bot has taken this long there
-TIME_LIMIT = 50  # seconds for all tables,
-_FEWEST_MOVES = 10  # or the time of this many moves, if that is longer
-_THINKING = 500  # microseconds: a bot searches if one move in ten takes longer
-_ALLOWED = "A bot may think by the clock, but its games will not repeat, so none can be confirmed."
+_LIMITS = (*Limits.__struct_fields__, "isolation")
 
 
 def check(config: Config, bot: str) -> Checkup:
     """Load the bot that was typed as `bot`, and try it at every table that `config` leaves open."""
-    entrant = resolve(bot)
+    entrant, seed, given = resolve(bot), config.seed or SEED, config.given
+
+    def add_commands(problem: Problem, game: Record) -> None:
+        """Say how to play the trial again as far as this game, and how to debug a fault in it."""
+        table = {"game": game.game, "players": len(game.seats), "seed": seed, "rounds": game.id}
+        problem.reproduce = command("check", bot, *_flags(entrant, given | table))
+        if problem.kind not in ("state", "unrepeatable"):
+            problem.debug = _debug_command(bot, entrant, given, game)
+
     check_param_names(config, [entrant.name])
     note(f"Checking {entrant.name}.")
     with open_host(config, entrant) as host:
         with progress(f"Loading {entrant.name}", unit=""):
             loaded = try_load(host, entrant, config, any_game=True)
-        commands = Commands(bot, loaded.entrant or entrant, config)
+        entrant, output = loaded.entrant or entrant, ""
         if isinstance(loaded, Refusal):
             if loaded.cause == "params":
                 raise loaded.as_error()
             kind, output = "build" if loaded.cause == "build" else "load", loaded.output
-            problem = Problem(kind, loaded.reason, commands.check(), loaded.details)
+            problem = Problem(kind, loaded.reason, traceback=loaded.details)
         elif tables := list(_open_tables(loaded.greeting, config)):
-            games = config.given.get("rounds")
-            return run_trials(host, loaded, tables, config.limits, commands, games)
+            games = given.get("rounds")
+            return run_trials(host, loaded, tables, config.limits, seed, games, add_commands)
         else:
-            reason, output = wrong_game(loaded.greeting, config), ""
-            problem = Problem("game", reason, commands.check(config.contest))
+            problem = Problem("game", wrong_game(loaded.greeting, config))
+    problem.reproduce = command("check", bot, *_flags(entrant, given))
     about = entrant.name, entrant.hash, config.limits, what_plays(entrant, Greeting())
     return Checkup(*about, ok=False, problems=[problem], output=output)
 
@@ -69,101 +67,26 @@ def _open_tables(greeting: Greeting, config: Config) -> Iterator[Contest]:
                 yield Contest(game=game.name, players=players, options=options)
 
 
-def run_trials(
-    host: Host,
-    bot: Loaded,
-    tables: Sequence[Contest],
-    limits: Limits,
-    commands: Commands | None = None,
-    games: int | None = None,
-) -> Checkup:
-    """Play trial games at each table, play them again to see that they repeat, and report.
-
-    Unless a number of `games` is given, a slow bot plays fewer, and all end within `TIME_LIMIT`.
-    """
-    entrant, seed = bot.entrant, commands.seed if commands else SEED
-    checkup = Checkup(entrant.name, entrant.hash, limits, what_plays(entrant, bot.greeting))
-    seconds = max(TIME_LIMIT, _FEWEST_MOVES * limits.move_time)
-    deadline = inf if games else time.monotonic() + seconds
-    numbers, enough = range(1, (games or GAMES) + 1), inf if games else ENOUGH_SECONDS
-    checkup.warnings, repeats = list(bot.notices), True
-    with progress("Playing trial games", unit="moves") as advance:
-        for contest in tables:
-            if (began := time.monotonic()) > deadline:
-                checkup.untried.append((contest.game, contest.players))
-                continue
-            contest.check_playable()
-            table = TrialTable(host, entrant, contest, limits, seed, advance)
-            # A third of the time is kept for playing the games again.
-            played = table.play(numbers, began + (deadline - began) * 2 / 3, enough)
-            trial = _add_trial(checkup, played, contest, time.monotonic() - began)
-            problem, seat = _first_failure(played, entrant.name)
-            if not problem and repeats:
-                problem = table.check_repeats(played, deadline)
-                if problem and problem.kind == "unrepeatable" and _searches(played):
-                    checkup.warnings.append(f"{problem.reason} {_ALLOWED}")
-                    problem, repeats = None, False
-            if not problem:
-                continue
-            trial.ok = checkup.ok = False
-            if _identity(problem) not in map(_identity, checkup.problems):
-                checkup.problems.append(problem)
-                if commands:
-                    problem.reproduce = commands.check(contest, "--rounds", seat.record.id)
-                    problem.debug = commands.debug(seat.record) if seat.evidence.reason else ""
-            if problem.kind in ("timeout", "memory"):
-                break  # finding the same at each table would be slow
-    return checkup
+def _debug_command(typed: str, bot: Entrant, given: Mapping[str, Any], game: Record) -> str:
+    """Save a failing game, and return the `debug` command for it."""
+    line = encode_line(game)
+    path = CHECKS / f"{bot.name}-{sha256(line).hexdigest()[:8]}.jsonl"
+    try:
+        make_private_folder(CHECKS)
+        path.write_bytes(line)
+    except OSError:  # the check stands without it
+        return ""
+    limits = {name: given[name] for name in _LIMITS if name in given}
+    pdb = ["--pdb"] * (any(fault.kind == "crash" for fault in game.faults) and not bot.command())
+    return command("debug", path, game.id, typed, *_flags(bot, limits), *pdb)
 
 
-def _add_trial(checkup: Checkup, played: list[TrialSeat], contest: Contest, took: float) -> Trial:
-    """Add the figures of one table's games to the report, and return its new row."""
-    tally, scoring = Tally(), contest.scoring
-    for record in {seat.record.id: seat.record for seat in played if seat.is_finished}.values():
-        tally.add(record)
-    score = tally.series[checkup.bot].mean() if tally.total else 0.0
-    times = [microseconds for seat in played for microseconds in seat.evidence.times]
-    trial = Trial(
-        contest.game,
-        contest.players,
-        games=tally.total,
-        forfeits=tally.forfeits(checkup.bot),
-        moves=len(times),
-        score=score,
-        payoff=scoring.payoff(score) if scoring.bounds else None,
-        payoff_bounds=scoring.bounds,
-        slowest=max(times, default=0) / 1e6,
-        wall_time=took / played[-1].record.id,
-    )
-    checkup.trials.append(trial)
-    for seat in played:
-        checkup.memory = max(checkup.memory, seat.megabytes)
-        checkup.asleep = max(checkup.asleep, round(seat.slept, 2))
-        checkup.spent = max(checkup.spent, seat.evidence.spent())
-        checkup.output = checkup.output or seat.evidence.printed()
-    if checkup.ok and (failed := [seat for seat in played if seat.evidence.reason]):
-        checkup.output = failed[0].evidence.printed() or checkup.output
-    return trial
-
-
-def _first_failure(played: list[TrialSeat], bot: str) -> tuple[Problem | None, TrialSeat]:
-    """Return the bot's first forfeit, or else its first error in `finish`, and where it was.
-
-    With neither, return None and the last game.
-    """
-    if not (failed := [seat for seat in played if seat.evidence.reason]):
-        return None, played[-1]
-    seat = max(failed, key=lambda seat: bool(seat.record.fault_by(bot)))
-    kind = fault.kind if (fault := seat.record.fault_by(bot)) else "finish"
-    return Problem(kind, seat.evidence.reason, traceback=seat.evidence.traceback), seat
-
-
-def _identity(problem: Problem) -> object:
-    """Return what makes two problems the same one: their kind, and the line of code."""
-    return problem.kind, re.findall(r"\([^(]*, line \d+\)", problem.reason)
-
-
-def _searches(played: list[TrialSeat]) -> bool:
-    """Return whether the bot takes long enough over its moves to be thinking by the clock."""
-    times = [microseconds for seat in played for microseconds in seat.evidence.times]
-    return 10 * sum(microseconds >= _THINKING for microseconds in times) > len(times)
+def _flags(bot: Entrant, settings: Mapping[str, Any]) -> Iterator[object]:
+    """Yield the flags that give these settings, and the bot's params."""
+    for name in ("game", "players", "seed", "rounds", *_LIMITS):
+        if name in settings:
+            yield from (f"--{name.replace('_', '-')}", settings[name])
+    for key, value in settings.get("options", {}).items():
+        yield from ("--rule", f"{key}={value if isinstance(value, str) else json.dumps(value)}")
+    for key, value in bot.params.items():
+        yield from ("--param", f"{bot.name}.{key}={json.dumps(value, ensure_ascii=False)}")

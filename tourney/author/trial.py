@@ -1,37 +1,94 @@
-"""Trial games: one bot in one process, taking each seat in turn against random players."""
+"""A bot's trial, for `check` and `submit`: it takes each seat in turn against random players."""
 
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
+from statistics import fmean
 from typing import NamedTuple
 
-from tourney.arena.batch import Setup
-from tourney.arena.play import play
-from tourney.arena.pool import Pool
-from tourney.arena.schedule import Batch, Fixture
-from tourney.author.checkup import Problem
+from tourney.arena.loading import Loaded
+from tourney.arena.referee import open_table
+from tourney.arena.schedule import Fixture
+from tourney.author.checkup import Checkup, Problem, Trial
 from tourney.bots.entrant import Entrant, make_names_unique
 from tourney.bots.house import house_entrant
 from tourney.games.chance import round_deal
-from tourney.log.record import Evidence, Record, SeatEvidence
-from tourney.progress import Advance
+from tourney.log.record import Record, SeatEvidence
+from tourney.progress import Advance, progress
 from tourney.sandbox.host import Host
-from tourney.sandbox.players.base import Player
+from tourney.sandbox.identity import what_plays
 from tourney.settings import Contest, Limits
+
+SEED = "trial"
+GAMES = 24  # at each table,
+ENOUGH_SECONDS = 1.0  # or as few as two, once the bot has taken this long there
+TIME_LIMIT = 50  # seconds for all tables,
+_FEWEST_MOVES = 10  # or the time of this many moves, if that is longer
+_THINKING = 500  # microseconds: a bot searches if one move in ten takes longer
+_ALLOWED = "A bot may think by the clock, but its games will not repeat, so none can be confirmed."
+
+
+def run_trials(
+    host: Host,
+    bot: Loaded,
+    tables: Sequence[Contest],
+    limits: Limits,
+    seed: str = SEED,
+    games: int | None = None,
+    on_problem: Callable[[Problem, Record], None] = lambda *_: None,
+) -> Checkup:
+    """Play trial games at each table, play them again to see that they repeat, and report.
+
+    Unless a number of `games` is given, a slow bot plays fewer, and all end within `TIME_LIMIT`.
+    `on_problem` gets each new problem, with the last game that is needed to show it.
+    """
+    entrant, repeats = bot.entrant, True
+    plays = what_plays(entrant, bot.greeting)
+    checkup = Checkup(entrant.name, entrant.hash, limits, plays, warnings=list(bot.notices))
+    seconds = inf if games else max(TIME_LIMIT, _FEWEST_MOVES * limits.move_time)
+    deadline = time.monotonic() + seconds
+    numbers, enough = range(1, (games or GAMES) + 1), inf if games else ENOUGH_SECONDS
+    with progress("Playing trial games", unit="moves") as advance:
+        for contest in tables:
+            if (began := time.monotonic()) > deadline:
+                checkup.untried.append((contest.game, contest.players))
+                continue
+            contest.check_playable()
+            table = TrialTable(host, entrant, contest, limits, seed, advance)
+            # A third of the time is kept for playing the games again.
+            played = table.play(numbers, began + (deadline - began) * 2 / 3, enough)
+            trial = _add_trial(checkup, played, contest, time.monotonic() - began)
+            problem, seat = _first_failure(played, entrant.name)
+            if problem and checkup.ok:
+                checkup.output = seat.evidence.printed() or checkup.output
+            if repeats and not problem:
+                problem = table.check_repeats(played, deadline)
+            if problem and problem.kind == "unrepeatable" and _searches(played):
+                checkup.warnings.append(f"{problem.reason} {_ALLOWED}")
+                repeats = False
+            elif problem:
+                trial.ok = checkup.ok = False
+                if _identity(problem) not in map(_identity, checkup.problems):
+                    checkup.problems.append(problem)
+                    on_problem(problem, seat.record)
+                if problem.kind in ("timeout", "memory"):
+                    break  # finding the same at each table would be slow
+    return checkup
 
 
 class TrialSeat(NamedTuple):
     """What the bot did in one seat of one game. In a game of teams it has several seats."""
 
     record: Record
-    is_finished: bool  # or else time ran out in the middle of the game
     evidence: SeatEvidence
     slept: float
     megabytes: int
+    is_finished: bool  # or else time ran out in the middle of the game
 
 
 class TrialTable(NamedTuple):
-    """A bot at one game and table size, where each game's number decides its deal and seat."""
+    """The bot at one game and table size, where each game's number decides its deal and seat."""
 
     host: Host
     bot: Entrant
@@ -46,44 +103,29 @@ class TrialTable(NamedTuple):
         If the bot has not failed, it also stops after an even number of games, once the bot has
         taken `enough` seconds.
         """
-        seats: list[TrialSeat] = []
-        is_late, moves, next_report = False, 0, 0.0
 
-        def stop_game() -> bool:
+        def is_late() -> bool:
             """Count a move, and return whether the time is up."""
-            nonlocal is_late, moves, next_report
-            moves, now = moves + 1, time.monotonic()
-            if now > next_report:  # reporting each would take longer than a quick move
-                self.advance(moves)
-                moves, next_report = 0, now + 0.1
-            return (is_late := now > deadline)
+            self.advance(1)
+            return time.monotonic() > deadline
 
-        def stop_batch(record: Record, evidence: Evidence, players: list[Player]) -> bool:
-            """Keep the bot's part in a game, and return whether it has played enough."""
-            nonlocal enough
-            for name, own, player in zip(record.seats, evidence.seats, players, strict=True):
-                if name == self.bot.name:
+        bots = make_names_unique([self.bot, *[house_entrant("random")] * (self.contest.sides - 1)])
+        names, scoring, played = [bot.name for bot in bots], self.contest.scoring, []
+        with open_table(self.host, self.contest, self.limits, bots) as referee:
+            for number in numbers:
+                shift = (number - 1) % len(names)
+                seats = scoring.seating(names[-shift:] + names[:-shift])
+                fixture = Fixture(number, number, round_deal(self.seed, number))
+                record, evidence = referee.play(fixture, seats, is_late)
+                is_finished = bool(record.faults) or time.monotonic() <= deadline
+                for seat in scoring.sides[shift]:
+                    own, player = evidence.seats[seat], referee.seated(seats)[seat]
                     megabytes = player.peak_memory >> 20
-                    seats.append(TrialSeat(record, not is_late, own, player.slept, megabytes))
+                    played.append(TrialSeat(record, own, player.slept, megabytes, is_finished))
                     enough = inf if own.reason else enough - own.spent() - player.slept
-            return time.monotonic() > deadline or (enough < 0 and record.id % 2 == 0)
-
-        table = make_names_unique([self.bot, *[house_entrant("random")] * (self.contest.sides - 1)])
-        entrants = {entrant.name: entrant for entrant in table}
-        setup = Setup(
-            self.contest, self.limits, entrants, stop_game=stop_game, stop_batch=stop_batch
-        )
-        with Pool(self.host, 1) as pool:
-            list(play(pool, setup, [[self._batch(list(entrants), numbers)]]))
-        self.advance(moves)
-        return seats
-
-    def _batch(self, names: list[str], numbers: Sequence[int]) -> Batch:
-        """Return the games of these numbers. From each number to the next, all move up a side."""
-        seating = self.contest.scoring.seating
-        seatings = [seating(names[-side:] + names[:-side]) for side in range(len(names))]
-        fixtures = [Fixture(number, number, round_deal(self.seed, number)) for number in numbers]
-        return Batch(seatings[0], fixtures, {n: seatings[(n - 1) % len(names)] for n in numbers})
+                if time.monotonic() > deadline or (enough < 0 and number % 2 == 0):
+                    break
+        return played
 
     def check_repeats(self, played: list[TrialSeat], deadline: float) -> Problem | None:
         """Play the games backwards. If one differs, play them again to tell state from chance."""
@@ -92,7 +134,7 @@ class TrialTable(NamedTuple):
 
         def first_difference(numbers: list[int]) -> str | None:
             """Play these games, and describe the first move that is not as before."""
-            for record, _, evidence, *_ in self.play(numbers, deadline):
+            for record, evidence, *_ in self.play(numbers, deadline):
                 moves = zip(records[record.id].moves, record.moves, strict=False)
                 for number, ((_, then), (_, now)) in enumerate(moves, 1):
                     if then != now:
@@ -114,3 +156,56 @@ class TrialTable(NamedTuple):
             f"It played differently on the same seed: {difference}. The usual causes are the"
             " clock, a random generator other than self.rng, and the order of a set of objects.",
         )
+
+
+def _add_trial(checkup: Checkup, played: list[TrialSeat], contest: Contest, took: float) -> Trial:
+    """Add the figures of one table's games to the report, and return its new row."""
+    games = {seat.record.id: seat.record for seat in played if seat.is_finished}.values()
+    score = fmean(record.share(checkup.bot) for record in games) if games else 0.0
+    times, scoring = _move_times(played), contest.scoring
+    trial = Trial(
+        contest.game,
+        contest.players,
+        games=len(games),
+        forfeits=sum(bool(record.fault_by(checkup.bot)) for record in games),
+        moves=len(times),
+        score=score,
+        payoff=scoring.payoff(score) if scoring.bounds else None,
+        payoff_bounds=scoring.bounds,
+        slowest=max(times, default=0) / 1e6,
+        wall_time=took / played[-1].record.id,
+    )
+    checkup.trials.append(trial)
+    for seat in played:
+        checkup.memory = max(checkup.memory, seat.megabytes)
+        checkup.asleep = max(checkup.asleep, round(seat.slept, 2))
+        checkup.spent = max(checkup.spent, seat.evidence.spent())
+        checkup.output = checkup.output or seat.evidence.printed()
+    return trial
+
+
+def _first_failure(played: list[TrialSeat], bot: str) -> tuple[Problem | None, TrialSeat]:
+    """Return the bot's first forfeit, or else its first error in `finish`, and where it was.
+
+    With neither, return None and the last game.
+    """
+    if not (failed := [seat for seat in played if seat.evidence.reason]):
+        return None, played[-1]
+    first = max(failed, key=lambda one: bool(one.record.fault_by(bot)))
+    kind = fault.kind if (fault := first.record.fault_by(bot)) else "finish"
+    return Problem(kind, first.evidence.reason, traceback=first.evidence.traceback), first
+
+
+def _move_times(played: list[TrialSeat]) -> list[int]:
+    return [microseconds for seat in played for microseconds in seat.evidence.times]
+
+
+def _searches(played: list[TrialSeat]) -> bool:
+    """Return whether the bot takes long enough over its moves to be thinking by the clock."""
+    times = _move_times(played)
+    return 10 * sum(microseconds >= _THINKING for microseconds in times) > len(times)
+
+
+def _identity(problem: Problem) -> object:
+    """Return what makes two problems the same one: their kind, and the line of code."""
+    return problem.kind, re.findall(r"\([^(]*, line \d+\)", problem.reason)

@@ -48,7 +48,7 @@ class Command(TyperCommand):
 
     def invoke(self, ctx: Any) -> Any:
         """Run the command, if its flags go together, with its progress shown in the terminal."""
-        from tourney.cli.reporter import TerminalReporter
+        from tourney.display.reporter import TerminalReporter
 
         typed = {
             param.name: _spelling(param)

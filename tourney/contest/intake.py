@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from tourney.arena.loading import Refusal, try_load
-from tourney.author.check import run_trials
+from tourney.author.trial import run_trials
 from tourney.bots.entrant import Entrant
 from tourney.bots.paths import display_path
 from tourney.bots.strangers import submitted_hash

@@ -1,0 +1,73 @@
+"""Progress, notes and warnings on standard error."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import count
+from threading import Event, Thread
+from typing import Any
+
+from tourney.display.console import console, print_status
+from tourney.progress import Advance, Reporter, ignore
+from tourney.text import escape_controls, format_duration
+
+_QUICK = 0.7  # seconds; work that is done by then needs no bar
+_TICK = 0.25  # seconds between drawings
+_TICKS_A_LINE = 40  # where there is no terminal to draw a bar on
+
+
+class TerminalReporter(Reporter):
+    """Shows one bar at a time. A stage within another stage gets none."""
+
+    _has_bar = False
+
+    @contextmanager
+    def progress(self, doing: str, total: int | None, unit: str) -> Iterator[Advance]:
+        """Show a bar for one stage of work, unless one is shown already."""
+        if self._has_bar:
+            yield ignore
+            return
+        counts, is_done = deque[int](), Event()
+        thread = Thread(target=_show_bar, args=(doing, total, unit, counts, is_done), daemon=True)
+        thread.start()
+        self._has_bar = True
+        try:
+            yield counts.append  # which is quick enough to call at every move
+        finally:
+            self._has_bar = False
+            is_done.set()
+            thread.join()
+
+    def note(self, text: str) -> None:
+        print_status(text)
+
+    def warn(self, text: str) -> None:
+        print_status(f"Warning: {text}", "yellow")
+
+
+def _show_bar(doing: str, total: int | None, unit: str, counts: deque[int], is_done: Event) -> None:
+    """Draw the sum of `counts` until the work is done. With no terminal, print it now and then."""
+    if is_done.wait(_QUICK):
+        return
+    from rich import progress
+
+    number = progress.MofNCompleteColumn() if total else "{task.completed:,}"
+    clock = [progress.TimeRemainingColumn(), "left"] if total else [progress.TimeElapsedColumn()]
+    title, amount = progress.TextColumn("{task.description}", markup=False), [number, f"{unit},"]
+    columns: list[Any] = [title, progress.BarColumn(), *(amount if unit else []), *clock]
+    terminal = console(stderr=True)
+    bar = progress.Progress(
+        *columns, console=terminal, transient=True, auto_refresh=False, redirect_stdout=False
+    )
+    task = bar.add_task(escape_controls(doing), total=total)
+    with bar if terminal.is_terminal else nullcontext():
+        for tick in count(1):
+            # Rich leaves the first count out of its speed, and so a resumed run's old games.
+            more = sum(counts.popleft() for _ in range(len(counts)))
+            bar.update(task, advance=more, refresh=terminal.is_terminal)
+            if tick % _TICKS_A_LINE == 0 and not terminal.is_terminal:
+                done, left = bar.tasks[0].completed, bar.tasks[0].time_remaining
+                rest = f", about {format_duration(max(1, left))} left" if left else " so far"
+                print_status(f"{doing}: {done:,}{f' of {total:,}' if total else ''} {unit}{rest}.")
+            if is_done.wait(_TICK):
+                return
