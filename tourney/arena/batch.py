@@ -1,6 +1,6 @@
 """Playing one batch: the unit of work for a core or a cluster."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import msgspec
 
@@ -11,7 +11,6 @@ from tourney.games.forfeits import FORFEIT_RULE
 from tourney.log.record import Evidence, Played, Record, encode_line
 from tourney.progress import Advance
 from tourney.sandbox.host import Host
-from tourney.sandbox.players.base import Player
 from tourney.settings import Contest, Limits
 from tourney.text import command
 

@@ -40,8 +40,6 @@ class Batch(msgspec.Struct, frozen=True):
 
     seats: Seating
     fixtures: list[Fixture]
-    reseated: dict[int, Seating] = {}
-    """By id, the games in which the same bots sit otherwise. Only a trial has any."""
 
     @property
     def id(self) -> int:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import tourney
-from tourney.display.console import Column, console, make_table, print_result, warn
+from tourney.display.console import Column, console, make_table, print_result
 from tourney.games import Game
 from tourney.games.reference import describe
 from tourney.games.registry import broken_games
 from tourney.games.scoring import scoring_for
+from tourney.progress import warn
 from tourney.text import escape_lines, join_words, shorten
 
 _SEEN = {

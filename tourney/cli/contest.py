@@ -16,8 +16,9 @@ from tourney.contest.render import show_participant, show_status
 from tourney.contest.roster import read_roster
 from tourney.contest.status import contest_status, describe
 from tourney.contest.store import Participant, Store
-from tourney.display.console import keep_output_private, print_json, print_result, warn
+from tourney.display.console import keep_output_private, print_json, print_result
 from tourney.errors import TourneyError
+from tourney.progress import warn
 from tourney.settings import configure
 
 _NAME = "A person's name, id or address, a team's name, or a bot's."

@@ -6,9 +6,10 @@ from pathlib import Path
 from tourney.cli import options as o
 from tourney.cli.logs import is_id, parse_id, read_log, read_stored_game
 from tourney.cli.publishing import choose_aliases
-from tourney.display.console import print_result, warn
+from tourney.display.console import print_result
 from tourney.errors import TourneyError
 from tourney.log.reader import Log
+from tourney.progress import warn
 from tourney.settings.workspace import OLD_LEDGER
 from tourney.text import command, join_words
 from tourney.verify.export import export_game, export_run

@@ -5,8 +5,9 @@ from itertools import islice
 
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
-from tourney.display.console import print_json, print_status, warn
+from tourney.display.console import print_json, print_status
 from tourney.log.listing import game_document, search_games, show_games
+from tourney.progress import warn
 
 _SCREENFUL = 40
 _FAULT = (

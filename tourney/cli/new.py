@@ -4,8 +4,9 @@ from importlib.util import find_spec
 
 from tourney.author.new import new_bot
 from tourney.cli import options as o
-from tourney.display.console import print_result, print_status, warn
+from tourney.display.console import print_result, print_status
 from tourney.errors import missing_extra
+from tourney.progress import warn
 from tourney.settings import configure
 from tourney.text import command
 

@@ -8,8 +8,9 @@ from tourney.cli.logs import read_log
 from tourney.contest.aliases import both_names
 from tourney.contest.grading.results import find_contest
 from tourney.contest.roster import read_roster
-from tourney.display.console import keep_output_private, print_bytes, print_json, print_status, warn
+from tourney.display.console import keep_output_private, print_bytes, print_json, print_status
 from tourney.display.pages import check_writable, write_page
+from tourney.progress import warn
 from tourney.ratings.page import as_html
 from tourney.ratings.render import show_standings
 from tourney.ratings.table import compute_standings, tally_log

@@ -10,7 +10,8 @@ from tourney.contest.downloads import SINGLE
 from tourney.contest.receipts import Receipt
 from tourney.contest.status import Attendance, ContestStatus, ParticipantStatus, SubmissionStatus
 from tourney.contest.submit import Intake
-from tourney.display.console import Column, console, make_table, print_result, warn
+from tourney.display.console import Column, console, make_table, print_result
+from tourney.progress import warn
 from tourney.text import join_words, pluralize
 
 _STYLES = {"accepted": "green", "unchanged": "", "refused": "red"}

@@ -112,11 +112,6 @@ def print_status(text: str, style: str = "") -> None:
     console(stderr=True).print(styled(text, style), soft_wrap=True)
 
 
-def warn(text: str) -> None:
-    """Print a warning on standard error."""
-    print_status(f"Warning: {text}", "yellow")
-
-
 def quote(text: str, style: str = "dim") -> None:
     """Print a bot's own lines, indented."""
     for line in escape_lines(text):

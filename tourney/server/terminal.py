@@ -7,7 +7,9 @@ from datetime import datetime
 from tourney.contest.deadlines import Deadlines, format_time
 from tourney.contest.receipts import Receipt
 from tourney.contest.render import describe_receipt
-from tourney.display.console import print_result, warn
+from tourney.display.console import print_result
+from tourney.display.reporter import TerminalReporter
+from tourney.progress import warn
 from tourney.server.times import countdown
 from tourney.settings.workspace import LINKS
 from tourney.text import pluralize
@@ -33,7 +35,7 @@ class Terminal:
         if not self._is_closed and (text != last or time.monotonic() > when + 60):
             self._last_warning = text, time.monotonic()
             with suppress(*_CANNOT_PRINT):
-                warn(text)
+                TerminalReporter().warn(text)  # a request's thread has no reporter
 
     def close(self, waiting: int) -> None:
         """Say what is left undone, and no more of the work that stopping cuts short."""
