@@ -65,9 +65,9 @@ def test_what_is_no_bot_is_named(bot, message):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"rounds": "2"}, "rounds is wrong. It must be a whole number, not '2'"),
-        ({"house": "yes"}, "It must be true or false"),
-        ({"params": {"worlds": 3}}, "of params for each bot"),
+        ({"rounds": "2"}, "rounds is wrong. Expected `int`, got `str`"),
+        ({"house": "yes"}, "house is wrong. Expected `bool`"),
+        ({"params": {"worlds": 3}}, "params is wrong. Expected `object`, got `int`"),
     ],
 )
 def test_a_setting_of_the_wrong_type_is_named(settings, message):

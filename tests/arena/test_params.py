@@ -2,9 +2,9 @@
 
 import pytest
 
-from tourney.arena.params import convert_param
 from tourney.errors import TourneyError
 from tourney.sandbox.protocol import Greeting
+from tourney.settings.params import convert_param
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,14 @@ import pytest
     ("settings", "cause"),
     [
         ('out = "a\\u0000b"', "out has a NUL character"),
+        ('roster = "a\\u0000b"', "roster has a NUL character"),
+        ('seed = ""', "seed is wrong"),
         ('bots = ["a\\u0000b"]', "bots has a NUL character"),
         ("param" + ".a" * 2000 + " = 1", "nested more than 100 levels"),
         ("[rule" + " . 'a'" * 100_000 + "]", "nested more than 100 levels"),
         ("rule.slots = " + "[" * 200 + "]" * 200, "nested more than 100 levels"),
         ("seed = 0x" + "f" * 5000, "seed has more than 1,000 digits"),
-        ('move-time = "1s"', "It must be a number, not '1s'."),
+        ('move-time = "1s"', "move-time is wrong. Expected `float`, got `str`."),
     ],
     ids=lambda text: text[:20],
 )

@@ -1,13 +1,12 @@
 """Loading a bot once, to see whether it can play. Every command does so through `try_load`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from tourney.arena.params import convert_param, params_for
 from tourney.arena.pool import usable_cores
 from tourney.bots.discovery import FoundBot
 from tourney.bots.entrant import Entrant, name_key
@@ -19,7 +18,7 @@ from tourney.sandbox.host import Host, private_paths
 from tourney.sandbox.identity import other_classes_notice
 from tourney.sandbox.protocol import Forfeit, Greeting
 from tourney.settings import Config
-from tourney.settings.params import plain_value
+from tourney.settings.params import convert_param, plain_value
 from tourney.settings.workspace import SETTINGS
 from tourney.text import join_words, shorten
 
@@ -152,6 +151,12 @@ def wrong_game(greeting: Greeting, config: Config) -> str:
     seats = f", at tables of {join_words(greeting.players, 'or')}" if greeting.players else ""
     table = f"{contest.game} for {contest.players} players"
     return f"It plays only {games}{seats}, and this is {table}."
+
+
+def params_for(bot: str, by_bot: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Return one bot's params, in whatever letter case its name was written."""
+    own = (params for name, params in by_bot.items() if name_key(name) == name_key(bot))
+    return {key: value for params in own for key, value in params.items()}
 
 
 def check_param_names(config: Config, names: Iterable[str]) -> None:

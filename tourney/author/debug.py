@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tourney.arena.ask import Answer, ask
-from tourney.arena.loading import Refusal, check_param_names, open_host, try_load
-from tourney.arena.params import params_for
+from tourney.arena.loading import Refusal, check_param_names, open_host, params_for, try_load
 from tourney.arena.render import limits_line
 from tourney.author.replayed import Replayed
 from tourney.bots.discovery import resolve

@@ -55,7 +55,7 @@ def _parse_command(key: str, value: object) -> list[str]:
     """Return a command's words. Web pages put no-break spaces in one that is a single string."""
     words: Any = shlex.split(value.replace("\xa0", " ")) if isinstance(value, str) else value
     is_list = isinstance(words, list) and words
-    if not is_list or not all(isinstance(word, str) and "\0" not in word for word in words):
+    if not is_list or not all(isinstance(word, str) for word in words):
         raise TourneyError(f"It needs a command, such as: {key} = {_EXAMPLES[key]}")
     if len(json.dumps(words)) > MAX_COMMAND:
         raise TourneyError(f"Its {key} is longer than {MAX_COMMAND:,} characters. Use a script.")

@@ -9,7 +9,7 @@ from tourney.cli.logs import check_seat, is_id, read_stored_game
 from tourney.display.console import print_bytes, print_json, print_status
 from tourney.errors import TourneyError
 from tourney.log import trust
-from tourney.settings.config import TRIAL_KEYS
+from tourney.settings import TRIAL_KEYS
 
 
 @o.with_settings("param", "isolation", *o.LIMITS)

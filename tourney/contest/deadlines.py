@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from typing import NamedTuple
 
 from tourney.errors import TourneyError
-from tourney.settings.parts import Terms
+from tourney.settings import Terms
 from tourney.text import format_duration, shorten
 
 _TIME = re.compile(

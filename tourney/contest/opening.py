@@ -9,7 +9,7 @@ from tourney.contest.importer import has_old_contest, import_workspace
 from tourney.contest.store import Store
 from tourney.errors import TourneyError
 from tourney.files import make_private_folder
-from tourney.settings.parts import Terms
+from tourney.settings import Terms
 from tourney.settings.workspace import BOTS, DATABASE, STORE
 
 

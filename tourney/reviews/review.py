@@ -31,8 +31,7 @@ from tourney.reviews.mistakes import MAX_EFFORT, add_mistakes
 from tourney.reviews.report import Review
 from tourney.reviews.rollouts import Rollouts
 from tourney.reviews.sampling import sample_games
-from tourney.settings import Contest, check_range
-from tourney.settings.config import TRIAL_KEYS
+from tourney.settings import TRIAL_KEYS, Contest, check_range
 
 # The limits of a review at an effort of 1.
 _GAMES = 400

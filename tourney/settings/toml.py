@@ -23,29 +23,28 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         raise TourneyError(f"It is larger than {MAX_FILE_BYTES >> 20} MB.")
     try:
         text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        table = tomllib.loads(text)
     except UnicodeDecodeError:
         raise TourneyError("It is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
-    if _DEEP_KEY.search(text):
-        raise TourneyError(f"One of its keys is nested more than {MAX_DEPTH} levels deep.")
-    try:
-        table = tomllib.loads(text)
     except RecursionError:
-        raise TourneyError(
-            f"One of its values is nested more than {MAX_DEPTH} levels deep."
-        ) from None
+        raise TourneyError(f"It is nested more than {MAX_DEPTH} levels deep.") from None
     except ValueError as error:
         raise TourneyError(f"It is not valid TOML: {error}.") from None
     for key, value in table.items():
-        check_size(key[:80], value)
+        check_value(key[:80], value)
     return table
 
 
-def check_size(name: str, value: object, depth: int = 0) -> None:
-    """Raise TourneyError for a value that is too deep or too long for Python to print."""
+def check_value(name: str, value: object, depth: int = 0) -> None:
+    """Raise TourneyError for a value that Python could not print, or hand to the system."""
     if depth > MAX_DEPTH:
         raise TourneyError(f"The value of {name} is nested more than {MAX_DEPTH} levels deep.")
     if isinstance(value, int) and abs(value) >= _LARGEST:
         raise TourneyError(f"The value of {name} has more than {_MAX_DIGITS:,} digits.")
+    if isinstance(value, str) and "\0" in value:
+        raise TourneyError(f"The value of {name} has a NUL character.")
     if isinstance(value, Mapping | list | tuple):
         for part in value.values() if isinstance(value, Mapping) else value:
-            check_size(name, part, depth + 1)
+            check_value(name, part, depth + 1)

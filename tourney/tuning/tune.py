@@ -11,7 +11,6 @@ from msgspec.structs import asdict, replace
 from tourney.arena.batch import Setup
 from tourney.arena.field import house_bots
 from tourney.arena.loading import Loaded, load, open_host
-from tourney.arena.params import convert_param
 from tourney.arena.planning import random_seed
 from tourney.arena.play import open_pool, play
 from tourney.arena.schedule import BATCH_ROUNDS, Schedule
@@ -26,6 +25,7 @@ from tourney.progress import note, progress, warn
 from tourney.ratings.sequential import fixed_interval
 from tourney.ratings.tally import Tally
 from tourney.settings import Config, check_range
+from tourney.settings.params import convert_param
 from tourney.tuning.ranges import USAGE, Range, as_param, make_range
 from tourney.tuning.report import Tuning, list_forfeits
 from tourney.tuning.search import POPULATION, Params, run_search, start_search
