@@ -154,7 +154,7 @@ def _rush(server: Server, links: list[str], deadline: datetime) -> None:
 
 def pages(folder: Folder) -> None:
     """Every page at Trash Pandas: in a small class, in a usual one, and at ten times its games."""
-    for bots, rounds in ((3, 10), (30, 10), (30, 100), (300, 1)):
+    for bots, rounds in ((3, 10), (30, 10), (30, 100), (300, 10)):
         print(f"{bots} bots, {rounds} rounds. CPU ms for the first request, and for the next")
         _hold_contest(contest := Folder(folder / f"{bots}x{rounds}"), bots, rounds)
         _time_pages(contest)
@@ -162,11 +162,12 @@ def pages(folder: Folder) -> None:
 
 def _hold_contest(folder: Folder, bots: int, rounds: int) -> None:
     """Take an upload from everybody, let the ladder come to rest, and play the final."""
-    folder.write("tourney.toml", f"rounds = {rounds}")
+    against = ["greedy"] if bots > 30 else []  # a round robin of so many would take an hour
+    folder.write("tourney.toml", f"rounds = {rounds}\nagainst = {against}")
     folder.write("class.csv", "\n".join(["Name", *(f"Student {n}" for n in range(bots))]))
     with Server(folder, "--roster", "class.csv") as server, ThreadPoolExecutor(4) as senders:
         list(senders.map(enter, server.links.values(), map(version, range(bots))))
-        until(lambda: time.sleep(2) or (len(server.games()) == bots and server.is_resting()), 3600)
+        until(lambda: time.sleep(2) or (len(server.games()) >= bots and server.is_resting()), 3600)
     folder.start("run", "--out", "logs/final").communicate()
 
 

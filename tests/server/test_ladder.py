@@ -177,7 +177,7 @@ def served(ladder, here, monkeypatch):
     here.copy(ladder.folder, LADDER)
     monkeypatch.chdir(here.path)
     results = Results(read_lineup(LADDER).settings)
-    results.load(pytest.fail)
+    results.load()
     return results
 
 
@@ -257,13 +257,13 @@ def test_there_is_no_verdict_before_the_last_step_or_from_games_that_only_repeat
 def playing():
     """Play the ladder of the working folder, and yield it with what it has shown."""
     config = configure({}, from_file=ALL_KEYS)
-    seen = SimpleNamespace(games={}, warnings=[])
+    seen = SimpleNamespace(games={})
 
     def show(_, tally):
         seen.games = dict(tally.games)
 
     with open_host(config) as host:
-        live = LiveLadder(host, config, show, seen.warnings.append)
+        live = LiveLadder(host, config, show)
         thread = threading.Thread(target=live.keep_going)
         thread.start()
         try:
@@ -271,10 +271,11 @@ def playing():
         finally:
             live.stop()
             thread.join()
-    assert seen.warnings == []
 
 
-def test_new_versions_are_compared_and_a_restart_copies_no_bot_again(here, monkeypatch, sandbox):
+def test_new_versions_are_compared_and_a_restart_copies_no_bot_again(
+    here, monkeypatch, capsys, sandbox
+):
     monkeypatch.chdir(here.path)
     here.write("tourney.toml", QUICK)
     here.bot("bots/rival.py")
@@ -304,6 +305,7 @@ def test_new_versions_are_compared_and_a_restart_copies_no_bot_again(here, monke
     assert list(deals.values()) == [2] * 18
     copies = list(LADDER.glob("0*/entrants/rival/rival.py"))
     assert (len(copies), len({copy.stat().st_ino for copy in copies})) == (3, 1)
+    assert "Warning" not in capsys.readouterr().err
 
 
 class Field:
@@ -312,8 +314,18 @@ class Field:
     def __init__(self, paces, sides=2, rounds=20, against=()):
         contest = Contest(game="trash-can", players=sides)
         settings = SimpleNamespace(contest=contest, rounds=rounds, against=against)
-        self.lineup = SimpleNamespace(settings=settings, versions=paces)
-        self.paces, self.met, self.turns = paces, defaultdict(Counter), {}
+        versions = {bot: SimpleNamespace(since=1) for bot in paces}
+        self.lineup = SimpleNamespace(settings=settings, versions=versions)
+        self.paces, self.met, self.previous = paces, defaultdict(Counter), {}
+
+    def newest(self, bot):
+        return history.VersionHistory(pace=self.paces[bot], previous="old" * (bot in self.previous))
+
+    def version(self, bot, hash):
+        return history.VersionHistory(pace=self.previous[bot])
+
+    def runs_of(self, bot, hash):
+        return [hash] if hash else []
 
     def has_games(self, bot):
         return bool(self.met[bot])
@@ -321,19 +333,14 @@ class Field:
     def rounds_by_opponent(self, bot):
         return self.met[bot]
 
-    def repeating_opponents(self, bot):
-        return set()
-
     def next(self, lane, playing=()):
-        matchmaker = Matchmaker(self, self.paces)
-        return matchmaker.next_run(lane == "slow", lane == "first", playing)
+        return Matchmaker(self, self.paces, playing).choose(lane == "slow", lane == "first")
 
     def meet(self, bots, rounds):
         for one, other in permutations(bots, 2):
             self.met[one][other] += rounds
 
     def play(self, match):
-        self.turns[match.bot] = max(self.turns.values(), default=0) + 1
         for other in match.opponents:
             self.meet((match.bot, other), match.rounds)
 
@@ -376,6 +383,7 @@ def test_a_new_version_first_meets_the_bots_that_are_known_to_be_quick():
 
 
 def test_a_team_that_keeps_uploading_does_not_take_all_the_idle_time():
+    random.seed(1)
     field = Field({"ada": 0, "bo": 0, "restless": 0}, rounds=100)
     field.meet(("ada", "bo"), 6)
     for _ in range(20):
@@ -387,9 +395,27 @@ def test_a_team_that_keeps_uploading_does_not_take_all_the_idle_time():
 
 
 def test_a_slow_version_is_compared_in_the_slow_lane_and_in_short_steps():
-    matchmaker = Matchmaker(field := Field({"ada": 0, "bo": 0, "snail": 60}), field.paces)
-    assert matchmaker.comparison_step("ada", "old", 0) == Match("ada", ["bo"], 20, False, "old")
-    assert matchmaker.comparison_step("ada", "old", 60) == Match("ada", ["bo"], 1, True, "old")
+    field = Field({"ada": 0, "bo": 0, "snail": 60})
+    field.meet(field.paces, 20)
+    field.previous["ada"] = 0
+    assert list(map(field.next, LANES)) == [None, Match("ada", ["bo"], 20, False, "old"), None]
+    field.previous["ada"] = 60
+    assert list(map(field.next, LANES)) == [None, None, Match("ada", ["bo"], 1, True, "old")]
+
+
+def test_comparing_and_deepening_share_the_idle_time():
+    random.seed(1)
+    field = Field({f"bot{number}": 0 for number in range(30)})
+    field.meet(field.paces, 6)
+    field.previous["bot1"] = 0
+    assert 35 < sum(bool(field.next("quick").previous) for _ in range(100)) < 65
+
+
+def test_new_versions_get_their_first_games_in_the_order_in_which_they_came():
+    field = Field({"ada": 0, "bo": 0, "early": None, "late": None})
+    field.meet(("ada", "bo"), 6)
+    field.lineup.versions["late"].since = 2
+    assert {field.next(lane).bot for lane in ("first", "quick") * 20} == {"early"}
 
 
 def test_the_order_of_play_does_not_follow_the_real_names():

@@ -2,6 +2,7 @@
 
 from tourney.errors import TourneyError
 
+NO_SUCH_PAGE = "There is no such page."
 UNKNOWN_LINK = "This link is not known here. It may have been replaced. Ask the organiser."
 
 
@@ -9,5 +10,5 @@ class Refused(TourneyError):
     """A request that the site turns down, with its HTTP status. Its words are fit to be shown."""
 
     def __init__(self, status: int, reason: str) -> None:
-        super().__init__(reason)
-        self.status = status
+        super().__init__(status, reason)  # so that a worker can send it
+        self.status, self.reason = status, reason

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -22,15 +22,16 @@ from tourney.bots.entrant import name_key
 from tourney.bots.paths import can_be_written, is_plain_text
 from tourney.contest.links import PATH
 from tourney.errors import TourneyError, is_disk_full
-from tourney.server import Refused, games, pages
+from tourney.server import NO_SUCH_PAGE, Refused, games, pages
 from tourney.server.client import MAX_UPLOAD, TOO_LARGE, Answer
 from tourney.server.contest import LiveContest
+from tourney.server.terminal import warn
 from tourney.server.visit import Visit, as_json
 
 MAX_FILES = 50  # in one upload; more go in a zip
 _MAX_FORM = 4096  # bytes, of the form for joining
 _MOST_IN_MEMORY = 16 << 10  # bytes, of each file of an upload
-_MOST_AT_ONCE = 3  # uploads of one sender, or pages of theirs that read games
+_MOST_AT_ONCE = 3  # uploads of one sender
 _SLOWEST_UPLOAD = 600  # seconds
 
 
@@ -77,7 +78,6 @@ class _Site:
     def __init__(self, contest: LiveContest, drawing: Pool) -> None:
         self._contest, self._drawing = contest, drawing
         self._arriving = defaultdict[int, list[asyncio.Timeout]](list)
-        self._being_drawn = Counter[int]()
         self._turns = defaultdict[int, asyncio.Lock](asyncio.Lock)
         self._drawers = asyncio.Semaphore(drawing.capacity())
 
@@ -134,27 +134,20 @@ class _Site:
 
     async def in_turn(self, view: Callable[[Visit, Pool], Response], visit: Visit) -> Response:
         """Draw a page that reads games. No sender gets every worker, nor do these every thread."""
-        id = visit.sender.id
-        if self._being_drawn[id] >= _MOST_AT_ONCE:
-            raise Refused(429, "Other pages of yours are still being made. Try again in a moment.")
-        self._being_drawn[id] += 1
-        try:
-            async with self._turns[id], self._drawers:
-                return await run_in_threadpool(view, visit, self._drawing)
-        finally:
-            self._being_drawn[id] -= 1
+        async with self._turns[visit.sender.id], self._drawers:
+            return await run_in_threadpool(view, visit, self._drawing)
 
     def refuse(self, request: Request, error: Exception) -> Response:
         """Return the page or the JSON that says why a request failed."""
         if isinstance(error, Refused):
-            status, reason = error.status, str(error)
+            status, reason = error.status, error.reason
         elif isinstance(error, HTTPException):
             status = error.status_code
-            reason = "There is no such page." if status == 404 else f"{error.detail.rstrip('.')}."
+            reason = NO_SUCH_PAGE if status == 404 else f"{error.detail.rstrip('.')}."
         elif isinstance(error, ClientDisconnect):
             return Response(status_code=400)
         else:  # it may name the organiser's files, or other people
-            self._contest.terminal.warn(f"A request failed. {error}")
+            warn(f"A request failed. {error}")
             is_full = is_disk_full(error)
             cause = "The server's disk is full" if is_full else "The server has a problem"
             status, reason = 507 if is_full else 500, f"{cause}. Tell the organiser, and try again."

@@ -7,9 +7,11 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-from tourney.arena.pool import Pool, usable_cores
+import msgspec
+from markupsafe import Markup
+
 from tourney.bots.discovery import check_fileable, find_all
 from tourney.bots.entrant import MAX_NAME, as_word, name_key
 from tourney.contest.aliases import Aliases, public_names, update_alias_sheet
@@ -18,21 +20,21 @@ from tourney.contest.enrolment import Enrolment
 from tourney.contest.identity import add_person, sender_clues
 from tourney.contest.links import give_links, write_links
 from tourney.contest.opening import open_store
-from tourney.contest.receipts import JOINED, Receipt, Sender
+from tourney.contest.receipts import JOINED, Sender
 from tourney.contest.roster import Roster
 from tourney.contest.store import Participant, Submission
 from tourney.contest.uploads import add_upload
+from tourney.display.pages import render
 from tourney.errors import TourneyError
 from tourney.games import game_named
-from tourney.ratings.standings import Standings
+from tourney.ratings.page import build_leaderboard
+from tourney.ratings.standings import Line, Standings
 from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.server import UNKNOWN_LINK, Refused
-from tourney.server.board import Board, draw_board, read_final_table
 from tourney.server.final import Final, read_final
 from tourney.server.inbox import Inbox
 from tourney.server.ladder.playing import LiveLadder
-from tourney.server.terminal import Terminal
 from tourney.settings import Config
 from tourney.text import format_duration
 
@@ -42,11 +44,21 @@ MAX_TEAMS = 500  # that join by the code
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 
 
+class Board(NamedTuple):
+    """The table at one moment. `table` and `lines` have the bots' own names, and are not shown."""
+
+    order: str
+    html: Markup
+    json: bytes
+    table: Standings
+    lines: dict[str, Line]
+
+
 class LiveContest:
     """A contest while it is served. `address` is the site's as entrants reach it, with a slash."""
 
     def __init__(self, host: Host, config: Config, address: str, aliases: Path | None) -> None:
-        self.config, self.address, self.terminal = config, address, Terminal()
+        self.config, self.address = config, address
         self.title = config.terms.title or f"{game_named(config.contest.game).title} contest"
         self.store = open_store(config.terms)
         self.invited: set[int] = set()
@@ -55,14 +67,12 @@ class LiveContest:
         self._alias_sheet, self._aliases_lock = aliases, threading.Lock()
         self._aliases, self._aliased = Aliases(), set[str]()
         self._uploads = defaultdict[int, deque[float]](lambda: deque(maxlen=RATES["day"][1]))
-        # More than there are cores, so that bots which are slow to check hold up nobody.
-        self._checkers = (config.machine.jobs or usable_cores()) + 4
-        self._pool = Pool(host, self._checkers, lasting=True)
-        self.inbox = Inbox(self.store, config, self._pool, self._checked, self.terminal.warn)
-        self.ladder = LiveLadder(host, config, self._show, self.terminal.warn)
+        self.ladder = LiveLadder(host, config, self._show)
+        self.inbox = Inbox(host, config, self.store, self.ladder.wake)
         self._load_aliases(self.ladder.results.log.names)  # so that a bad sheet is refused now
-        self._board: Board | None = None
-        self._final_boards: dict[str, Board] = {}
+        self._boards: dict[str | None, Board] = {}  # by the final's seal; the ladder's has None
+        self.reports: dict[str, tuple[object, bytes]] = {}
+        """Each bot's last page of feedback, compressed, with what it was made from."""
 
     def invite(self, roster: Roster, teams: bool | None) -> None:
         """Give everybody on the roster a link or, if it is empty, let teams join with a code."""
@@ -81,31 +91,34 @@ class LiveContest:
         self.invited = {participant.id for participant in listed}
 
     def start(self) -> None:
-        self.inbox.start(self._checkers)
+        self.inbox.start()
         threading.Thread(target=self.ladder.keep_going, daemon=True).start()
 
     def close(self) -> None:
-        self.terminal.close(len(self.inbox.waiting))
         self.ladder.stop()
-        self._pool.close()
+        self.inbox.close()
 
     # What is shown
 
     def board(self, final: Final | None) -> Board | None:
         """Return the board of a final, or else the ladder's, which is None until it is counted."""
-        if final and final.seal not in self._final_boards:
-            table = read_final_table(final)
-            aliases = self.aliases([row.bot for row in table.standings])
-            self._final_boards[final.seal] = draw_board(table, Tally(), aliases)
-        return self._final_boards[final.seal] if final else self._board
+        if final and final.seal not in self._boards:
+            self._show(final.read_table(), Tally(), final.seal)
+        return self._boards.get(final.seal if final else None)
 
-    def _show(self, table: Standings, tally: Tally) -> None:
-        self._board = draw_board(table, tally, self.aliases(tally.games))
+    def _show(self, table: Standings, tally: Tally, seal: str | None = None) -> None:
+        """Draw a leaderboard once, for all who will look at it."""
+        lines = {line.row.bot: line for section in table.sections() for line in section.lines}
+        aliases = self.aliases([*lines, *table.against])
+        shown = aliases.table(table)
+        drawn = build_leaderboard(shown, aliases.tally(tally))
+        html = Markup(render("server/templates/board.html", board=drawn))
+        self._boards[seal] = Board(drawn.order, html, msgspec.json.encode(shown), table, lines)
 
     def aliases(self, bots: Collection[str]) -> Aliases:
         """Return the names to show for those bots, and for all that were asked for before."""
         with self._aliases_lock:
-            if self._alias_sheet and not self._aliased.issuperset(bots):
+            if not self._aliased.issuperset(bots):
                 self._load_aliases(bots)
             return self._aliases
 
@@ -186,10 +199,6 @@ class LiveContest:
             raise Refused(404, UNKNOWN_LINK)
         self.inbox.add(upload)
         return upload
-
-    def _checked(self, receipt: Receipt) -> None:
-        self.ladder.wake()
-        self.terminal.show_upload(receipt)
 
     def choose(self, participant: Participant, number: int) -> None:
         """Make one of a participant's versions count, as they may until their deadline."""

@@ -1,5 +1,6 @@
 """Making a run the result that the site shows."""
 
+import zipfile
 from pathlib import Path
 
 import msgspec
@@ -7,8 +8,10 @@ import msgspec
 from tourney.bots.paths import join_some
 from tourney.contest.store import Store
 from tourney.errors import TourneyError
+from tourney.log.manifest import STANDINGS_FILE
 from tourney.log.reader import Log
 from tourney.progress import warn
+from tourney.ratings.standings import Standings
 from tourney.settings import Config
 from tourney.settings.workspace import STORE
 from tourney.verify.export import export_run
@@ -28,6 +31,11 @@ class Final(msgspec.Struct, frozen=True):
     @property
     def public_copy(self) -> Path:
         return STORE / "published" / f"{self.seal}.zip"
+
+    def read_table(self) -> Standings:
+        """Return the table of the public copy, which has nothing private."""
+        with zipfile.ZipFile(self.public_copy) as archive:
+            return msgspec.json.decode(archive.read(STANDINGS_FILE), type=Standings)
 
 
 def read_final(store: Store) -> Final | None:

@@ -4,6 +4,7 @@ Each shows the final, or one version on the ladder, and only what the entrant's 
 """
 
 import tempfile
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -26,14 +27,13 @@ from tourney.log.reader import BotsGames, Run
 from tourney.log.record import Record
 from tourney.ratings.standings import Standings
 from tourney.replay.page import replay_page
-from tourney.server import Refused
+from tourney.server import NO_SUCH_PAGE, Refused
 from tourney.server.visit import NONCE, Visit, download_headers, parse_number
 from tourney.settings.workspace import LADDER
 from tourney.verify.export import export_game
 
 _GAMES_A_PAGE = 100
 _RUNS_IN_FEEDBACK = 20
-_NO_SUCH_GAME = "Your bot has played no game with that number."
 
 
 class Played(NamedTuple):
@@ -61,7 +61,7 @@ def list_games(visit: Visit, pool: Pool) -> Response:
     played, asked = _find_played(visit), visit.request.query_params
     only, page = asked.get("only", ""), parse_number(asked.get("page", "1"))
     if only not in ("", "losses", "faults"):
-        raise Refused(404, "There is no such page.")
+        raise Refused(404, NO_SUCH_PAGE)
     # An opponent is asked for by the name that is shown, so that no hidden one can be tried out.
     opponent, skip = asked.get("opponent", ""), (page - 1) * _GAMES_A_PAGE
     games = pool.submit(_read_games, (played, only, opponent, skip)).result()
@@ -82,9 +82,7 @@ def replay(visit: Visit, pool: Pool) -> Response:
     """Return the replay of one game, from the entrant's seat."""
     played, id = _find_played(visit), parse_number(visit.request.path_params["id"])
     back = f"{visit.own}/games?{visit.request.url.query}"
-    if not (page := pool.submit(_draw_replay, (played, id, back, NONCE)).result()):
-        raise Refused(404, _NO_SUCH_GAME)
-    return visit.html(page)
+    return visit.html(pool.submit(_draw_replay, (played, id, back, NONCE)).result())
 
 
 def export(visit: Visit, pool: Pool) -> Response:
@@ -92,8 +90,7 @@ def export(visit: Visit, pool: Pool) -> Response:
     bot, id = visit.sender.bot, parse_number(visit.request.path_params["id"])
     if not (visit.final and visit.offers_exports):
         raise Refused(404, "No games can be downloaded here.")
-    if not (data := pool.submit(_export_game, (visit.final.public_copy, bot, id)).result()):
-        raise Refused(404, _NO_SUCH_GAME)
+    data = pool.submit(_export_game, (visit.final.public_copy, bot, id)).result()
     return Response(data, 200, download_headers(f"game-{id}.json"), "application/json")
 
 
@@ -102,9 +99,13 @@ def feedback(visit: Visit, pool: Pool) -> Response:
     played = _find_played(visit, "")
     if not (visit.board and played.runs and played.bot in visit.board.lines):
         raise Refused(404, "Your bot has no games yet. They come soon after it is accepted.")
-    lineup = None if visit.final else visit.contest.ladder.results.lineup
-    report = pool.submit(_draw_feedback, (played, lineup, visit.board.table, NONCE)).result()
-    return visit.page("feedback", "Feedback", report=Markup(report), played=played)
+    reports, basis = visit.contest.reports, (played.runs, hash(visit.board.json))
+    if played.bot not in reports or reports[played.bot][0] != basis:
+        lineup = None if visit.final else visit.contest.ladder.results.lineup
+        drawn = pool.submit(_draw_feedback, (played, lineup, visit.board.table, NONCE)).result()
+        reports[played.bot] = basis, zlib.compress(drawn.encode())
+    report = Markup(zlib.decompress(reports[played.bot][1]).decode())
+    return visit.page("feedback", "Feedback", report=report, played=played)
 
 
 def _find_played(visit: Visit, version: str | None = None) -> Played:
@@ -158,17 +159,17 @@ def describe_result(record: Record, bot: str) -> str:
     return f"{word} on a tie-break" if ranks_with_its_score > {1} else word
 
 
-def _find_game(run: Run, bot: str, id: int) -> Record | None:
-    record = run.find(id) if 0 < id <= run.manifest.schedule.games else None
-    return record if record and bot in record.seats else None
+def _find_game(run: Run | None, bot: str, id: int) -> tuple[Run, Record]:
+    """Return a game with its run. Raises Refused unless the bot played in it."""
+    if run and 0 < id <= run.manifest.schedule.games and bot in (record := run.find(id)).seats:
+        return run, record
+    raise Refused(404, "Your bot has played no game with that number.")
 
 
 def _draw_replay(played: Played, id: int, back: str, nonce: str) -> str:
-    """Return a game's page, or "" if it is not this bot's."""
     number, id = (0, id) if played.version == "final" else split_game_id(id)
-    run = Run(played.runs[number]) if number in played.runs else None
-    if not (run and (record := _find_game(run, played.bot, id))):
-        return ""
+    path = played.runs.get(number)
+    run, record = _find_game(path and Run(path), played.bot, id)
     # A team's bot has several seats. The one with a fault tells the most.
     seats = [seat for seat, name in enumerate(record.seats) if name == played.bot]
     seat = next((seat for seat in seats if record.fault_of(seat)), seats[0])
@@ -179,10 +180,7 @@ def _draw_replay(played: Played, id: int, back: str, nonce: str) -> str:
 
 
 def _export_game(public_copy: Path, bot: str, id: int) -> bytes:
-    """Return a game's export, or nothing if it is not this bot's."""
-    run = open_log(public_copy).as_run("an export")
-    if not (record := _find_game(run, bot, id)):
-        return b""
+    run, record = _find_game(open_log(public_copy).as_run("an export"), bot, id)
     with tempfile.TemporaryDirectory(prefix="tourney-") as folder:
         export_game(run, record, path := Path(folder, "game.json"))
         return path.read_bytes()

@@ -3,12 +3,15 @@
 import threading
 import time
 from collections.abc import Callable
+from queue import SimpleQueue
 
-from tourney.arena.pool import Pool
-from tourney.contest.receipts import Receipt
+from tourney.arena.pool import Pool, usable_cores
+from tourney.contest.render import describe_receipt
 from tourney.contest.store import Store, Submission
 from tourney.contest.uploads import check_upload, resume_uploads, set_upload_aside, skip_upload
 from tourney.errors import is_disk_full
+from tourney.sandbox.host import Host
+from tourney.server.terminal import report, warn
 from tourney.settings import Config
 
 _RETRY_AFTER = 5  # seconds
@@ -21,47 +24,46 @@ class Inbox:
     A sender's newest upload goes first. Once it is accepted, their older ones need no check.
     """
 
-    def __init__(
-        self,
-        store: Store,
-        config: Config,
-        pool: Pool,
-        checked: Callable[[Receipt], None],
-        warn: Callable[[str], None],
-    ) -> None:
-        self._store, self._config, self._pool = store, config, pool
-        self._checked, self._warn = checked, warn
-        self._changed = threading.Condition()
-        self.waiting = resume_uploads(store)
-        self._busy: set[int] = set()  # senders
-        self._last_turn: dict[int, float] = {}
+    def __init__(self, host: Host, config: Config, store: Store, wake: Callable[[], None]) -> None:
+        self._config, self._store, self._wake = config, store, wake
+        # More than there are cores, so that bots which are slow to check hold up nobody.
+        self._jobs = (config.machine.jobs or usable_cores()) + 4
+        self._pool, self._is_closed = Pool(host, self._jobs, lasting=True), False
+        self._senders, self._lock = SimpleQueue[int](), threading.Lock()
+        self.waiting: list[Submission] = []
 
-    def start(self, threads: int) -> None:
-        for _ in range(threads):
+    def start(self) -> None:
+        """Begin with the uploads that an earlier server left."""
+        for upload in resume_uploads(self._store):
+            self.add(upload)
+        for _ in range(self._jobs):
             threading.Thread(target=self._work, daemon=True).start()
 
-    def add(self, upload: Submission) -> None:
-        with self._changed:
-            self.waiting.append(upload)
-            self._changed.notify()
+    def close(self) -> None:
+        if self.waiting:
+            warn(f"Uploads not yet checked: {len(self.waiting)}. `tourney serve` checks them.")
+        self._is_closed = True
+        self._pool.close()
 
-    def _free_senders(self) -> list[int]:
-        return [one.participant for one in self.waiting if one.participant not in self._busy]
+    def add(self, upload: Submission) -> None:
+        with self._lock:
+            if not self._sent_by(upload.participant):
+                self._senders.put(upload.participant)
+            self.waiting.append(upload)
+
+    def _sent_by(self, sender: int) -> list[Submission]:
+        return [one for one in self.waiting if one.participant == sender]
 
     def _work(self) -> None:
-        while True:
-            with self._changed:
-                senders = self._changed.wait_for(self._free_senders)
-                sender = min(senders, key=lambda one: self._last_turn.get(one, 0))
-                own = [one for one in self.waiting if one.participant == sender]
-                self._busy.add(sender)
-            *older, newest = sorted(own, key=lambda one: one.received)
+        while not self._is_closed:
+            sender = self._senders.get()
+            with self._lock:
+                *older, newest = sorted(self._sent_by(sender), key=lambda one: one.received)
             done = self._check_until_done(newest, older)
-            with self._changed:
+            with self._lock:
                 self.waiting = [one for one in self.waiting if one not in done]
-                self._last_turn[sender] = time.monotonic()
-                self._busy.remove(sender)
-                self._changed.notify()
+                if self._sent_by(sender):
+                    self._senders.put(sender)
 
     def _check_until_done(self, upload: Submission, older: list[Submission]) -> list[Submission]:
         """Record the outcome of an upload, and return it with those that it replaces."""
@@ -70,16 +72,21 @@ class Inbox:
             try:
                 if failures >= _TRIES:
                     kept = set_upload_aside(self._store, upload.id)
-                    self._warn(f"The upload of {name} is kept in {kept}/, for you to submit.")
+                    warn(f"The upload of {name} is kept in {kept}/, for you to submit.")
                     return [upload]
                 receipt = self._pool.submit(check_upload, (self._config, upload.id)).result()
+                is_refused = receipt.status == "refused"
                 # A late upload must not displace one that was on time.
-                replaced = [] if receipt.status == "refused" or receipt.late else older
+                replaced = [] if is_refused or receipt.late else older
                 for one in replaced:
                     skip_upload(self._store, one.id, "A newer upload took its place.")
-                self._checked(receipt)
+                self._wake()
+                line = f"{receipt.status:<10} {name}: {describe_receipt(receipt)}"
+                report(line, "red" if is_refused else "")
                 return [upload, *replaced]
             except Exception as error:
-                self._warn(f"The upload of {name} is kept, to be checked again. {error}")
+                if self._is_closed:
+                    return []
+                warn(f"The upload of {name} is kept, to be checked again. {error}")
                 failures += not is_disk_full(error)
                 time.sleep(_RETRY_AFTER)

@@ -16,7 +16,6 @@ from starlette.responses import FileResponse, Response
 
 from tourney.author.new import starter_files
 from tourney.author.rules import rules_markdown
-from tourney.bots.entrant import name_key
 from tourney.bots.paths import MAX_BYTES
 from tourney.contest.links import PATH
 from tourney.contest.store import Submission
@@ -30,7 +29,6 @@ from tourney.server.visit import ME, Visit, as_json, download_headers, parse_num
 from tourney.text import decode
 
 _STARTERS = {"file": "Python", "java": "Java", "cpp": "C++", "javascript": "JavaScript"}
-_NAME_TAKEN = "A bot that the entries play against has its name. Tell the organiser."
 
 
 def home(visit: Visit) -> Response:
@@ -155,7 +153,7 @@ def own(visit: Visit) -> Response:
         versions=versions,
         line=line,
         alias=contest.aliases([sender.bot] if line else []).name(sender.bot),
-        left_out=_NAME_TAKEN if is_benchmark else field.refused.get(name_key(sender.bot)),
+        left_out=field.why_left_out(sender.bot),
         measure=Measure(visit.settings.contest.scoring.bounds),
         steps=COMPARISON_STEPS,
         upload={"most": MAX_UPLOAD, "too_large": TOO_LARGE, "megabytes": MAX_BYTES >> 20},

@@ -15,14 +15,16 @@ import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tourney.arena.pool import Pool
-from tourney.display.console import print_result
+from tourney.contest.deadlines import format_time
+from tourney.display.console import print_result, warn
 from tourney.errors import TourneyError
 from tourney.server.app import build_site
 from tourney.server.client import is_web_address
 from tourney.server.contest import LiveContest
 from tourney.server.final import read_final
-from tourney.server.terminal import show_opening
-from tourney.settings.workspace import LADDER
+from tourney.server.times import countdown
+from tourney.settings.workspace import LADDER, LINKS
+from tourney.text import pluralize
 
 _DRAWERS = 3  # processes
 # Three backlogs may be accepted before any is counted. With those, this fits in 1,024 open files.
@@ -129,9 +131,27 @@ def serve(contest: LiveContest, listening: socket.socket) -> None:
             timeout_graceful_shutdown=3,
         )
         contest.start()
-        final, deadlines = read_final(contest.store), contest.store.deadlines()
-        links = len(contest.invited)
-        show_opening(contest.address, contest.code, links, deadlines, final.run if final else "")
+        _show_opening(contest)
         if contest.address == address_of(listening, None) and _host_of(listening).is_loopback:
             print_result("Only this computer can reach it. For others, add --host 0.0.0.0.", "dim")
         _Server(config).run([listening])
+
+
+def _show_opening(contest: LiveContest) -> None:
+    """Print where the site is, and on what terms."""
+    print_result(f"The leaderboard is at {contest.address}", "bold")
+    if contest.code:
+        print_result(f"Teams join there with the code {contest.code}", "bold")
+    else:
+        links = pluralize(len(contest.invited), "link")
+        print_result(f"{LINKS} has {links}. Send each sender only their own.")
+    deadlines = contest.store.deadlines()
+    due, closes = deadlines.due or 0, deadlines.closes
+    if final := read_final(contest.store):
+        print_result(f"It shows {final.run} as the final result, and takes no more uploads.")
+    elif closes and closes < time.time():
+        warn(f"The deadline, {format_time(due)}, has passed, so uploads are refused.")
+    elif closes:
+        late = f" Those after {format_time(due)} are marked as late." if closes > due else ""
+        left = countdown(closes - time.time())
+        print_result(f"Uploads close at {format_time(closes)}, in {left}.{late}")

@@ -13,7 +13,7 @@ from tourney.contest.links import PATH
 from tourney.contest.store import Participant
 from tourney.display.pages import render
 from tourney.games import game_named
-from tourney.server import UNKNOWN_LINK, Refused, times
+from tourney.server import NO_SUCH_PAGE, UNKNOWN_LINK, Refused, times
 from tourney.server.client import Answer
 from tourney.server.contest import LiveContest
 from tourney.server.final import read_final
@@ -69,13 +69,9 @@ class Visit:
         due, closes = self.deadlines.due, self.deadlines.closes
         if self.final:
             return "final"
-        return (
-            "closed"
-            if closes and self.now > closes
-            else "late"
-            if due and self.now > due
-            else "open"
-        )
+        if closes and self.now > closes:
+            return "closed"
+        return "late" if due and self.now > due else "open"
 
     @property
     def stamp(self) -> str:
@@ -129,5 +125,5 @@ def download_headers(name: str) -> dict[str, str]:
 def parse_number(text: str) -> int:
     """Return a number from an address or a form, which starts from 1. Raises Refused."""
     if not (text.isascii() and text.isdecimal() and len(text) < 15 and int(text)):
-        raise Refused(404, "There is no such page.")
+        raise Refused(404, NO_SUCH_PAGE)
     return int(text)

@@ -12,6 +12,7 @@ from tourney.arena.pool import Pool
 from tourney.bots.discovery import find_all, local_paths, resolve_all
 from tourney.bots.entrant import Entrant, name_key
 from tourney.sandbox.host import Host
+from tourney.server.terminal import warn
 from tourney.settings import Config
 
 _LOADERS = 2  # processes
@@ -24,65 +25,65 @@ class LiveField:
         self._config, self._wake = config, wake
         named = resolve_all(config.contest.against)
         self.benchmarks = [load(host, bot, config).entrant for bot in named]
-        sides = 0 if named else config.contest.sides - 1
-        self._house = house_bots(host, config, self.benchmarks, sides)
+        self._least = 1 if named else config.contest.sides  # entries, to fill a table
+        self._house = house_bots(host, config, self.benchmarks, self._least - 1)
         self.pool = Pool(host, _LOADERS, lasting=True)
-        self._stamps: dict[str, object] | None = None
         # These are all by a bot's key.
+        self._stamps: dict[str, object] = {}
         self.loading: dict[str, Future[Loaded | Refusal]] = {}
-        self._loaded: dict[str, Entrant] = {}
-        self.refused: dict[str, str] = {}
+        self._outcomes: dict[str, Loaded | Refusal] = {}
 
-    def bots(self) -> list[Entrant]:
-        """Return those that can play now. House bots join on request, or to fill a table."""
-        house = [bot for bot in self._house if bot.key not in self._loaded]
-        sides = 1 if self.benchmarks else self._config.contest.sides
-        has_house = self._config.house or 0 < len(self._loaded.keys() | self.loading) < sides
-        return [*self._loaded.values(), *self.benchmarks, *(house if has_house else ())]
+    def bots(self) -> dict[str, Entrant]:
+        """Return those that can play now, by name. House bots join on request or to fill up."""
+        entries = [one.entrant for one in self._outcomes.values() if isinstance(one, Loaded)]
+        taken = {bot.key for bot in entries} | self.loading.keys()
+        if self._config.house or 0 < len(taken) < self._least:
+            entries += [bot for bot in self._house if bot.key not in taken]
+        return {bot.name: bot for bot in (*entries, *self.benchmarks)}
 
     def is_benchmark(self, name: str) -> bool:
         return any(bot.key == name_key(name) for bot in self.benchmarks)
 
-    def refresh(self, warn: Callable[[str], None]) -> bool:
-        """Take in the bots that have loaded, start on others, and return whether any changed."""
-        is_changed = self._scan()
+    def why_left_out(self, name: str) -> str:
+        """Return why an entry cannot play, or "" if it can."""
+        if self.is_benchmark(name):
+            return "A bot that the entries play against has its name. Tell the organiser."
+        outcome = self._outcomes.get(name_key(name))
+        return outcome.reason if isinstance(outcome, Refusal) else ""
+
+    def refresh(self) -> bool:
+        """Take in the bots that have loaded, and return whether any has come, gone or changed."""
+        if is_changed := _read_stamps() != self._stamps:
+            self.scan()
         for key in (done := [key for key, loading in self.loading.items() if loading.done()]):
-            if self.loading[key].exception():  # the machine's fault, so all are loaded again
-                self._stamps = None
-            if isinstance(outcome := self.loading.pop(key).result(), Loaded):
-                self._loaded[key] = outcome.entrant
-                self.refused.pop(key, None)
-            else:
-                self._loaded.pop(key, None)
-                self.refused[key] = outcome.reason
+            self._outcomes[key] = outcome = self.loading.pop(key).result()
+            if isinstance(outcome, Refusal):
                 warn(f"{outcome.name} is left out. {outcome.reason}")
         return is_changed or bool(done)
 
-    def _scan(self) -> bool:
-        """Note which bots are new or gone, and return whether any is.
-
-        A submitted bot is renamed into place, so its file or folder shows every new version.
-        """
-        stamps: dict[str, object] = {}
-        for key, paths in local_paths().items():
-            with suppress(FileNotFoundError):
-                stamps[key] = [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(os.stat, paths)]
-        if stamps == self._stamps:
-            return False
+    def scan(self) -> None:
+        """Forget the versions that have gone, and start to load any that is not known."""
+        stamps = _read_stamps()
         found = {
             bot.key: bot
             for bot in find_all()
             if not (bot.is_house or bot.shadowed or self.is_benchmark(bot.name))
         }
-        # Shuffled, or the bots would come on to the board in the order of their real names.
-        for key, bot in random.sample(list(found.items()), len(found)):
-            if self._stamps is None or stamps.get(key) != self._stamps.get(key):
-                self.loading[key] = self.pool.submit(try_load, (bot, self._config))
-                self.loading[key].add_done_callback(lambda _: self._wake())
-                if key in self._loaded and self._loaded[key].has_large_files:
-                    del self._loaded[key]  # those files have gone, so it cannot play meanwhile
-        for kept in (self.loading, self._loaded, self.refused):
-            for key in kept.keys() - found.keys():
-                del kept[key]
+        same = {key for key in found if stamps.get(key) == self._stamps.get(key)}
+        self.loading = {key: one for key, one in self.loading.items() if key in same}
+        self._outcomes = {key: one for key, one in self._outcomes.items() if key in same}
+        new = list(found.keys() - self.loading.keys() - self._outcomes.keys())
+        random.shuffle(new)  # or the bots would come on to the board in the order of their names
+        for key in new:
+            self.loading[key] = self.pool.submit(try_load, (found[key], self._config))
+            self.loading[key].add_done_callback(lambda _: self._wake())
         self._stamps = stamps
-        return True
+
+
+def _read_stamps() -> dict[str, object]:
+    """Return what changes with each bot's version, as a submitted bot is renamed into place."""
+    stamps: dict[str, object] = {}
+    for key, paths in local_paths().items():
+        with suppress(FileNotFoundError):
+            stamps[key] = [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(os.stat, paths)]
+    return stamps

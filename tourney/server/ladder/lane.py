@@ -42,14 +42,12 @@ class Lane:
         self._machine = replace(config.machine, jobs=jobs)
         self.pool = open_pool(host, self._machine, lasting=True)
         self.match: Match | None = None
-        self.compared_last = False
 
     def start(self, match: Match, bots: Mapping[str, Entrant], place: Place) -> None:
         """Begin a run at `place`, or a comparison with the version that played there."""
         self.bot, self.opponents = bots[match.bot], [bots[name] for name in match.opponents]
         self.place, self._began, self._games = place, time.monotonic(), list[int]()
-        self.match, self.compared_last = match, bool(match.previous)
-        play = self._play_step if match.previous else self._play_run
+        self.match, play = match, self._play_step if match.previous else self._play_run
         self.result: Future[Run | Step] = self._thread.submit(play, match)
 
     def abandon(self) -> None:

@@ -2,8 +2,9 @@
 
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,7 +20,8 @@ from tourney.ratings.ladder import LadderTally, Tables
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings
 from tourney.ratings.tally import Tally
-from tourney.server.ladder.history import Outcome, VersionHistory, read_history
+from tourney.server.ladder.history import Outcome, VersionHistory, read_history, save_history
+from tourney.server.terminal import warn
 from tourney.settings.workspace import LADDER
 
 
@@ -36,8 +38,6 @@ class Results:
             versions = old.versions if alike == settings else {}
         self.log = Ladder(LADDER, Lineup(FORMAT, settings, versions))
         self.history, self.next_run = read_history(), 1
-        self.turns: dict[str, int] = {}
-        """The number of each bot's latest run."""
         self._runs = defaultdict[tuple[str, str], set[Place]](set)
 
     @property
@@ -47,18 +47,28 @@ class Results:
     def version(self, bot: str, hash: str) -> VersionHistory:
         return self.history.setdefault(bot, {}).setdefault(hash, VersionHistory())
 
+    def newest(self, bot: str) -> VersionHistory:
+        """Return the history of the version that counts."""
+        return self.version(bot, self.lineup.versions[bot].entrant.hash)
+
+    def find_place(self, bot: str, previous: str = "") -> Place:
+        """Return the place for a new run of `bot`, or the last at which its `previous` played."""
+        if previous:
+            return self.runs_of(bot, previous)[0]
+        self.next_run += 1
+        return Place(self.next_run - 1, bot)
+
     def runs_of(self, bot: str, hash: str) -> list[Place]:
         """Return the runs that a version played in, newest first, also if they count no more."""
         return sorted(self._runs.get((bot, hash), set()).copy(), reverse=True)
 
-    def load(self, warn: Callable[[str], None]) -> None:
+    def load(self) -> None:
         """Count the folder's runs. Nobody has seen the games of an unfinished one, so it goes."""
         self._tables = Tables()
         self._tables_by_bot = defaultdict[str, set[frozenset[str]]](set)
         since = (version.since for version in self.lineup.versions.values())
         self.next_run = max([self.next_run, *since])
         for place in list_places(LADDER):
-            self.turns[place.bot] = place.number
             self.next_run = max(self.next_run, place.number + 1)
             try:
                 if run := self.log.finished(place):
@@ -98,42 +108,33 @@ class Results:
         self.log = Ladder(LADDER, lineup)
         for name in old.keys() - kept.keys():
             for bots in self._tables_by_bot.pop(name, ()):
-                del self._tables[bots]
-                for other in bots - {name}:
-                    self._tables_by_bot[other].discard(bots)
+                self._tables.pop(bots, None)
+
+    def _tables_of(self, bot: str) -> Iterator[frozenset[str]]:
+        return (bots for bots in self._tables_by_bot[bot] if bots in self._tables)
 
     def has_games(self, bot: str) -> bool:
-        return bool(self._tables_by_bot.get(bot))
+        return any(self._tables_of(bot))
 
     def rounds_by_opponent(self, bot: str) -> Counter[str]:
-        """Return on how many deals `bot` has met each other bot."""
-        met = {
-            (other, place): rounds
-            for bots in self._tables_by_bot.get(bot, ())
-            for place, rounds in self._tables[bots].rounds.items()
-            for other in bots - {bot}
-        }
-        total = Counter[str]()
+        """Return on how many deals `bot` has met each other bot. Games that repeat count as all."""
+        met, total = dict[tuple[str, Place], int](), Counter[str]()
+        for bots in self._tables_of(bot):
+            repeats = self._tables[bots].tally.repeats.everywhere()
+            for other, (place, rounds) in product(bots - {bot}, self._tables[bots].rounds.items()):
+                met[other, place] = self.lineup.settings.rounds if repeats else rounds
         for (other, _), rounds in met.items():
             total[other] += rounds
         return total
-
-    def repeating_opponents(self, bot: str) -> set[str]:
-        """Return the opponents against which every round of `bot` is the same games."""
-        repeating, varied = set[str](), set[str]()
-        for bots in self._tables_by_bot.get(bot, ()):
-            (repeating if self._tables[bots].tally.repeats.everywhere() else varied).update(bots)
-        return repeating - varied
 
     def update_table(self) -> tuple[Standings, Tally]:
         """Work out the table, and keep each entry's line of it as the result of its version."""
         tally = LadderTally(self.log, self._tables)
         table = compute_standings(self.log, tally)
         for row, place, _ in table.placed:
-            outcome = Outcome(
-                place, len(table.placed), row.score, row.games, row.faults, row.interval
-            )
-            self.version(row.bot, self.lineup.versions[row.bot].entrant.hash).outcome = outcome
+            figures = row.score, row.games, row.faults, row.interval
+            self.newest(row.bot).outcome = Outcome(place, len(table.placed), *figures)
+        save_history(self.history)
         return table, tally
 
 
