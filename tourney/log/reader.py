@@ -239,8 +239,12 @@ class BotsGames(GameFile):
         self.limits, self._bot = run.limits, bot
 
     def __iter__(self) -> Iterator[Record]:
-        name = f'"{self._bot}"'.encode()  # an escape might spell it too
-        lines = jsonl.read_lines(self._games, Record, skip=lambda x: not (name in x or b"\\u" in x))
+        def is_anothers(line: bytes) -> bool:
+            """Return whether a line is a game without the name, which an escape might spell."""
+            return not (name in line or b"\\u" in line) and jsonl.peek_id(line) > 0
+
+        name = f'"{self._bot}"'.encode()
+        lines = jsonl.read_lines(self._games, Record, skip=is_anothers)
         return (record for record, _ in lines if self._bot in record.seats)
 
     def with_evidence(self) -> Iterator[tuple[Record, Evidence | None]]:

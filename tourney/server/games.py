@@ -169,7 +169,7 @@ def _find_game(run: Run | None, bot: str, id: int) -> tuple[Run, Record]:
 def _draw_replay(played: Played, id: int, back: str, nonce: str) -> str:
     number, id = (0, id) if played.version == "final" else split_game_id(id)
     path = played.runs.get(number)
-    run, record = _find_game(path and Run(path), played.bot, id)
+    run, record = _find_game(Run(path) if path else None, played.bot, id)
     # A team's bot has several seats. The one with a fault tells the most.
     seats = [seat for seat, name in enumerate(record.seats) if name == played.bot]
     seat = next((seat for seat in seats if record.fault_of(seat)), seats[0])

@@ -16,8 +16,9 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from tourney.arena.pool import Pool
 from tourney.contest.deadlines import format_time
-from tourney.display.console import print_result, warn
+from tourney.display.console import print_result
 from tourney.errors import TourneyError
+from tourney.progress import warn
 from tourney.server.app import build_site
 from tourney.server.client import is_web_address
 from tourney.server.contest import LiveContest

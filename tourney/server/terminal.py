@@ -4,7 +4,8 @@ import time
 from contextlib import suppress
 from functools import lru_cache
 
-from tourney.display import console
+from tourney.display.console import print_result
+from tourney.display.reporter import TerminalReporter
 
 _CANNOT_PRINT = OSError, SystemExit  # on a full disk or a closed pipe, where rich exits
 
@@ -12,7 +13,7 @@ _CANNOT_PRINT = OSError, SystemExit  # on a full disk or a closed pipe, where ri
 def report(text: str, style: str = "") -> None:
     """Print what has just happened, with the time."""
     with suppress(*_CANNOT_PRINT):
-        console.print_result(f"{time.strftime('%H:%M:%S')} {text}", style)
+        print_result(f"{time.strftime('%H:%M:%S')} {text}", style)
 
 
 def warn(text: str) -> None:
@@ -23,4 +24,4 @@ def warn(text: str) -> None:
 @lru_cache
 def _warn_once(text: str, _minute: float) -> None:
     with suppress(*_CANNOT_PRINT):
-        console.warn(text)
+        TerminalReporter().warn(text)  # the server's threads have no reporter

@@ -82,9 +82,8 @@ class Matchmaker:
         due = [other for other in due if other in self._quick] or due[: self._seats]
         rounds = min(self._goal - met[due[0]], max(_FIRST_ROUNDS, 2 * met[due[0]]))
         opponents = [other for other in due if met[other] + rounds <= self._goal]
-        opponents += [r for r in rivals if r not in opponents][
-            : max(0, self._seats - len(opponents))
-        ]
+        spare = [other for other in rivals if other not in opponents]
+        opponents += spare[: max(0, self._seats - len(opponents))]
         opponents = self._benchmarks or opponents[: most_opponents(self._seats + 1)]
         theirs = fmean(self._paces.get(other, 0) for other in opponents)
         pace = max(self._paces.get(bot, self._usual_pace), theirs)

@@ -31,13 +31,13 @@ from tourney.settings import Config
 _POLL_EVERY, _RETRY_AFTER = 1, 5  # seconds
 _MIN_WAIT = 0.1  # seconds between steps, so that a rush of uploads leaves time for the pages
 
+Show = Callable[[Standings, Tally], None]
+
 
 class LiveLadder:
     """A ladder that is being played. `keep_going` needs a thread of its own."""
 
-    def __init__(
-        self, host: Host, config: Config, show: Callable[[Standings, Tally], None]
-    ) -> None:
+    def __init__(self, host: Host, config: Config, show: Show) -> None:
         """Open the ladder of the working folder. `show` will be given each new table."""
         self._show, self._woken, self._is_stopped = show, threading.Event(), False
         self.wake = self._woken.set
@@ -101,11 +101,9 @@ class LiveLadder:
 
     def _line_up(self) -> dict[str, Entrant]:
         """Return the bots that can play, and make them count. One that is loading keeps its row."""
-        bots, versions = self.field.bots(), self.results.lineup.versions
-        entrants = {
-            n: one.entrant for n, one in versions.items() if name_key(n) in self.field.loading
-        }
-        self.results.set_versions(entrants | {n: describe_entrant(bot) for n, bot in bots.items()})
+        bots, old = self.field.bots(), self.results.lineup.versions
+        waiting = {name: old[name].entrant for name in old if name_key(name) in self.field.loading}
+        self.results.set_versions(waiting | {name: describe_entrant(bots[name]) for name in bots})
         return bots
 
     def _start_matches(self, bots: dict[str, Entrant]) -> None:
@@ -119,7 +117,7 @@ class LiveLadder:
                     lane.result.add_done_callback(lambda _: self.wake())
 
     def _settle(self, lane: Lane, bots: dict[str, Entrant]) -> bool:
-        """Count a match that has ended, or give up one that must. Return whether either was done."""
+        """Count a match that has ended, or give up one that must. Return whether it is over."""
         if (match := lane.match) is None:
             return False
         version = self.results.version(match.bot, lane.bot.hash)
