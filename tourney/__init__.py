@@ -1,6 +1,6 @@
 """Bot tournaments at four card games.
 
-The names in `__all__` are the public API, with those of `tourney.learning` and those that a new
+The names below are the public API, with those of `tourney.learning` and those that a new
 game takes from `tourney.games.board` and `tourney.games.encoding`. All else is internal.
 """
 
@@ -9,95 +9,71 @@ from typing import TYPE_CHECKING
 
 __version__ = "2.0.0"
 
-__all__ = [
-    "Bot",
-    "Card",
-    "Event",
-    "EventType",
-    "Game",
-    "IllegalAction",
-    "Known",
-    "Log",
-    "Option",
-    "Phase",
-    "Record",
-    "Result",
-    "Review",
-    "Rules",
-    "Standings",
-    "Token",
-    "TourneyError",
-    "TrashCanView",
-    "TrashPandasView",
-    "TrashView",
-    "TrashedView",
-    "View",
-    "check_game",
-    "compare",
-    "decisions",
-    "events",
-    "house_bot",
-    "new_game",
-    "open_log",
-    "review",
-    "run",
-    "standings",
-    "tune",
-]
-
 if TYPE_CHECKING:
-    from tourney.arena.tournament import run
-    from tourney.author.compare import compare
-    from tourney.bot import Bot
-    from tourney.bots.house import house_bot
-    from tourney.errors import IllegalAction, TourneyError
-    from tourney.games import Event, Game, View, new_game
-    from tourney.games.checking import check_game
-    from tourney.games.contract import Option, Result
-    from tourney.games.events import EventType
-    from tourney.games.grid import TrashCanView, TrashedView, TrashView
-    from tourney.games.pandas import TrashPandasView
-    from tourney.games.pandas.cards import Card, Token
-    from tourney.games.pandas.view import Known, Phase
-    from tourney.games.plugin import Rules
-    from tourney.log.opening import open_log
-    from tourney.log.reader import Log
-    from tourney.log.record import Record
-    from tourney.ratings.standings import Standings
-    from tourney.ratings.table import standings
-    from tourney.replay.frames import events
-    from tourney.replay.moves import decisions
-    from tourney.reviews.report import Review
-    from tourney.reviews.review import review
-    from tourney.tuning.tune import tune
+    from tourney.arena.tournament import run as run
+    from tourney.author.compare import compare as compare
+    from tourney.bot import Bot as Bot
+    from tourney.bots.house import house_bot as house_bot
+    from tourney.errors import IllegalAction as IllegalAction
+    from tourney.errors import TourneyError as TourneyError
+    from tourney.games import Event as Event
+    from tourney.games import Game as Game
+    from tourney.games import View as View
+    from tourney.games import new_game as new_game
+    from tourney.games.checking import check_game as check_game
+    from tourney.games.contract import Option as Option
+    from tourney.games.contract import Result as Result
+    from tourney.games.events import EventType as EventType
+    from tourney.games.grid import TrashCanView as TrashCanView
+    from tourney.games.grid import TrashedView as TrashedView
+    from tourney.games.grid import TrashView as TrashView
+    from tourney.games.pandas import TrashPandasView as TrashPandasView
+    from tourney.games.pandas.cards import Card as Card
+    from tourney.games.pandas.cards import Token as Token
+    from tourney.games.pandas.view import Known as Known
+    from tourney.games.pandas.view import Phase as Phase
+    from tourney.games.plugin import Rules as Rules
+    from tourney.log.opening import open_log as open_log
+    from tourney.log.reader import Log as Log
+    from tourney.log.record import Record as Record
+    from tourney.ratings.standings import Standings as Standings
+    from tourney.ratings.table import standings as standings
+    from tourney.replay.frames import events as events
+    from tourney.replay.moves import decisions as decisions
+    from tourney.reviews.report import Review as Review
+    from tourney.reviews.review import review as review
+    from tourney.tuning.tune import tune as tune
+
+    __all__: list[str]
 else:
     # Loaded on first use, so that `--help` and a bot's process pay only for what they touch.
     _HOMES = {
+        "arena.tournament": ["run"],
+        "author.compare": ["compare"],
         "bot": ["Bot"],
+        "bots.house": ["house_bot"],
         "errors": ["IllegalAction", "TourneyError"],
         "games": ["Event", "Game", "View", "new_game"],
-        "bots.house": ["house_bot"],
         "games.checking": ["check_game"],
         "games.contract": ["Option", "Result"],
         "games.events": ["EventType"],
+        "games.grid": ["TrashCanView", "TrashedView", "TrashView"],
+        "games.pandas": ["TrashPandasView"],
         "games.pandas.cards": ["Card", "Token"],
         "games.pandas.view": ["Known", "Phase"],
         "games.plugin": ["Rules"],
-        "replay.frames": ["events"],
-        "games.grid": ["TrashCanView", "TrashedView", "TrashView"],
-        "games.pandas": ["TrashPandasView"],
-        "ratings.table": ["standings"],
-        "log.reader": ["Log"],
         "log.opening": ["open_log"],
+        "log.reader": ["Log"],
         "log.record": ["Record"],
-        "replay.moves": ["decisions"],
         "ratings.standings": ["Standings"],
+        "ratings.table": ["standings"],
+        "replay.frames": ["events"],
+        "replay.moves": ["decisions"],
         "reviews.report": ["Review"],
         "reviews.review": ["review"],
-        "author.compare": ["compare"],
         "tuning.tune": ["tune"],
-        "arena.tournament": ["run"],
     }
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name):
         for home, names in _HOMES.items():
