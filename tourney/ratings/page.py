@@ -130,7 +130,7 @@ class Axis(NamedTuple):
         return [step * n for n in range(ceil(self.low / step), floor(self.high / step + 1e-9) + 1)]
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     """One bot's line, with its points as SVG takes them."""
 
     bot: str
@@ -150,7 +150,7 @@ def _running_score(series: Series, rows: list[int]) -> Iterator[tuple[int, float
             yield number, points / opponents
 
 
-def score_chart(table: Standings, tally: Tally) -> tuple[Axis, Axis, list[Line], float]:
+def score_chart(table: Standings, tally: Tally) -> tuple[Axis, Axis, list[Curve], float]:
     """Return the axes, lines and height of the chart of each bot's score after each round."""
     rows, measure = [tally.rounds[key] for key in sorted(tally.rounds)], table.measure
     scores = {
@@ -167,9 +167,9 @@ def score_chart(table: Standings, tally: Tally) -> tuple[Axis, Axis, list[Line],
         points = " ".join(f"{across.at(x)},{up.at(y)}" for x, y in [*line, line[-1]])
         if index < len(_COLOURS):
             label_y = max(up.at(line[-1][1]) + 4, label_y + 15)
-            lines.append(Line(bot, points, _COLOURS[index], label_y))
+            lines.append(Curve(bot, points, _COLOURS[index], label_y))
         else:
-            lines.append(Line(bot, points))
+            lines.append(Curve(bot, points))
     return across, up, lines, max(370, label_y + 10)
 
 
