@@ -31,7 +31,7 @@ def test_debug_asks_the_entrant_as_it_played_or_todays_file(here):
     today = here("debug", run, 10, "bots/ada.py").stdout
     assert all(
         part in today
-        for part in ("where the log has", "AssertionError", "    new", "It crashes at move")
+        for part in ("where the log has", "AssertionError", ": new", "It crashes at move")
     )
     assert "--seat" in here.refuses("debug", run, 10, "miser")
     assert "differs from the log" in here("debug", run, 10, "miser", "--seat", 0).stdout

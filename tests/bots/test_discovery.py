@@ -31,8 +31,7 @@ def test_bots_lists_where_each_came_from_what_it_plays_and_why_it_does_not_load(
         "players": [2, 3],
         "description": "Says [/hello].",
         "slow": False,
-        "any_game": False,
-        "needs_sample": False,
+        "plays": "trashed (2/3 players)",
         "problem": None,
     }
     assert "No module named 'nowhere'" in bots["broken"]["problem"]

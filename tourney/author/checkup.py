@@ -82,8 +82,7 @@ def show_checkup(checkup: Checkup) -> None:
         print_result()
         title = _TITLES.get(problem.kind, f"Fault: {problem.kind}")
         print_result(f"{title}. {problem.reason}", "bold red")
-        if problem.traceback:
-            quote(problem.traceback, "")
+        quote(problem.traceback, "")
         print_result(f"To see it again: {problem.reproduce}")
         if problem.debug:
             print_result(f"To look into it: {problem.debug}")

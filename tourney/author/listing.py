@@ -8,12 +8,20 @@ import msgspec
 from tourney.arena.loading import Loaded, Refusal, open_host, try_load_all
 from tourney.bots.discovery import FoundBot, find_all
 from tourney.bots.entrant import Entrant
+from tourney.display.console import Column, console, make_table, print_result, styled
 from tourney.errors import TourneyError
 from tourney.games import all_games, game_named
 from tourney.sandbox.checks import Check
 from tourney.sandbox.host import Host
 from tourney.sandbox.protocol import Greeting
 from tourney.settings import Config
+
+_CONFINEMENTS = {
+    "sandbox": "in the full sandbox",
+    "partial": "in a part of the sandbox",
+    "process": "in processes of their own, with no sandbox",
+    "none": "inside tourney, with no sandbox and no limits",
+}
 
 
 class BotDescription(msgspec.Struct):
@@ -23,10 +31,9 @@ class BotDescription(msgspec.Struct):
     origin: str
     hash: str | None
     games: list[str] = []
-    any_game: bool = False
-    """Whether it also plays games that are not listed, such as those of OpenSpiel."""
-    needs_sample: bool = False
     players: list[int] = []
+    plays: str = "does not load"
+    """The same in words, which also tell of games that are not listed, such as OpenSpiel's."""
     description: str = ""
     slow: bool = False
     problem: str | None = None
@@ -64,12 +71,20 @@ def _describe(bot: FoundBot, loaded: Loaded | Refusal, game: str) -> BotDescript
     row.slow = bot.is_slow
     if isinstance(loaded, Refusal):
         row.problem = loaded.reason
+        return row
+    greeting = loaded.greeting
+    row.games = playable_games(greeting, game)
+    sizes = sorted({size for name in row.games for size in game_named(name).seats})
+    row.players = list(greeting.players) or sizes
+    row.description, row.bot_class = greeting.description, greeting.bot_class
+    if greeting.games:
+        row.plays = ", ".join(row.games) or "no installed game"
+    elif greeting.needs_openspiel:
+        row.plays = "OpenSpiel's games that hide nothing"
     else:
-        greeting = loaded.greeting
-        row.games = playable_games(greeting, game)
-        row.any_game, row.needs_sample = not greeting.games, greeting.needs_sample
-        row.players = list(greeting.players) or table_sizes(row.games)
-        row.description, row.bot_class = greeting.description, greeting.bot_class
+        row.plays = "any game with view.sample" if greeting.needs_sample else "any game"
+    if row.players != sizes:
+        row.plays += f" ({'/'.join(map(str, row.players))} players)"
     return row
 
 
@@ -90,6 +105,20 @@ def playable_games(greeting: Greeting, *more: str) -> list[str]:
     return list(dict.fromkeys(games))
 
 
-def table_sizes(games: list[str]) -> list[int]:
-    """Return every number of players that one of these games takes."""
-    return sorted({size for name in games for size in game_named(name).seats})
+def show_bots(listing: BotList) -> None:
+    """Print the table of bots, why any does not load, and what this machine gives to them."""
+    columns = Column("bot"), Column("from"), Column("class", spare=1), Column("plays")
+    rows = []
+    for bot in listing.bots:
+        about = styled(f"{bot.description}{' Plays only when named.' * bot.slow}".strip(), "dim")
+        plays = styled(bot.plays, "red" if bot.problem else "")
+        rows.append((styled(bot.bot, "bold"), bot.origin, bot.bot_class, plays, about))
+    console().print(make_table([*columns, Column("about")], rows))
+    for bot in listing.bots:
+        if bot.problem:
+            print_result(f"{bot.bot}: {bot.problem}", "red")
+    print_result()
+    print_result(f"On this machine, bots run {_CONFINEMENTS[listing.machine.confinement]}.")
+    for finding in listing.machine.findings:
+        if not finding.ok:
+            print_result(f"  failed  {finding.problem[0].upper()}{finding.problem[1:]}.", "yellow")

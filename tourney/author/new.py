@@ -1,7 +1,6 @@
 """Writing a working bot to start from."""
 
 import re
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -17,6 +16,7 @@ from tourney.games.registry import is_openspiel
 from tourney.games.resources import read_resource
 from tourney.settings.workspace import BOTS
 
+_STARTERS = Path(__file__).with_name("starters")
 # For each template: its files, and the starter that each is made from.
 _TEMPLATES = {
     "file": {"$name.py": "bot.py"},
@@ -64,12 +64,11 @@ def starter_files(name: str, game: str, template: str) -> Files:
     rules, written = game_named(game), {}
     words = _placeholders(name, rules)
     for path, source in _TEMPLATES[template].items():
-        own = source == "bot.py" and read_resource(rules, "template.py.txt")  # a game may bring one
-        text = own or (files(__package__) / "starters" / f"{source}.txt").read_text("utf-8")
+        text = (_STARTERS / f"{source}.txt").read_text("utf-8")
         # Jinja chooses the lines that fit the game, and then each `$word` is filled in.
-        text = own or jinja2.Template(text, trim_blocks=True, keep_trailing_newline=True).render(
-            words
-        )
+        text = jinja2.Template(text, trim_blocks=True, keep_trailing_newline=True).render(words)
+        if source == "bot.py":  # a game may bring its own
+            text = read_resource(rules, "template.py.txt") or text
         written[Template(path).substitute(words)] = Template(text).safe_substitute(words).encode()
     return written
 

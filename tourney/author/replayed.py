@@ -49,12 +49,8 @@ def replayed_document(replayed: Replayed) -> dict[str, Any]:
         }
         for answer in replayed.answers
     ]
-    return {
-        "id": replayed.record.id,
-        "bot": replayed.bot,
-        "seat": replayed.seat,
-        "answers": answers,
-    }
+    bot, record, seat, *_ = replayed
+    return {"id": record.id, "bot": bot, "seat": seat, "answers": answers}
 
 
 def show_replayed(replayed: Replayed, all_prints: bool) -> None:
@@ -66,27 +62,35 @@ def show_replayed(replayed: Replayed, all_prints: bool) -> None:
         print_result(outcome, "bold")
     if last.fault:
         print_result(last.fault.reason, "red")
-        if last.fault.traceback:
-            quote(last.fault.traceback, "")
+        quote(last.fault.traceback, "")
     count, style = pluralize(len(moves), "move"), "" if outcome else "bold"
     if differing:
         print_result(f"It differs from the log in {len(differing):,} of {count}.", style)
     elif moves or not outcome:
         print_result(f"It makes {count} as in the log, and none differently.", style)
     for answer in differing[:_DIFFERENCES_SHOWN]:
+        step = f" (step {replayed.steps[answer.move]})" if answer.move in replayed.steps else ""
         print_result(
-            f"  It chooses {answer.action!r} {_place(answer, replayed)}, where the log has"
+            f"  It chooses {answer.action!r} {_place(answer)}{step}, where the log has"
             f" {answer.recorded!r}. The legal actions were: {', '.join(answer.view.legal)}.",
             "yellow",
         )
     if more := len(differing[_DIFFERENCES_SHOWN:]):
         print_result(f"  --json has {more:,} more.", "dim")
-    if all_prints:
-        for answer in (answer for answer in answers if answer.output):
-            print_result(f"It printed {_place(answer, replayed)}:")
-            quote(answer.output)
-    else:
-        _show_last_prints(replayed, differing[0] if differing and not last.fault else last)
+    # Without `all_prints`, those are shown that led up to the fault, or else to the first change.
+    until = differing[0] if differing and not last.fault and not all_prints else last
+    before = _printed_lines(answers[: answers.index(until) + 1])
+    if shown := before if all_prints else before[-_LINES_SHOWN:]:
+        print_result("It printed:")
+        quote("\n".join(shown))
+    if (total := len(_printed_lines(answers))) > len(shown):
+        print_result(f"To see all {pluralize(total, 'line')} that it printed, add --prints.", "dim")
+
+
+def _printed_lines(answers: list[Answer]) -> list[str]:
+    """Return each line that the bot printed, after the place where it did."""
+    printing = (answer for answer in answers if answer.output)
+    return [f"{_place(one)}: {line}" for one in printing for line in escape_lines(one.output)]
 
 
 def _describe_faults(replayed: Replayed) -> str:
@@ -94,7 +98,7 @@ def _describe_faults(replayed: Replayed) -> str:
     logged, last = replayed.record.fault_of(replayed.seat), replayed.answers[-1]
     when = "at its start or first move" if logged and not logged.move else ""
     if last.fault:
-        now = f"{_VERBS[last.fault.kind]} {_place(last, replayed, with_step=False)}"
+        now = f"{_VERBS[last.fault.kind]} {_place(last)}"
         if logged is None:
             return f"It {now}, where the log has no forfeit."
         if (last.fault.kind, last.recorded) == (logged.kind, None) and (last.move or when):
@@ -107,19 +111,7 @@ def _describe_faults(replayed: Replayed) -> str:
     return f"Not reproduced: in the log it {then}, but now it {now}."
 
 
-def _place(answer: Answer, replayed: Replayed, with_step: bool = True) -> str:
-    if not answer.move:
-        return "in finish()" if answer.move is None else "at its start"
-    step = replayed.steps.get(answer.move)
-    return f"at move {answer.move}" + (f" (step {step})" if with_step and step else "")
-
-
-def _show_last_prints(replayed: Replayed, until: Answer) -> None:
-    """Print the last few lines that the bot printed up to one of its answers."""
-    outputs = [answer.output for answer in replayed.answers]
-    before, everything = "".join(outputs[: replayed.answers.index(until) + 1]), "".join(outputs)
-    if shown := escape_lines(before)[-_LINES_SHOWN:] if before else []:
-        print_result(f"Its last prints{f', {_place(until, replayed)}' if until.move else ''}:")
-        quote("\n".join(shown))
-    if everything and (total := len(escape_lines(everything))) > len(shown):
-        print_result(f"It printed {pluralize(total, 'line')}. To see all, add --prints.", "dim")
+def _place(answer: Answer) -> str:
+    if answer.move:
+        return f"at move {answer.move}"
+    return "in finish()" if answer.move is None else "at its start"

@@ -1,14 +1,13 @@
 """Printing the list of games, and one game's rules."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import tourney
 from tourney.display.console import Column, console, make_table, print_result
 from tourney.games import Game
 from tourney.games.reference import describe
-from tourney.games.registry import broken_games
+from tourney.games.registry import broken_games, is_openspiel
 from tourney.games.scoring import scoring_for
 from tourney.progress import warn
 from tourney.text import escape_lines, join_words, shorten
@@ -21,43 +20,25 @@ _SEEN = {
 
 
 def show_games(games: Sequence[type[Game]]) -> None:
-    """Print a table of the installed games, and warn of those that do not load."""
-    rows = [
-        (
-            game.name,
-            game.title,
-            _table_sizes(game.seats),
-            " ".join(f"{key}={value}" for key, value in game.settle_options({}).items()),
-        )
-        for game in games
-    ]
-    console().print(make_table([*map(Column, ("game", "title", "players", "options"))], rows))
-    print_result("To see one game's rules, options, actions and view: tourney rules GAME", "dim")
-    print_result("OpenSpiel has about a hundred more: tourney rules openspiel", "dim")
-    for reason in broken_games().values():
-        warn(reason)
-
-
-def show_openspiel_games(games: Sequence[type[Game]]) -> None:
-    """Print a table of OpenSpiel's games, with what kind each is."""
+    """Print a table of games, and warn of the installed ones that do not load."""
     rows = []
     for game in games:
-        options = game.settle_options({})
-        scoring = scoring_for(game, game.seats[0], options)
-        traits = {
-            "payoffs": scoring.bounds,
-            "pairs": len(scoring.sides) < game.seats[0],
-            "hidden": not game.can_sample(options),
-        }
-        kind = ", ".join(trait for trait, holds in traits.items() if holds)
-        rows.append((game.name, _table_sizes(game.seats), kind))
-    console().print(make_table([*map(Column, ("game", "players", "kind"))], rows))
-    print_result("To see one game's options and view: tourney rules openspiel:NAME", "dim")
-
-
-def _table_sizes(seats: Sequence[int]) -> str:
-    is_a_range = len(seats) == max(seats) - min(seats) + 1 > 1
-    return f"{min(seats)}-{max(seats)}" if is_a_range else join_words(seats, "or")
+        least, most, options = min(game.seats), max(game.seats), game.settle_options({})
+        is_a_range = len(game.seats) == most - least + 1 > 1
+        players = f"{least}-{most}" if is_a_range else join_words(game.seats, "or")
+        scoring = scoring_for(game, least, options)
+        notes = ["payoffs"] * bool(scoring.bounds) + ["pairs"] * (len(scoring.sides) < least)
+        notes += [] if game.can_sample(options) else ["hidden"]
+        if not is_openspiel(game.name):  # some of which have dozens
+            notes += [f"{key}={value}" for key, value in options.items()]
+        rows.append((game.name, game.title, players, " ".join(notes)))
+    columns = Column("game"), Column("title", spare=1), Column("players"), Column("notes")
+    console().print(make_table(columns, rows))
+    print_result("To see one game's rules, options, actions and view: tourney rules GAME", "dim")
+    if not any(is_openspiel(game.name) for game in games):
+        print_result("OpenSpiel has about a hundred more: tourney rules openspiel", "dim")
+    for reason in broken_games().values():
+        warn(reason)
 
 
 def show_rules(game: type[Game]) -> None:
@@ -73,63 +54,43 @@ def show_rules(game: type[Game]) -> None:
 
 def rules_markdown(game: type[Game]) -> str:
     """Return a game's rules, options, events and view as one page of Markdown."""
-    about = describe(game)
+    about, view = describe(game), game.view_type
+    home = "tourney" if view.__name__ in tourney.__all__ else view.__module__
+    parts = [f"# {game.title}, for {join_words(game.seats, 'or')} players"]
+    if bounds := about["payoff_bounds"]:
+        span = f"With {min(game.seats)} players it is {bounds[0]} to {bounds[1]}."
+        parts.append(f"The aim is a high payoff (A9). {span}")
+    if len(about["sides"]) < min(game.seats):
+        sides = " against ".join(f"seats {join_words(side)}" for side in about["sides"])
+        parts.append(f"It is played in teams (A10): {sides}.")
+    if not about["can_sample"]:
+        parts.append("It has no `view.sample`, so the house bot `search` does not play it.")
+        about["helpers"].pop("sample(rng)", None)
     options = [
-        (f"`{option.name}`", _as_typed(option.default), option.takes())
+        (option.name, shorten(json.dumps(option.default), 40), option.takes())
         for option in game.offered_options({})
     ]
     events = [
-        (
-            f"`{kind['kind']}`",
-            kind["rule"],
-            ", ".join(kind["fields"]),
-            kind["story"],
-            _SEEN[kind["seen"]],
-        )
+        (kind["kind"], kind["rule"], ", ".join(kind["fields"]), kind["story"], _SEEN[kind["seen"]])
         for kind in about["events"]
     ]
-    helpers = [
-        (f"`{name}`", note)
-        for name, note in about["helpers"].items()
-        if about["can_sample"] or name != "sample(rng)"
-    ]
-    view = game.view_type
-    home = "tourney" if view.__name__ in tourney.__all__ else view.__module__
-    parts = [
-        f"# {game.title}, for {join_words(game.seats, 'or')} players",
-        *_scoring_lines(about),
+    parts += [
         about["rules"].rstrip(),
         "## Options",
-        f"Set one with `--rule KEY=VALUE`.\n\n{_table(('Option', 'Default', 'Takes'), options)}"
-        if options
-        else "None.",
+        "Set one with `--rule KEY=VALUE`." if options else "None.",
+        _table(("Option", "Default", "Takes"), options),
         "## Events",
         "`view.events` holds what your seat saw since it was last asked.",
-        _table(("Kind", "Rule", "Fields", "What happened", "Seen by"), events) if events else "",
+        _table(("Kind", "Rule", "Fields", "What happened", "Seen by"), events),
         f"## The view: `{home}.{view.__name__}`",
-        _table(("Field", "Holds"), ((f"`{name}`", note) for name, note in about["view"].items())),
+        _table(("Field", "Holds"), about["view"].items()),
+        _table(("Helper", "Gives"), about["helpers"].items()),
     ]
-    if helpers:
-        parts.append(_table(("Helper", "Gives"), helpers))
     return "\n".join(escape_lines("\n\n".join(filter(None, parts))))
 
 
-def _scoring_lines(about: dict[str, Any]) -> Iterator[str]:
-    players = min(about["players"])
-    if about["payoff_bounds"]:
-        least, most = about["payoff_bounds"]
-        yield f"The aim is a high payoff (A9). With {players} players it is {least} to {most}."
-    if len(about["sides"]) < players:
-        sides = " against ".join(f"seats {join_words(side)}" for side in about["sides"])
-        yield f"It is played in teams (A10): {sides}."
-    if not about["can_sample"]:
-        yield "It has no `view.sample`, so the house bot `search` does not play it."
-
-
-def _as_typed(value: object) -> str:
-    return shorten(json.dumps(value), 40)
-
-
-def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(str, row))} |" for row in (titles, *rows)]
-    return "\n".join([lines[0], "|---" * len(titles) + "|", *lines[1:]])
+def _table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Return a table whose first column is code, or nothing if it would have no rows."""
+    lines = [f"| `{name}` | {' | '.join(rest)} |" for name, *rest in rows]
+    heading = f"| {' | '.join(titles)} |", "|---" * len(titles) + "|"
+    return "\n".join([*heading, *lines]) if lines else ""

@@ -1,7 +1,6 @@
 """`tourney bots`."""
 
-from tourney.author.listing import list_bots
-from tourney.author.render_listing import show_bots
+from tourney.author.listing import list_bots, show_bots
 from tourney.cli import options as o
 from tourney.display.console import print_json
 from tourney.settings import configure

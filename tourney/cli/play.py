@@ -1,9 +1,6 @@
 """`tourney play`."""
 
-from contextlib import closing
-
-from tourney.arena.loading import open_host
-from tourney.author import practice
+from tourney.author.practice import practise
 from tourney.bots.discovery import resolve
 from tourney.bots.house import house_bot
 from tourney.cli import options as o
@@ -13,7 +10,6 @@ from tourney.games import game_named
 from tourney.replay.frames import build_story
 from tourney.replay.narration import Narrator
 from tourney.replay.render import Ending
-from tourney.replay.viewer import seat_person
 from tourney.reviews.judging import default_judge
 from tourney.settings import configure
 from tourney.text import command
@@ -42,11 +38,6 @@ def play(
     fitting = next((size for size in seats if size > len(named)), max(seats))
     config = configure(({"players": fitting} if named else {}) | flags)
     check_seat(seat, config.contest.players)
-    with open_host(config, *named) as host:
-        rivals = practice.opponents(host, config, named)
-        judge = house_bot(default_judge(config.contest))
-        names = practice.seating(config.contest, rivals, seat)
-        with closing(seat_person(names, judge.act)) as person:
-            log = practice.practise(host, config, rivals, person, seat)
+    log = practise(config, named, seat, house_bot(default_judge(config.contest)).act)
     console().print(Ending(Narrator(build_story(log.find(1)))))
     print_result(f"To see it again, with every card: {command('replay', log.path)}")

@@ -1,6 +1,6 @@
 """`tourney rules`."""
 
-from tourney.author.rules import show_games, show_openspiel_games, show_rules
+from tourney.author.rules import show_games, show_rules
 from tourney.cli import options as o
 from tourney.display.console import print_json
 from tourney.errors import TourneyError
@@ -31,10 +31,8 @@ def rules(
             raise TourneyError("Each game has a schema. Name one: tourney rules GAME --schema")
         if as_json:
             print_json({"games": list(map(describe, games))})
-        elif game is None:
-            show_games(games)
         else:
-            show_openspiel_games(games)
+            show_games(games)
     elif schema:
         print_json(schema_for(game_named(game).view_type))
     elif as_json:

@@ -114,7 +114,7 @@ def print_status(text: str, style: str = "") -> None:
 
 def quote(text: str, style: str = "dim") -> None:
     """Print a bot's own lines, indented."""
-    for line in escape_lines(text):
+    for line in escape_lines(text) if text else ():
         print_result(f"    {line}", style)
 
 
