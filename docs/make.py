@@ -16,7 +16,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 import tourney
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.page import replay_page
 from tourney.replay.viewer.watching import ReplayApp
@@ -134,11 +134,11 @@ def pictures(folder: str) -> None:
         (record, frame.step)
         for record in log
         if record.seats == ("greedy", "daredevil")
-        for frame in build_story(record).frames
+        for frame in Story(record).frames
         if frame.type.kind == "roll" and frame.choice and len(frame.game.tokens) > 2
         if min(*frame.game.stash_sizes, *frame.game.hand_sizes) >= 4
     )
-    narrator = Narrator(build_story(record), log.evidence(record), log.limits)
+    narrator = Narrator(Story(record), log.evidence(record), log.limits)
     in_a_browser(narrator, step, folder)
     viewer = screenshot(ReplayApp(narrator, step), f"tourney replay {record.id}", 124, 20)
     save_svg("viewer", asyncio.run(viewer))

@@ -18,7 +18,7 @@ from tourney.games.board import full_board, grid
 from tourney.games.forfeits import Forfeits
 from tourney.games.registry import REGISTERED
 from tourney.games.scoring import Scoring
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.text import format_payoff
 
 PLUGIN = ROOT / "tests" / "plugins" / "classics"
@@ -213,10 +213,10 @@ def test_a11_no_view_or_sample_shows_a_pending_choice():
 
 def test_a11_a_replay_tells_the_choices_only_once_all_are_made(tmp_path):
     record = play(tmp_path, "dilemma", DEFECTOR, ECHO, rounds=1, options={"turns": 1}).find(1)
-    told = [(frame.event().token, frame.choice.move) for frame in build_story(record).frames]
+    told = [(frame.event().token, frame.choice.move) for frame in Story(record).frames]
     assert told == [("defect", 1), ("cooperate", 2)]
     cut_short = msgspec.structs.replace(record, moves=record.moves[:1])
-    assert build_story(cut_short).frames == []
+    assert Story(cut_short).frames == []
 
 
 def test_a11_a_plain_replay_names_each_choice_once(here):
@@ -334,7 +334,7 @@ def test_a10_each_seat_of_a_side_has_a_process_of_its_own(here):
 
 
 def test_a_game_is_not_over_while_it_is_dealt(tmp_path):
-    story = build_story(play(tmp_path, "whist", "random", LEFT, rounds=1).find(1))
+    story = Story(play(tmp_path, "whist", "random", LEFT, rounds=1).find(1))
     dealing, ended = story.frames[0].game, story.game
     assert (dealing.view(0).phase, dealing.view(0).result) == ("deal", None)
     assert (ended.view(0).phase, ended.view(0).result) == ("over", ended.result())

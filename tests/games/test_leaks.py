@@ -15,7 +15,7 @@ from tourney.cli import app
 from tourney.games import game_named
 from tourney.games.openspiel.flaws import tensor_leak
 from tourney.games.registry import openspiel_games
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.page import replay_page
 from tourney.replay.transcript import events_document, show_transcript
@@ -82,7 +82,7 @@ async def screenshots(narrator):
 
 def replays(record, seat):
     """Return a seat's replay as lines, as JSON, as a page, and on the screen at either end."""
-    narrator = Narrator(build_story(record), None, None, seat)
+    narrator = Narrator(Story(record), None, None, seat)
     with redirect_stdout(io.StringIO()) as printed:
         show_transcript(narrator, None)
     screens = asyncio.run(screenshots(narrator))

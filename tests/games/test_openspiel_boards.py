@@ -10,8 +10,8 @@ from helpers import positions
 import tourney
 from tourney.games.board import full_board, seat_board
 from tourney.games.openspiel.grids import read_cells
+from tourney.replay.narration import plain_text
 from tourney.replay.person import Person
-from tourney.replay.sentences import plain_text
 
 pytest.importorskip("pyspiel")
 NAMES = ("ada", "bo", "cy", "dee")

@@ -13,7 +13,7 @@ from rich.console import Console
 import tourney
 from tourney.games.board import Board, Card, Pile, Row, full_board, grid, hidden
 from tourney.replay.board import Scene
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.viewer.watching import ReplayApp
 
@@ -81,7 +81,7 @@ def test_a_text_that_is_too_tall_scrolls_to_its_end(tmp_path):
     )  # fmt: skip
 
     async def shown(*keys):
-        viewer = ReplayApp(Narrator(build_story(log.find(1)), None, None), 9)
+        viewer = ReplayApp(Narrator(Story(log.find(1)), None, None), 9)
         async with viewer.run_test(size=(80, 24)) as pilot:
             await pilot.press(*keys)
             await pilot.pause()

@@ -16,7 +16,7 @@ from chromium import (
 from helpers import GAMES, SEED, Folder
 
 import tourney
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.page import replay_page
 
@@ -91,7 +91,7 @@ def test_a_file_copies_words_for_a_mail_and_not_its_path(visit, replay):
 def test_a_served_replay_needs_only_its_nonce_and_keeps_its_address_secret(
     visit, tmp_path, contest
 ):
-    story = build_story(tourney.open_log(contest).find(1))
+    story = Story(tourney.open_log(contest).find(1))
     policy = "default-src 'none'; style-src 'nonce-n0'; script-src 'nonce-n0'"
     html = replay_page(Narrator(story, None, None, 1), 9, nonce="n0")
     (tmp_path / "empty.html").touch()
@@ -158,7 +158,7 @@ def test_the_board_shows_the_game_and_fits_the_screen(visit, tmp_path, game, pla
         *bots, game=game, players=players, options=options, rounds=1, seed=SEED, jobs=1,
         isolation="none", out=tmp_path / "run",
     )  # fmt: skip
-    story = build_story(log.find(1))
+    story = Story(log.find(1))
     (tmp_path / "game.html").write_text(replay_page(Narrator(story, None, None)), "utf-8")
     for size in (LAPTOP, SMALL_PHONE):
         page = visit(tmp_path / "game.html", "#step=45&seat=0", size)
@@ -195,7 +195,7 @@ def page_of(tmp_path, game, players, seat=None):
         *bots, game=game, players=players, rounds=1, seed=SEED, jobs=1, isolation="none",
         out=tmp_path / "run",
     )  # fmt: skip
-    narrator = Narrator(build_story(log.find(1)), None, None, seat)
+    narrator = Narrator(Story(log.find(1)), None, None, seat)
     (tmp_path / "game.html").write_text(replay_page(narrator), "utf-8")
     return tmp_path / "game.html"
 

@@ -9,7 +9,7 @@ import pytest
 import tourney
 from tourney.games.forfeits import FORFEIT
 from tourney.log.record import Record
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.page import replay_data
 from tourney.replay.transcript import events_document
@@ -70,7 +70,7 @@ def test_a3_two_games_that_a_seat_cannot_tell_apart_give_it_the_same_replay(play
         if "yumyum" not in tourney.new_game("trash-pandas", players, deal).view(1).hand:
             continue
         records = [played(players, deal, stashing(card)) for card in ("yumyum", "nothing")]
-        one, other = (Narrator(build_story(record), None, None, 0) for record in records)
+        one, other = (Narrator(Story(record), None, None, 0) for record in records)
         pairs = zip(known(one), known(other), strict=False)
         alike = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) - 1
         moves = [
@@ -87,7 +87,7 @@ def test_a3_two_games_that_a_seat_cannot_tell_apart_give_it_the_same_replay(play
 
 
 def test_a_seats_page_does_not_tell_how_many_steps_it_missed_or_by_which_rule():
-    story = build_story(played(2, "0" * 32, stashing("pie")))
+    story = Story(played(2, "0" * 32, stashing("pie")))
     before = replay_data(Narrator(story, None, None, 0))
     unseen = next(frame for frame in story.frames if not frame.event(0))
     story.frames.insert(unseen.step, copy.copy(unseen))

@@ -1,7 +1,6 @@
 """`tourney compare`."""
 
-from tourney.author.compare import MAX_ROUNDS, compare_bots
-from tourney.author.comparison import MARGIN, show_comparison
+from tourney.author.compare import MARGIN, MAX_ROUNDS, compare_bots, show_comparison
 from tourney.cli import options as o
 from tourney.display.console import print_json
 from tourney.settings import configure

@@ -2,8 +2,7 @@
 
 from msgspec.structs import asdict
 
-from tourney.author.debug import Options, debug_game
-from tourney.author.replayed import replayed_document, show_replayed
+from tourney.author.debug import Options, debug_game, replayed_document, show_replayed
 from tourney.cli import options as o
 from tourney.cli.logs import check_seat, is_id, read_stored_game
 from tourney.display.console import print_bytes, print_json, print_status

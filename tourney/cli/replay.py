@@ -8,7 +8,7 @@ from tourney.cli.logs import check_seat, read_game
 from tourney.display.console import print_json, print_status
 from tourney.display.pages import check_writable, write_page
 from tourney.replay import viewer
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.transcript import events_document, show_transcript
 
@@ -47,7 +47,7 @@ def replay(
     check_seat(seat, len(record.seats))
     names = publishing.choose_aliases(aliases, opened, record.seats, is_public=bool(html))
     evidence = names.evidence(opened.evidence(record), record)
-    narrator = Narrator(build_story(names.record(record)), evidence, opened.limits, seat)
+    narrator = Narrator(Story(names.record(record)), evidence, opened.limits, seat)
     if step is not None:
         step = narrator.step_numbered(step)
         if better is not None:

@@ -14,7 +14,7 @@ from tourney.log.record import Evidence, SeatEvidence
 from tourney.ratings.page import Scale, bar_scale
 from tourney.ratings.render import headline
 from tourney.ratings.standings import Line, Standings
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.page import game_assets, replay_data, step_on_page
 from tourney.reviews.examples import needs_position
@@ -115,7 +115,7 @@ def private_narrator(game: OwnGame, limits: Limits | None, aliases: Aliases) -> 
     evidence = Evidence(record.id, [SeatEvidence() for _ in record.seats])
     # The command that repeats a fault needs the run's folder, which only the organiser has.
     evidence.seats[seat] = msgspec.structs.replace(own, reproduce="")
-    return Narrator(build_story(aliases.record(record)), evidence, limits, seat)
+    return Narrator(Story(aliases.record(record)), evidence, limits, seat)
 
 
 def _replays(

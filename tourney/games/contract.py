@@ -265,5 +265,5 @@ def _find_game(view: View) -> type[Game]:
 
 def _notebook_html(thing: object) -> str:
     # The one call up the layers: Jupyter asks the object itself, and pages are drawn far above it.
-    html: str = import_module("tourney.replay.notebook").board_html(thing)
+    html: str = import_module("tourney.replay.board").board_html(thing)
     return html

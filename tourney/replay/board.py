@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.cells import chop_cells
+from rich.terminal_theme import DIMMED_MONOKAI
 from rich.text import Text
 
-from tourney.display.console import abridged, console, printable
-from tourney.games import View
-from tourney.games.board import Board, Pile, Row, seat_board
+from tourney.display.console import abridged, console, printable, recording, styled
+from tourney.games import MAX_SEATS, Game, View
+from tourney.games.board import Board, Pile, Row, full_board, seat_board
 from tourney.replay.cards import Block, Tally, draw_boxes
 from tourney.replay.grids import draw_grid
 from tourney.text import escape_lines
@@ -19,6 +20,11 @@ SEAT_STYLES = (
 )  # fmt: skip
 _MARK_SIGNS = "*^+!~"  # for a tally's marks, in the order of the legend
 _WIDE = 64  # columns, from which cards are drawn wider
+_NOTEBOOK_ROOM = 80, 40
+_FRAME = (
+    '<pre style="width:fit-content;padding:1em;border-radius:8px;line-height:1.2;'
+    'font-family:Menlo,Consolas,monospace;color:{foreground};background:{background}">{code}</pre>'
+)
 
 
 def draw_view(view: View, names: Sequence[str], width: int, height: int) -> Text:
@@ -138,3 +144,17 @@ def _side_by_side(blocks: Sequence[Block]) -> list[Text]:
         for line in lines:
             line.pad_right(right - line.cell_len)
     return lines
+
+
+def board_html(shown: Game | View) -> str:
+    """Draw a game with nothing hidden, or a view, for Jupyter. It needs no script there."""
+    if isinstance(shown, Game):
+        scene, legal = Scene(full_board(shown), ["player"] * shown.players), shown.legal()
+    else:
+        names = ["you" if seat == shown.seat else "opponent" for seat in range(MAX_SEATS)]
+        scene, legal = Scene(seat_board(shown), names), shown.legal
+    with recording(_NOTEBOOK_ROOM[0]) as page:
+        page.print(scene.draw(*_NOTEBOOK_ROOM))
+        if legal:
+            page.print("", styled(f"Legal actions: {', '.join(legal)}"), sep="\n")
+    return page.export_html(theme=DIMMED_MONOKAI, code_format=_FRAME, inline_styles=True)

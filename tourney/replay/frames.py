@@ -1,7 +1,6 @@
 """A record as the steps of a story: each event, with the game as it stood just after."""
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -26,17 +25,16 @@ class Choice(NamedTuple):
     view: View | None = None  # what it made a move from
 
 
-@dataclass
-class Frame:
+class Frame(NamedTuple):
     """One step: an event, and the game just after it."""
 
     step: int  # from 1
     type: EventType
     note: Note
     game: Game
-    choice: Choice | None = None
-    fault: Fault | None = None
-    forfeited: tuple[int, ...] = ()
+    choice: Choice | None
+    fault: Fault | None
+    forfeited: tuple[int, ...]
 
     def event(self, seat: int | None = None) -> Event | None:
         """Return the event as `seat` saw it, or None if it did not. With no seat it is whole."""
@@ -48,35 +46,34 @@ class Frame:
         return full_board(game) if seat is None else seat_board(game.view(seat), game.players)
 
 
-@dataclass
-class Story:
-    """A record with all its steps."""
+class Story(Replay):
+    """A record that has been replayed, forced steps too, with a frame for each event.
 
-    record: Record
-    frames: list[Frame]
-    game: Game  # as it finally stood, which may be after its last event
-    discrepancy: Discrepancy | None = None
-    """Why the frames stop short, or end otherwise than the record says."""
-
-
-class _FrameRecorder(Replay):
-    """A replay that takes the forced steps one by one too, and keeps a frame for each event."""
+    `game` is as it finally stood, which may be after its last event. Raises Discrepancy only if the
+    game cannot even be dealt.
+    """
 
     def __init__(self, record: Record) -> None:
         super().__init__(record)
         self.frames: list[Frame] = []
-        self.asked = Counter[int]()
-        self.choice: Choice | None = None
-        self.latest: dict[int, Choice] = {}  # for a simultaneous move, which is told afterwards
-        self.game.observer = self.add_frame
+        self.discrepancy: Discrepancy | None = None
+        """Why the frames stop short, or end otherwise than the record says."""
+        self._asked = Counter[int]()
+        self._choice: Choice | None = None
+        self._latest: dict[int, Choice] = {}  # for a simultaneous move, which is told afterwards
+        self.game.observer = self._add_frame
+        try:
+            self.check()
+        except Discrepancy as discrepancy:
+            self.discrepancy = discrepancy
 
     def start(self) -> None:
         self.game.take_first_step()
         self._take_forced_steps()
 
     def play(self, move: Move) -> None:
-        self.asked[move.seat] += 1
-        decision = 0 if move.by_stand_in else self.asked[move.seat]
+        self._asked[move.seat] += 1
+        decision = 0 if move.by_stand_in else self._asked[move.seat]
         view = self.game.view(move.seat)
         self._take(Choice(move.seat, self.game.legal(), move.action, move.number, decision, view))
         self._take_forced_steps()
@@ -87,34 +84,24 @@ class _FrameRecorder(Replay):
 
     def _take(self, choice: Choice) -> None:
         assert choice.action is not None
-        self.choice = self.latest[choice.seat] = choice
+        self._choice = self._latest[choice.seat] = choice
         self.game.take_one_step(choice.action)
 
     def forfeit(self, fault: Fault) -> None:
         seat = fault.seat
         if seat == self.game.actor and fault.kind != "benched":
-            decision = self.asked[seat] + 1
-            self.choice = Choice(seat, self.game.legal(), None, fault.move + 1, decision)
+            decision = self._asked[seat] + 1
+            self._choice = Choice(seat, self.game.legal(), None, fault.move + 1, decision)
         super().forfeit(fault)
-        self.add_frame(FORFEIT, FORFEIT.note(seat=seat), fault)
+        self._add_frame(FORFEIT, FORFEIT.note(seat=seat), fault)
 
-    def add_frame(self, kind: EventType, note: Note, fault: Fault | None = None) -> None:
+    def _add_frame(self, kind: EventType, note: Note, fault: Fault | None = None) -> None:
         """Keep an event, with a copy of the game and the choice that led to it."""
         if kind in (CHOSE, CHOSE_IN_SECRET) and (event := note[WHOLE]) and event.seat is not None:
-            self.choice = self.latest.pop(event.seat, None)
-        step, forfeited = len(self.frames) + 1, tuple(self.forfeits.stand_ins)
-        self.frames.append(Frame(step, kind, note, self.game.copy(), self.choice, fault, forfeited))
-        self.choice = None
-
-
-def build_story(record: Record) -> Story:
-    """Replay a record into its steps. Raises Discrepancy only if the game cannot even be dealt."""
-    recorder = _FrameRecorder(record)
-    try:
-        recorder.check()
-    except Discrepancy as discrepancy:
-        return Story(record, recorder.frames, recorder.game, discrepancy)
-    return Story(record, recorder.frames, recorder.game)
+            self._choice = self._latest.pop(event.seat, None)
+        step, out = len(self.frames) + 1, tuple(self.forfeits.stand_ins)
+        self.frames.append(Frame(step, kind, note, self.game.copy(), self._choice, fault, out))
+        self._choice = None
 
 
 class Events(list[Event]):

@@ -1,17 +1,69 @@
 """A game in plain words, for everyone or as one seat saw it."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Self
+from itertools import pairwise, zip_longest
+from string import Formatter
+from typing import Literal, NamedTuple, Self
 
 from tourney.errors import TourneyError
+from tourney.games import Event, Game, View
+from tourney.games.events import EventType
 from tourney.log.record import Evidence, SeatEvidence
 from tourney.replay.frames import Choice, Frame, Story
-from tourney.replay.sentences import Sentence, Span, build_sentence, say
 from tourney.settings import Limits, check_range
-from tourney.text import cut_in_middle, escape_controls, format_duration, join_words, shorten
+from tourney.text import (
+    cut_in_middle,
+    escape_controls,
+    format_duration,
+    join_words,
+    pluralize,
+    shorten,
+)
 
+CHAPTERS = ("turn", "hand")  # the kinds of event that start a new paragraph, if a game has them
+
+Span = tuple[str, int | Literal["", "value", "chosen", "aside", "fault", "better"]]
+"""Some words, and the role that decides their colour. A number says that they name that seat."""
+Sentence = tuple[Span, ...]
 _LONGEST_NAME = 16  # in a caption
+
+
+def say(*parts: str | Span) -> Sentence:
+    """Join plain words and words with a role into a sentence."""
+    return tuple((part, "") if isinstance(part, str) else part for part in parts if part)
+
+
+def plain_text(sentence: Sentence) -> str:
+    """Return a sentence without its roles."""
+    return "".join(text for text, _ in sentence)
+
+
+def build_sentence(
+    game: type[Game], kind: EventType, event: Event, names: Sequence[str], view: Callable[[], View]
+) -> Sentence:
+    """Fill an event's values into the story of its type.
+
+    A game's `wording.py` may first change both. Only then is `view` called, for the view of a seat
+    that has seen the event.
+    """
+    story, sentence = kind.story, say()
+    if wording := game.part("wording"):
+        story, event = wording.reword(story, event, view())
+    for words, key, _, _ in Formatter().parse(story):
+        sentence += say(words, _value(event, key, names) if key else "")
+    return sentence
+
+
+def _value(event: Event, key: str, names: Sequence[str]) -> Span:
+    """Word one field of an event. Cards that the seat may not see are only counted."""
+    value = getattr(event, key)
+    if key in ("seat", "other"):
+        return names[value], value
+    if key == "cards":
+        return join_words(value or ()) or pluralize(event.count or 0, "card"), "value"
+    return "a card" if key == "card" and not value else str(value), "value"
 
 
 @dataclass
@@ -173,3 +225,55 @@ class Narrator:
         evidence = self._evidence_of(frame.fault.seat) if frame.fault else SeatEvidence()
         again = evidence.reproduce and f"To see it again: {evidence.reproduce}"
         return "\n".join(filter(None, (evidence.reason, evidence.traceback.rstrip("\n"), again)))
+
+
+class Scoresheet(NamedTuple):
+    """The table that ends a replay. Each row is a heading, and then a cell for each seat."""
+
+    key: str
+    rows: list[tuple[str, ...]]
+    totals: list[tuple[str, ...]]
+
+
+def scoresheet(narrator: Narrator) -> Scoresheet:
+    """Return the scores and ranks, under the points that they came from."""
+    record, game = narrator.story.record, narrator.story.game
+    totals = [("score", *map("{:.10g}".format, record.scores)), ("rank", *map(str, record.ranks))]
+    if narrator.seat is not None and game.actor is not None:
+        return Scoresheet("", [], totals)  # a forfeit ended it before the cards were shown
+    key = filter(None, (game.scoring_rule and f"Rule {game.scoring_rule}", game.scoresheet_key))
+    rows = [(heading, *cells) for heading, cells in game.scoresheet().items()]
+    return Scoresheet(": ".join(key), rows, totals)
+
+
+def outcome(narrator: Narrator) -> Iterator[str]:
+    """Say who won or what each side got, then who forfeited, and then what broke any tie."""
+    record, game, names = narrator.story.record, narrator.story.game, narrator.names
+    scoring = record.scoring()
+    seats = [side[0] for side in scoring.sides]
+    first = [names[seat] for seat in seats if record.ranks[seat] == 1]
+    if scoring.bounds:
+        yield ", ".join(f"{names[seat]} gets {record.scores[seat]:.10g}" for seat in seats) + "."
+    else:
+        yield f"{join_words(first)} {'wins' if len(first) == 1 else 'share first place'}."
+    price = "scores the least (A9)" if scoring.bounds else "ranks last (A7)"
+    for fault in record.faults:
+        yield f"{names[fault.seat]} forfeited ({fault.kind}), and {price}."
+        if scoring.bounds and game.actor is None and fault.move < len(record.moves):
+            yield f"A stand-in finished the game for {names[fault.seat]}, at random (A8)."
+    merits, out = game.merits(), {scoring.side_of(fault.seat)[0] for fault in record.faults}
+    left = sorted((seat for seat in seats if seat not in out), key=merits.__getitem__)
+    for behind, ahead in () if scoring.bounds else pairwise(left):
+        if merits[ahead][1:] and merits[ahead][0] == merits[behind][0]:
+            yield _tie_break(narrator, ahead, behind)
+
+
+def _tie_break(narrator: Narrator, ahead: int, behind: int) -> str:
+    """Say which tie-break decided between two seats with equal scores."""
+    game, one, other = narrator.story.game, narrator.names[ahead], narrator.names[behind]
+    merits, rule = game.merits(), game.ranking_rule and f" ({game.ranking_rule})"
+    for words, mine, theirs in zip_longest(game.tie_breaks, merits[ahead][1:], merits[behind][1:]):
+        if mine != theirs:
+            counts = "" if isinstance(mine, bool) else f", {mine} to {theirs}"
+            return f"Tie-break{rule}: {one} is ahead of {other} by {words or 'merit'}{counts}."
+    return f"{other} and {one} are equal in every tie-break{rule}."

@@ -12,10 +12,8 @@ from typing import Any
 from tourney.display.pages import render
 from tourney.games import Game
 from tourney.games.resources import find_rule, read_resource
-from tourney.replay.ending import outcome, scoresheet
 from tourney.replay.frames import Frame
-from tourney.replay.narration import Narrator
-from tourney.replay.sentences import CHAPTERS
+from tourney.replay.narration import CHAPTERS, Narrator, outcome, scoresheet
 from tourney.text import escape_lines
 
 _FORMULA = re.compile(r"\bstream \w|\bbelow\(")

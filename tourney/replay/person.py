@@ -13,8 +13,8 @@ from tourney.games import Event, View, game_named
 from tourney.games.board import seat_board
 from tourney.games.plugin import find_event_type
 from tourney.replay.board import Scene
-from tourney.replay.render import render_rule, render_sentence
-from tourney.replay.sentences import CHAPTERS, Sentence, build_sentence
+from tourney.replay.narration import CHAPTERS, Sentence, build_sentence
+from tourney.replay.transcript import render_rule, render_sentence
 from tourney.sandbox.players.base import Player
 
 _WIDTH, _HEIGHT = 84, 24  # the most for a board

@@ -1,20 +1,60 @@
 """A replay for a pipe: the story as lines of text, or its events as JSON."""
 
+from dataclasses import dataclass
 from textwrap import indent
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.table import Table
 from rich.text import Text
 
-from tourney.display.console import console, print_result, quote, styled
-from tourney.replay.board import Scene
+from tourney.display.console import abridged, console, print_result, printable, quote, styled
+from tourney.games import Game
+from tourney.games.resources import find_rule
+from tourney.replay.board import SEAT_STYLES, Scene
 from tourney.replay.frames import Frame
-from tourney.replay.narration import Narrator
-from tourney.replay.render import Ending, render_sentence
-from tourney.replay.sentences import CHAPTERS, plain_text
+from tourney.replay.narration import CHAPTERS, Narrator, Sentence, outcome, plain_text, scoresheet
 
+_STYLES: dict[object, str] = {
+    **dict(enumerate(SEAT_STYLES)),
+    "value": "bold",
+    "chosen": "bold reverse",
+    "aside": "dim",
+    "fault": "bold red",
+    "better": "bold green",
+}
 _BOARD_WIDTH, _BOARD_HEIGHT = 80, 26
+
+
+def render_sentence(sentence: Sentence) -> Text:
+    """Colour each name by its seat, and each other part by its role."""
+    return Text.assemble(*((printable(text), _STYLES.get(role, "")) for text, role in sentence))
+
+
+def render_rule(game: type[Game], number: str) -> Text:
+    """Return a rule with its number, or nothing for an event that cites none."""
+    parts = styled(f"Rule {number} ", "bold"), styled(find_rule(game, number), "dim")
+    return Text.assemble(*parts) if number else Text()
+
+
+@dataclass
+class Ending:
+    """The scoresheet as a table, and under it who won."""
+
+    narrator: Narrator
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        (key, rows, totals), names = scoresheet(self.narrator), self.narrator.names
+        room = (options.max_width - max(len(row[0]) for row in rows + totals)) // len(names) - 1
+        table = Table.grid(padding=(0, 2 if room > max(10, *map(len, names)) else 1))
+        headings = (abridged(name, max(3, room)) for name in names)
+        table.add_row("", *map(Text, headings, SEAT_STYLES))
+        for row in rows + totals:
+            table.add_row(*map(styled, row), style="bold" if row in totals else "")
+        yield from (styled(key, "dim"), table, Text())
+        yield from (styled(line, "bold") for line in outcome(self.narrator))
 
 
 def _frames_until(narrator: Narrator, step: int | None) -> list[Frame]:

@@ -7,7 +7,7 @@ from typing import Any
 from tourney.games.board import seat_board
 from tourney.log.reader import Log
 from tourney.log.record import Record
-from tourney.replay.frames import build_story
+from tourney.replay.frames import Story
 from tourney.replay.moves import Move, Replay
 from tourney.reviews.judging import Opinion
 from tourney.reviews.report import Example, Review
@@ -65,7 +65,7 @@ def _hope(gains: Gains, errors: float) -> float:
 
 
 def _example(case: Opinion) -> Example:
-    frames = build_story(case.record).frames
+    frames = Story(case.record).frames
     shown = (frame.step for frame in frames if frame.choice and frame.choice.move >= case.move)
     step = next(shown, len(frames) + 1)
     where = case.record.id, case.move, min(step, len(frames)), case.view.seat

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from tourney.author.comparison import (
+from tourney.author.compare import (
     VERDICTS,
     Interval,
     describe_forfeits,

@@ -15,8 +15,7 @@ from tourney.arena.planning import random_seed
 from tourney.arena.play import open_pool, play
 from tourney.arena.schedule import BATCH_ROUNDS, Schedule
 from tourney.arena.tournament import as_list
-from tourney.author.compare import configure_call, load_opponents, log_warnings
-from tourney.author.comparison import MARGIN, judge
+from tourney.author.compare import MARGIN, configure_call, judge, load_opponents, log_warnings
 from tourney.bots.discovery import AnyBot, resolve
 from tourney.bots.entrant import Entrant, make_names_unique, name_key
 from tourney.errors import TourneyError

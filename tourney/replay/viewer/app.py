@@ -16,8 +16,8 @@ from textual.widgets import Static
 
 from tourney.display.console import styled
 from tourney.replay.board import Scene
-from tourney.replay.render import render_sentence
-from tourney.replay.sentences import CHAPTERS, Sentence
+from tourney.replay.narration import CHAPTERS, Sentence
+from tourney.replay.transcript import render_sentence
 
 _SIDE_WIDTH = 32  # the least that the story gets beside a board
 _BOARD_WIDTHS = 44, 84  # with less room than the first, the caption goes under the board

@@ -11,9 +11,9 @@ from rich.text import Text
 
 from tourney.display.console import styled
 from tourney.games import View, game_named
+from tourney.replay.narration import Sentence
 from tourney.replay.person import Person
-from tourney.replay.render import render_sentence
-from tourney.replay.sentences import Sentence
+from tourney.replay.transcript import render_sentence
 from tourney.replay.viewer.app import TableApp, running
 
 _MOVES = {"right": 1, "down": 1, "tab": 1, "j": 1, "left": -1, "up": -1, "k": -1}

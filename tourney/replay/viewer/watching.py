@@ -10,7 +10,7 @@ from rich.text import Text
 from tourney.display.console import styled
 from tourney.replay.board import Scene
 from tourney.replay.narration import Narrator
-from tourney.replay.render import Ending, render_rule, render_sentence
+from tourney.replay.transcript import Ending, render_rule, render_sentence
 from tourney.replay.viewer.app import TableApp, running
 from tourney.text import escape_lines
 
