@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tourney.arena.tournament import run as run
     from tourney.author.compare import compare as compare
     from tourney.bot import Bot as Bot
-    from tourney.bots.house import house_bot as house_bot
+    from tourney.bots.installed import house_bot as house_bot
     from tourney.errors import IllegalAction as IllegalAction
     from tourney.errors import TourneyError as TourneyError
     from tourney.games import Event as Event
@@ -51,7 +51,7 @@ else:
         "arena.tournament": ["run"],
         "author.compare": ["compare"],
         "bot": ["Bot"],
-        "bots.house": ["house_bot"],
+        "bots.installed": ["house_bot"],
         "errors": ["IllegalAction", "TourneyError"],
         "games": ["Event", "Game", "View", "new_game"],
         "games.checking": ["check_game"],

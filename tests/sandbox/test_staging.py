@@ -50,7 +50,7 @@ def test_a_bot_that_a_worker_unpacked_outlasts_that_worker(here):
     archive = shutil.make_archive(here / "ada", "zip", large_bot(here, "ada"))
     with Pool(None, 1, lasting=True) as pool:
         bot = pool.submit(load_bot, (Path(archive),)).result()
-    assert bot.files.large["weights"].path.is_relative_to(temporary_root())
+    assert bot.files.large["weights"].is_relative_to(temporary_root())
     assert bot.files["weights"] == bytes(2 << 20)
 
 

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tourney.bots.files import FilesOnDisk
+from tourney.bots.entrant import FilesOnDisk
 from tourney.errors import TourneyError
 from tourney.sandbox.host import Host
 

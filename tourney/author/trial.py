@@ -12,7 +12,7 @@ from tourney.arena.referee import open_table
 from tourney.arena.schedule import Fixture
 from tourney.author.checkup import Checkup, Problem, Trial
 from tourney.bots.entrant import Entrant, make_names_unique
-from tourney.bots.house import house_entrant
+from tourney.bots.installed import house_entrant
 from tourney.games.chance import round_deal
 from tourney.log.record import Record, SeatEvidence
 from tourney.progress import Advance, progress

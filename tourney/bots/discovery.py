@@ -13,10 +13,9 @@ from msgspec.structs import replace
 
 from tourney.bot import Bot
 from tourney.bots.entrant import HOUSE, IN_PROCESS, Entrant, check_name, make_name, name_key
-from tourney.bots.house import SLOW
+from tourney.bots.installed import SLOW, house_entrant, house_name, locate, plugins
 from tourney.bots.paths import display_path, is_ignored
-from tourney.bots.plugins import installed_entrant, plugins
-from tourney.bots.reading import load_bot, make_entrant
+from tourney.bots.reading import load_bot, load_package, make_entrant
 from tourney.errors import TourneyError, unknown
 from tourney.settings.workspace import BOTS
 from tourney.text import join_words
@@ -95,6 +94,16 @@ def find_all() -> list[FoundBot]:
         read = partial(_refuse, taken) if is_shadowed else partial(installed_entrant, *plugin)
         known.append(FoundBot(plugin.name, plugin.origin, read, is_shadowed))
     return known
+
+
+def installed_entrant(name: str, origin: str, entry: str) -> Entrant:
+    """Return an installed bot as an entrant, whose files are its whole package."""
+    if entry.startswith("tourney.") and (house := house_name(HOUSE, entry.partition(".")[2])):
+        return house_entrant(house).named(name)
+    path = locate(entry)
+    if path is None:
+        raise TourneyError(f"There is no module {entry.partition(':')[0]!r} here, or installed.")
+    return load_package(path, check_name(name), origin, entry)
 
 
 def _refuse(reason: str) -> NoReturn:

@@ -74,8 +74,13 @@ def check_path(path: str, max_depth: int = MAX_DEPTH) -> None:
         raise TourneyError(f"Its folders are nested more than {MAX_DEPTH} deep.")
     if len(path.encode()) > _MAX_PATH_BYTES or max(map(len, parts)) > _MAX_NAME_BYTES:
         raise TourneyError(f"The name of its file {shorten(path, 60)} is too long. Rename it.")
+    check_writable_name(path)
+
+
+def check_writable_name(path: str) -> None:
+    """Raise TourneyError if a bot's file has a path that this system does not allow."""
     if not can_be_written(path):
-        raise TourneyError(f"Windows cannot hold the name of its file {path}. Rename it.")
+        raise TourneyError(f"Windows cannot hold a file named {path}. Rename it, or use Linux.")
 
 
 def check_letter_case(paths: Collection[str]) -> None:

@@ -16,8 +16,7 @@ from pathlib import Path
 
 from tourney.bots import layout
 from tourney.bots.archives import Quota, archive_stem, is_archive, refuse_placeholder, unpack
-from tourney.bots.entrant import GROUP, PROJECT, Entrant, Files, hash_files, make_name
-from tourney.bots.files import FilesOnDisk
+from tourney.bots.entrant import GROUP, PROJECT, Entrant, Files, FilesOnDisk, hash_files, make_name
 from tourney.bots.paths import (
     IS_A_LINK,
     check_letter_case,

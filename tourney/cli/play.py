@@ -2,7 +2,7 @@
 
 from tourney.author.practice import practise
 from tourney.bots.discovery import resolve
-from tourney.bots.house import house_bot
+from tourney.bots.installed import house_bot
 from tourney.cli import options as o
 from tourney.cli.logs import check_seat
 from tourney.display.console import console, print_result

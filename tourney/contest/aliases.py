@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tourney.bots.entrant import HOUSE
-from tourney.bots.plugins import plugins
+from tourney.bots.installed import plugins
 from tourney.contest.names import random_names
 from tourney.contest.sheets import Sheet, as_text, csv_bytes, read_sheet
 from tourney.contest.store import Store

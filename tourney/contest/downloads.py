@@ -17,8 +17,7 @@ from msgspec.structs import replace
 
 from tourney.bots.archives import PackedFile, Quota, archive_stem, is_archive, unpack
 from tourney.bots.discovery import load_submission
-from tourney.bots.entrant import PROJECT, Entrant, as_word
-from tourney.bots.files import FilesOnDisk
+from tourney.bots.entrant import PROJECT, Entrant, FilesOnDisk, as_word
 from tourney.bots.layout import defines_bot, find_bots, read_head, whole_bot
 from tourney.bots.paths import IS_A_LINK, can_be_written, is_ignored
 from tourney.bots.reading import locate_bot

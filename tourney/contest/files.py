@@ -7,8 +7,7 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from tourney.bots.entrant import Files, write_files
-from tourney.bots.files import FilesOnDisk
+from tourney.bots.entrant import Files, FilesOnDisk, write_files
 from tourney.bots.reading import load_bot
 from tourney.bots.strangers import WITHDRAWN
 from tourney.errors import TourneyError

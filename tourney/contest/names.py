@@ -7,8 +7,8 @@ from secrets import choice
 
 from tourney.bots.discovery import check_fileable, local_paths
 from tourney.bots.entrant import MAX_NAME, as_word, name_key
+from tourney.bots.installed import plugins
 from tourney.bots.paths import can_be_written, display_path
-from tourney.bots.plugins import plugins
 from tourney.contest.files import find_in_bots
 from tourney.contest.store import Store
 from tourney.errors import TourneyError

@@ -18,7 +18,7 @@ from tourney.arena.schedule import Fixture
 from tourney.author.new import starting_bots
 from tourney.bots.discovery import FoundBot, find_all
 from tourney.bots.entrant import Entrant, write_files
-from tourney.bots.house import house_entrant
+from tourney.bots.installed import house_entrant
 from tourney.bots.reading import load_bot
 from tourney.contest.files import read_stored
 from tourney.contest.intake import Candidate

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from tourney.bots.entrant import IN_PROCESS, Entrant, Files, check_name, hash_files
-from tourney.bots.house import house_name
+from tourney.bots.installed import house_name
 from tourney.bots.reading import read_files
 from tourney.bots.recipe import RECIPE
 from tourney.errors import TourneyError

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tourney.arena.ask import ask
 from tourney.arena.loading import check_param_names, load, open_host
 from tourney.bots.discovery import AnyBot, resolve
-from tourney.bots.house import house_entrant
+from tourney.bots.installed import house_entrant
 from tourney.errors import TourneyError
 from tourney.house.policies import policy
 from tourney.log.reader import Log, Run

@@ -6,10 +6,8 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from pathlib import Path
 from typing import Protocol, Self, get_args
 
-from tourney.bots.entrant import Entrant
-from tourney.bots.files import file_sizes
-from tourney.bots.house import SLOW, house_name
-from tourney.bots.plugins import plugin_paths
+from tourney.bots.entrant import Entrant, file_sizes
+from tourney.bots.installed import SLOW, house_name, plugin_paths
 from tourney.bots.recipe import lacking
 from tourney.errors import NoSandbox, RunnerFailure, TourneyError
 from tourney.log.manifest import Confinement

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tourney.bots.house import house_name
+from tourney.bots.installed import house_name
 from tourney.errors import TourneyError
 from tourney.log import trust
 from tourney.log.archive import archived_files

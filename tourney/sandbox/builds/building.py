@@ -12,8 +12,7 @@ from typing import IO, cast
 
 import msgspec
 
-from tourney.bots.entrant import Entrant, Files, hash_files, write_files
-from tourney.bots.files import FilesOnDisk
+from tourney.bots.entrant import Entrant, Files, FilesOnDisk, hash_files, write_files
 from tourney.bots.reading import read_files
 from tourney.bots.recipe import RECIPE, Recipe
 from tourney.errors import RunnerFailure, TourneyError

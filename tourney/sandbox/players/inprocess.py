@@ -9,7 +9,7 @@ from time import perf_counter, process_time
 from typing import Any
 
 from tourney.bots.entrant import Entrant
-from tourney.bots.house import house_class, house_name
+from tourney.bots.installed import house_class, house_name
 from tourney.log.record import SeatEvidence
 from tourney.sandbox import scratch
 from tourney.sandbox.child.generators import generators_preserved
