@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from tourney.games import Event, Game, View
@@ -25,7 +26,7 @@ class Choice(NamedTuple):
     view: View | None = None  # what it made a move from
 
 
-class Frame(NamedTuple):
+class Frame(Struct):
     """One step: an event, and the game just after it."""
 
     step: int  # from 1
