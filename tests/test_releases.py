@@ -227,6 +227,12 @@ def test_a_stored_store_keeps_its_people_table_and_grades(here, contest_of_2_0_0
     assert (here / "again.csv").read_bytes() == (here / "grades.csv").read_bytes()
 
 
+def test_a_new_run_of_a_stored_store_has_its_public_names(here, contest_of_2_0_0):
+    here("run", "--rounds", 1, "--isolation", "none", "--out", "new")
+    now, was = ((here / run / "public-names.json").read_text() for run in ("new", "logs/final"))
+    assert json.loads(now) == json.loads(was)
+
+
 def test_a_stored_store_keeps_its_links_and_its_final(here, contest_of_2_0_0, sandbox):
     pytest.importorskip("starlette")
     rows = csv.DictReader((here / "links.csv").read_text("utf-8-sig").splitlines())

@@ -74,3 +74,10 @@ def test_bots_that_tie_do_not_stand_in_the_order_of_their_real_names(here):
     here.write("aliases.csv", "bot,alias\nada,stoat\nbo,ibex\ncy,otter\nrandom,newt\n")
     *tied, last = here.json("standings", "out", "--aliases", "aliases.csv")["standings"]
     assert [row["bot"] for row in tied] == list(last["head_to_head"]) == ["ibex", "otter", "stoat"]
+
+
+@pytest.mark.parametrize("words", [("standings", "out"), ("replay", "out", 1, "--plain")])
+def test_a_run_of_no_contest_is_shown_without_importing_the_store(here, words):
+    here.run("greedy", "random", rounds=1)
+    imported = here(*words, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert ("tourney.log" in imported, "sqlite3" in imported) == (True, False)

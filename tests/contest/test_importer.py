@@ -15,6 +15,8 @@ from downloads import bot
 from helpers import DATA, Folder, bot_source, until
 from live import Server, ask, enter
 
+import tourney
+
 REAL_NAMES = re.compile(r"Ann.Abe|Min.Kim|Rocket|Ed.Ito|Di.Ng")
 
 
@@ -144,10 +146,17 @@ def test_a_damaged_ledger_is_named_and_nothing_is_half_imported(here):
     assert len(summary(here)) == 3
 
 
-def test_a_new_run_of_imported_bots_names_nobody_after_it_is_moved(here, tmp_path_factory):
+@pytest.mark.parametrize("by_command", [True, False], ids=["tourney run", "tourney.run()"])
+def test_a_new_run_of_old_bots_names_nobody_after_it_is_moved(
+    here, tmp_path_factory, monkeypatch, by_command
+):
     unpack(here, "live-1.2.0/class")
     shutil.rmtree(here / "bots/.inbox")
-    here("run", "--rounds", 1, "--isolation", "none", "--out", "one")
+    monkeypatch.chdir(here.path)
+    if by_command:
+        here("run", "--rounds", 1, "--isolation", "none", "--out", "one")
+    else:
+        tourney.run(rounds=1, isolation="none", out="one")
     away = Folder(tmp_path_factory.mktemp("away"))
     shutil.move(here / "one", away / "one")
     away("run", "--from", "one", "--top", 2, "--isolation", "none", "--out", "two")

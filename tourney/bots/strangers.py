@@ -33,11 +33,31 @@ def is_from_stranger(path: Path) -> bool:
     return (path / STORE.name).exists() or (path / OLD_LEDGER.name).is_file()
 
 
+def has_contest(folder: Path = Path()) -> bool:
+    """Return whether any release has taken entries or served a contest in that folder."""
+    return any((folder / path).exists() for path in (DATABASE, OLD_LEDGER, OLD_INBOX))
+
+
+def is_in_contest(run: Path) -> bool:
+    """Return whether a run may be a contest's: by its ledger, its place or the working folder."""
+    folders = (Path(), *run.resolve().parents)
+    return (run / OLD_LEDGER.name).is_file() or any(map(has_contest, folders))
+
+
+def read_mark(bot: str) -> tuple[str | None, str]:
+    """Return the hash that a bot was handed in with, or `WITHDRAWN`, and any public name.
+
+    A mark with only a hash is that of a bot whose own name is its public one.
+    """
+    with suppress(OSError, ValueError):
+        hash, space, public_name = (SUBMITTED / bot).read_text("utf-8").partition(" ")
+        return hash, public_name if space else bot
+    return None, ""
+
+
 def submitted_hash(bot: str) -> str | None:
     """Return the hash that a bot in `bots/` had when it was handed in, or `WITHDRAWN`."""
-    with suppress(OSError, ValueError):
-        return (SUBMITTED / bot).read_text()
-    return None
+    return read_mark(bot)[0]
 
 
 def check_no_upload_waits() -> None:

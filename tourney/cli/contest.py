@@ -5,13 +5,14 @@ from datetime import date
 
 import typer
 
+from tourney.bots.strangers import has_contest
 from tourney.cli import options as o
 from tourney.cli.command import Command
 from tourney.cli.logs import read_log
 from tourney.contest.deadlines import parse_time
 from tourney.contest.enrolment import Enrolment
 from tourney.contest.identity import find_participant
-from tourney.contest.opening import has_contest, open_store
+from tourney.contest.opening import open_store
 from tourney.contest.render import show_participant, show_status
 from tourney.contest.roster import read_roster
 from tourney.contest.status import contest_status, describe

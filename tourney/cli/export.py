@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tourney.cli import options as o
 from tourney.cli.logs import is_id, parse_id, read_log, read_stored_game
-from tourney.cli.publishing import choose_aliases
+from tourney.contest.aliases import choose_aliases
 from tourney.display.console import print_result
 from tourney.errors import TourneyError
 from tourney.log.reader import Log
@@ -53,7 +53,7 @@ def export(
 
 def _check_names(log: Log, bots: Iterable[str]) -> None:
     """Refuse a bot that a public page would rename, or that release 1 took from a sender."""
-    aliases, is_old = choose_aliases(None, log, (), True), (log.path / OLD_LEDGER.name).exists()
+    aliases, is_old = choose_aliases(None, log), (log.path / OLD_LEDGER.name).exists()
     if any(is_old or aliases.name(bot) != bot for bot in bots):
         raise TourneyError(
             "These bots may be named after the people who sent them, and the seal covers those"

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from tourney.bots.entrant import check_name
 from tourney.cli import options as o
-from tourney.cli import publishing
 from tourney.cli.logs import read_log
+from tourney.contest.aliases import choose_aliases
 from tourney.contest.feedback import add_reviews, feedback_on
 from tourney.contest.feedback_page import feedback_page
-from tourney.contest.grading.results import find_contest
+from tourney.contest.opening import find_contest
 from tourney.display.console import print_result
 from tourney.display.pages import check_writable, write_page
 from tourney.errors import TourneyError
@@ -19,7 +19,7 @@ from tourney.text import pluralize
 def feedback(
     run: str | None = o.RUN,
     out: Path = o.flag("--out DIR", "The folder for the pages.", default=Path("feedback")),
-    aliases: Path | None = publishing.ALIASES,
+    aliases: Path | None = o.ALIASES,
     title: str | None = o.flag("--title TEXT", "A title for the pages."),
 ) -> None:
     """Write a web page for each entrant, to send to its author.
@@ -40,7 +40,7 @@ def feedback(
     paths = {name: out / f"{check_name(name)}.html" for name in everyone}
     for path in paths.values():
         check_writable(path)
-    names = publishing.choose_aliases(aliases, log, everyone, is_public=True)
+    names = choose_aliases(aliases, log, everyone)
     add_reviews(log, everyone)
     with progress("Writing", len(paths), "pages") as advance:
         for name, path in paths.items():

@@ -98,6 +98,12 @@ RUN = argument("[RUN]", "The folder of a run. Default: the newest one in logs/."
 LOG = argument(
     "[LOG]", "The folder of a run, an exported game, or a file of games. Default: the newest run."
 )
+ALIASES = flag(
+    "--aliases FILE",
+    "Show the aliases in this CSV file in place of the bots' names."
+    " It is written for you if it does not exist.",
+)
+TITLE = flag("--title TEXT", "A title for the page.", needs="--html")
 JSON = flag("--json", "Print the result as JSON.")
 TRUST_LIMITS = flag(
     "--trust-limits", "Accept the limits and the size of a stored run, however large.", MORE

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from tourney.cli import options as o
-from tourney.cli import publishing
 from tourney.cli.logs import check_seat, read_game
+from tourney.contest.aliases import Aliases, choose_aliases
 from tourney.display.console import print_json, print_status
 from tourney.display.pages import check_writable, write_page
 from tourney.replay import viewer
@@ -28,8 +28,8 @@ def replay(
     ),
     plain: bool = o.flag("--plain", "Print the game as lines of text."),
     as_json: bool = o.flag("--json", "Print the events as JSON."),
-    aliases: Path | None = publishing.ALIASES,
-    title: str | None = publishing.TITLE,
+    aliases: Path | None = o.ALIASES,
+    title: str | None = o.TITLE,
 ) -> None:
     """Step through a game on a board, in the terminal or a browser.
 
@@ -45,7 +45,7 @@ def replay(
         check_writable(html)
     opened, record = read_game(log, id)
     check_seat(seat, len(record.seats))
-    names = publishing.choose_aliases(aliases, opened, record.seats, is_public=bool(html))
+    names = choose_aliases(aliases, opened, record.seats) if aliases or html else Aliases()
     evidence = names.evidence(opened.evidence(record), record)
     narrator = Narrator(Story(names.record(record)), evidence, opened.limits, seat)
     if step is not None:

@@ -143,10 +143,9 @@ def _show_finished(run: Run, tally: Tally, table: Standings, as_json: bool) -> N
     """Print the result, in a contest's folder with the senders' names beside their bots'."""
     if DATABASE.exists() and not as_json:
         from tourney.contest.aliases import both_names
-        from tourney.contest.opening import read_store
 
         keep_output_private()
-        names = both_names(read_store())
+        names = both_names(run)
         table, tally = names.table(table), names.tally(tally)
     show_finished(run, tally, table, as_json)
 

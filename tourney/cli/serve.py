@@ -5,11 +5,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tourney.arena.loading import open_host
+from tourney.bots.strangers import has_contest
 from tourney.cli import options as o
-from tourney.cli import publishing
 from tourney.contest.deadlines import parse_time, read_deadlines
 from tourney.contest.links import replace_link
-from tourney.contest.opening import has_contest, open_store
+from tourney.contest.opening import open_store
 from tourney.contest.roster import read_roster
 from tourney.contest.settings_file import save_settings
 from tourney.display.console import print_result
@@ -39,7 +39,7 @@ _WHERE = "Where the site is"
 )
 def serve(
     flags: o.Flags,
-    aliases: Path | None = publishing.ALIASES,
+    aliases: Path | None = o.ALIASES,
     new_link: str | None = o.flag(
         "--new-link NAME",
         "Replace the link of this person or team, and exit. The server may go on running.",

@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
+from tourney.bots.strangers import is_in_contest
 from tourney.cli import options as o
-from tourney.cli import publishing
 from tourney.cli.logs import read_log
-from tourney.contest.aliases import both_names
-from tourney.contest.grading.results import find_contest
-from tourney.contest.roster import read_roster
+from tourney.contest.aliases import Aliases, both_names, choose_aliases
 from tourney.display.console import keep_output_private, print_bytes, print_json, print_status
 from tourney.display.pages import check_writable, write_page
 from tourney.progress import warn
@@ -30,8 +28,8 @@ def standings(
         needs="--csv",
         excludes="--aliases",
     ),
-    aliases: Path | None = publishing.ALIASES,
-    title: str | None = publishing.TITLE,
+    aliases: Path | None = o.ALIASES,
+    title: str | None = o.TITLE,
 ) -> None:
     """Show a run's table again, as text, a spreadsheet or a web page.
 
@@ -43,7 +41,7 @@ def standings(
     """
     if html:
         check_writable(html)
-    course, log = read_roster(roster), read_log(run)
+    log = read_log(run)
     tally = tally_log(log, without or ())
     table = compute_standings(log, tally, without or ())
     if log.cut and not log.unfinished:
@@ -51,25 +49,25 @@ def standings(
     elif log.manifest and log.manifest.digest not in (None, log.digest):
         warn("These games are not the ones that the run wrote. Try `tourney verify`.")
     bots = [*tally.games, *table.without]
-    names = publishing.choose_aliases(aliases, log, bots, is_public=False)
+    names = choose_aliases(aliases, log, bots) if aliases else Aliases()
     if html:
-        public = names or publishing.choose_aliases(None, log, bots, is_public=True)
+        public = names or choose_aliases(None, log)
         manifest = log.manifest and public.manifest(log.manifest)
         page = as_html(public.table(table), public.tally(tally), manifest, title)
         write_page(html, page, public=True)
         print_status(f"Wrote {html}.")
     if not (names or as_json):
-        contest = find_contest(log)
-        if course or contest.participants():
+        if roster or is_in_contest(log.path):
             keep_output_private()
         if not as_csv:
-            names = both_names(contest)
+            names = both_names(log)
     if as_json:
         print_json(names.table(table))
     elif as_csv:
         from tourney.contest.grading import spreadsheet  # a fifth of a small table's time
+        from tourney.contest.roster import read_roster
 
-        if course:
+        if course := read_roster(roster):
             print_bytes(spreadsheet.roster_csv(log, table, course, is_named=run is not None))
         else:
             print_bytes(spreadsheet.standings_csv(log, table, tally, names))

@@ -1,30 +1,29 @@
-"""Other names for bots, on pages that a whole class will see.
+"""The names under which bots are shown: on a page that a whole class sees, and to the organiser.
 
 Nothing is searched for names. A bot that has an alias loses all the free text that could name its
-author: its prints, tracebacks, file names and params, and the reasons that were given for it.
+author: its prints, tracebacks, file names and params, and the reasons that were given for it. The
+contest's store is imported only once it is needed, as most runs belong to no contest.
 """
 
 import copy
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from tourney.bots.entrant import HOUSE
-from tourney.bots.installed import plugins
-from tourney.contest.names import random_names
-from tourney.contest.sheets import Sheet, as_text, csv_bytes, read_sheet
-from tourney.contest.store import Store
-from tourney.errors import TourneyError
-from tourney.files import make_private, write_atomic
-from tourney.log.manifest import LeftOut, Manifest, Parent
+from tourney.bots.strangers import is_in_contest
+from tourney.log.manifest import LeftOut, Manifest
+from tourney.log.public_names import list_named_bots, read_public_names
+from tourney.log.reader import Log
 from tourney.log.record import Evidence, Record, SeatEvidence
-from tourney.ratings.standings import Standing, Standings
-from tourney.ratings.tally import Series, Tally
+from tourney.settings import configure
 
-_COLUMNS = ("bot", "alias")
+if TYPE_CHECKING:
+    from tourney.ratings.standings import Standings
+    from tourney.ratings.tally import Tally
+
 PRIVATE_REASON = "The organiser has the reason."
 
 
@@ -54,48 +53,44 @@ class Aliases:
         """Return the aliases in their own order. That of the real names would give those away."""
         return tuple(sorted(self.names(bots)))
 
+    def _keys(self, by_bot: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.name(bot): by_bot[bot] for bot in sorted(by_bot, key=self.name)}
+
     def record(self, record: Record) -> Record:
         return replace(record, seats=self.names(record.seats))
 
     def evidence(self, evidence: Evidence | None, record: Record) -> Evidence | None:
         """Return only the times of the bots that are hidden. `record` has the real names."""
-        if evidence is None:
-            return None
         seats = [
             SeatEvidence(times=seat.times) if self.hides(bot) else seat
-            for seat, bot in zip(evidence.seats, record.seats, strict=False)
+            for seat, bot in zip(evidence.seats if evidence else (), record.seats, strict=False)
         ]
-        return replace(evidence, seats=seats)
+        return evidence and replace(evidence, seats=seats)
 
-    def table(self, table: Standings) -> Standings:
+    def table(self, table: "Standings") -> "Standings":
         """Return the standings under the aliases, without the reasons of hidden bots."""
         if not self:
             return table
+        rows = []
+        for row in table.standings:
+            below, met = self._sorted(row.ahead_of), self._keys(row.head_to_head)
+            rows.append(replace(row, bot=self.name(row.bot), ahead_of=below, head_to_head=met))
         # Bots that tie exactly, as copies of the starter do, stood in the order of their names.
-        rows = sorted(table.standings, key=lambda row: (row.rank, self.name(row.bot)))
-        order = [row.bot for row in rows]
+        rows.sort(key=lambda row: (row.rank, row.bot))
+        remarks = (  # only in one kind does the order mean something
+            replace(one, bots=self.names(one.bots))
+            if one.kind == "points-disagree"
+            else replace(one, bots=self._sorted(one.bots))
+            for one in table.remarks
+        )
         return replace(
             table,
-            standings=tuple(self._row(row, order) for row in rows),
+            standings=tuple(rows),
             without=self._sorted(table.without),
             against=self.names(table.against),
             left_out=self._left_out(table.left_out),
             disqualified=self._left_out(table.disqualified),
-            remarks=tuple(
-                replace(one, bots=self._sorted(one.bots))
-                if one.kind in ("copies", "tables-repeat")
-                else replace(one, bots=self.names(one.bots))
-                for one in table.remarks
-            ),
-        )
-
-    def _row(self, row: Standing, order: list[str]) -> Standing:
-        below, met = set(row.ahead_of), row.head_to_head
-        return replace(
-            row,
-            bot=self.name(row.bot),
-            ahead_of=self.names(bot for bot in order if bot in below),
-            head_to_head={self.name(bot): met[bot] for bot in order if bot in met},
+            remarks=tuple(remarks),
         )
 
     def _left_out(self, entries: Iterable[LeftOut]) -> tuple[LeftOut, ...]:
@@ -103,107 +98,57 @@ class Aliases:
         renamed = (replace(entry, bot=self.name(entry.bot)) for entry in hidden)
         return tuple(sorted(renamed, key=lambda entry: entry.bot))
 
-    def tally(self, tally: Tally) -> Tally:
+    def tally(self, tally: "Tally") -> "Tally":
         """Return a tally with what is shown beside a table renamed: the times, and the points."""
-
-        def rename(by_bot: Mapping[str, Any]) -> dict[str, Any]:
-            return {self.name(bot): value for bot, value in by_bot.items()}
-
         shown = copy.copy(tally)
-        shown.series = defaultdict(Series, rename(tally.series))
-        shown.microseconds = Counter(rename(tally.microseconds))
-        shown.moves = Counter(rename(tally.moves))
+        shown.series = defaultdict(tally.series.default_factory, self._keys(tally.series))
+        shown.microseconds = Counter(self._keys(tally.microseconds))
+        shown.moves = Counter(self._keys(tally.moves))
         return shown
 
     def manifest(self, manifest: Manifest) -> Manifest:
-        """Return a manifest under the aliases, without the paths and params of hidden bots."""
-        if not self:
-            return manifest
-        entrants = [
+        """Return what a page shows of a manifest: no paths, no params and no reasons."""
+        entrants = (
             replace(bot, name=self.name(bot.name), origin="", entry="", params={})
-            if self.hides(bot.name)
-            else bot
-            for bot in manifest.entrants
-        ]
-        return replace(
-            manifest,
-            settings=replace(manifest.settings, against=self.names(manifest.settings.against)),
-            entrants=tuple(sorted(entrants, key=lambda entrant: entrant.name)),
-            left_out=self._left_out(manifest.left_out),
-            disqualified=self._left_out(manifest.disqualified),
-            parent=manifest.parent and self._parent(manifest.parent),
+            for bot in sorted(manifest.entrants, key=lambda bot: self.name(bot.name))
         )
-
-    def _parent(self, parent: Parent) -> Parent:
-        settings = dict(parent.settings)
-        if "against" in settings:
-            before, after = settings["against"]
-            settings["against"] = list(self.names(before)), list(self.names(after))
-        lists = ("added", "changed", "removed", "late")
-        renamed = {name: self._sorted(getattr(parent, name)) for name in lists}
-        return replace(parent, run="", settings=settings, **renamed)
-
-
-def public_names(store: Store) -> dict[str, str]:
-    """Return the public name of each bot whose people are not to be named."""
-    return dict(store.query("SELECT bot, public_name FROM participant WHERE public_name != ''"))
+        settings = replace(manifest.settings, against=self.names(manifest.settings.against))
+        if parent := manifest.parent:
+            changes = {
+                name: tuple(list(self.names(bots)) for bots in pair) if name == "against" else pair
+                for name, pair in parent.settings.items()
+            }
+            lists = ("added", "changed", "removed", "late")
+            renamed = {name: self._sorted(getattr(parent, name)) for name in lists}
+            parent = replace(parent, run="", settings=changes, **renamed)
+        shown = replace(manifest, settings=settings, entrants=tuple(entrants), parent=parent)
+        return replace(shown, left_out=(), disqualified=())
 
 
-def both_names(store: Store) -> Aliases:
-    """Return names such as `brisk-otter (Li Wu)`, for the organiser's own terminal."""
-    hidden = store.participants("public_name = bot")
-    return Aliases({one.bot: one.label for one in hidden}, is_public=False)
+def choose_aliases(sheet: Path | None, log: Log, bots: Iterable[str] = ()) -> Aliases:
+    """Return the names for a page that others see: those in `sheet`, or else the public names.
 
-
-def update_alias_sheet(
-    path: Path, bots: Collection[str], public: Mapping[str, str]
-) -> tuple[dict[str, str], list[str]]:
-    """Give each bot a row in the sheet of `--aliases`. Return the aliases, and who was added.
-
-    A new row has the bot's `public` name if it has one. A house bot whose row was deleted keeps its
-    name. Raises TourneyError.
+    A run's own public names give way to its contest's, and those to the working folder's, so that
+    a bot keeps one name from week to week. `bots` are any that the log's manifest may not list.
     """
-    sheet, aliases = Sheet([list(_COLUMNS)], 0, ","), dict[str, str]()
-    if is_old := path.exists() and path.stat().st_size:
-        sheet, aliases = read_alias_sheet(path, bots)
-        house = [bot.name for bot in plugins() if bot.origin == HOUSE]
-        aliases = {bot: bot for bot in house if bot in bots} | aliases
-    added, taken = sorted(set(bots) - set(aliases)), {*bots, *aliases.values(), *public.values()}
-    for bot in added:
-        aliases[bot] = public.get(bot) or next(name for name in random_names() if name not in taken)
-        taken.add(aliases[bot])
-    owners: dict[str, str] = {}
-    for bot, alias in aliases.items():
-        if (other := owners.setdefault(alias, bot)) != bot:
-            raise TourneyError(f"{path} calls both {other} and {bot} {alias}. Give each its own.")
-    if added and sheet.encoding is None:
-        raise TourneyError(f"Nobody can be added to the workbook {path}. Save it as CSV UTF-8.")
-    if added or not is_old:
-        new = ({"bot": as_text(bot), "alias": aliases[bot]} for bot in added)
-        rows = sheet.rows + [[row.get(label, "") for label in sheet.labels] for row in new]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomic(path, csv_bytes(rows, sheet.delimiter, sheet.states_delimiter), private=True)
-    make_private(path)
-    return aliases, added
+    from tourney.contest.alias_sheet import update_alias_sheet
+    from tourney.contest.opening import find_contest, read_store
+
+    contest = find_contest(log)
+    public = read_public_names(log.path) | contest.public_names() | read_store().public_names()
+    if sheet:
+        senders = contest.participants("id IN (SELECT participant FROM submission)")
+        names = {*bots, *log.names, *list_named_bots(log.manifest), *(one.bot for one in senders)}
+        return Aliases(update_alias_sheet(sheet, names, public))
+    is_named = public and configure({}).terms.real_names
+    return Aliases({bot: name for bot, name in public.items() if bot == name or not is_named})
 
 
-def read_alias_sheet(path: Path, bots: Collection[str]) -> tuple[Sheet, dict[str, str]]:
-    """Return a sheet with the columns `bot` and `alias`, and its aliases. Raises TourneyError."""
-    sheet = read_sheet(path, lambda labels: set(_COLUMNS) <= set(labels))
-    if sheet.header is None:
-        raise TourneyError(
-            f"{path} needs a first row with the columns bot and alias."
-            " To have such a sheet written for you, name a file that does not exist."
-        )
-    # A spreadsheet may have given a name a capital letter, or kept the mark that makes it text.
-    spelt = {form.casefold(): bot for bot in bots for form in (bot, as_text(bot))}
-    spelt |= {bot: bot for bot in bots}
-    aliases: dict[str, str] = {}
-    for row in sheet.body:
-        bot, alias = (" ".join(row[sheet.labels.index(label)].split()) for label in _COLUMNS)
-        bot = spelt.get(bot) or spelt.get(bot.casefold(), bot)
-        if bot and not alias:
-            raise TourneyError(f"{path} has no alias for {bot}. Type one, or delete that row.")
-        if bot and aliases.setdefault(bot, alias) != alias:
-            raise TourneyError(f"{path} gives {bot} two aliases, {aliases[bot]} and {alias}.")
-    return sheet, aliases
+def both_names(log: Log) -> Aliases:
+    """Return names such as `brisk-otter (Li Wu)`, for the organiser's own terminal."""
+    if not is_in_contest(log.path):
+        return Aliases()
+    from tourney.contest.opening import find_contest
+
+    hidden = find_contest(log).participants("public_name = bot")
+    return Aliases({one.bot: one.label for one in hidden}, is_public=False)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tourney.contest.grading.results import Result, find_contest, list_results
+from tourney.contest.grading.results import Result, list_results
+from tourney.contest.opening import find_contest
 from tourney.log.reader import Log
 from tourney.log.record import Evidence, Record, SeatEvidence
 from tourney.progress import progress

@@ -52,10 +52,10 @@ def hash_bot(path: Path) -> str | None:
     return None
 
 
-def mark_submitted(bot: str, hash: str) -> None:
-    """Leave the mark by which a run knows that a bot is somebody else's, and was not edited."""
+def mark_submitted(bot: str, hash: str | None, public_name: str | None) -> None:
+    """Leave the mark by which a run knows that a bot is somebody else's, and what to call it."""
     SUBMITTED.mkdir(exist_ok=True)
-    write_atomic(SUBMITTED / bot, hash.encode(), private=True)
+    write_atomic(SUBMITTED / bot, f"{hash or WITHDRAWN} {public_name or ''}".encode(), private=True)
 
 
 def place_in_bots(
@@ -68,7 +68,6 @@ def place_in_bots(
     """
     old, new, kept = find_in_bots(bot), PLACING / "new", None
     old_hash = hash_bot(old) if old else None
-    mark_submitted(bot, hash or WITHDRAWN)
     if hash and hash == old_hash:
         return None
     for folder in (new, PLACING / "old"):

@@ -12,10 +12,11 @@ import msgspec
 
 from tourney.bots.entrant import check_name
 from tourney.bots.reading import load_bot
+from tourney.bots.strangers import has_contest
 from tourney.contest import identity
-from tourney.contest.aliases import read_alias_sheet
+from tourney.contest.alias_sheet import read_alias_sheet
 from tourney.contest.files import find_in_bots, mark_submitted, store_files
-from tourney.contest.names import new_name, random_names
+from tourney.contest.names import new_name, random_name
 from tourney.contest.receipts import GROUP, JOINED, PERSON, Receipt, Sender
 from tourney.contest.roster import Roster
 from tourney.contest.sheets import read_sheet
@@ -39,10 +40,6 @@ class _Ticket(msgspec.Struct):
     arrived: datetime
 
 
-def has_old_contest() -> bool:
-    return OLD_LEDGER.is_file() or OLD_INBOX.is_dir()
-
-
 def import_workspace(store: Store) -> None:
     """Fill an empty store from the working folder, and store the files of every version."""
     if OLD_LEDGER.is_file():
@@ -56,13 +53,12 @@ def import_workspace(store: Store) -> None:
         owner, time = _find_or_add(store, ticket.sender), ticket.arrived.timestamp()
         store.save(upload := Submission(receipt, time, time, False, owner.id))
         shutil.copytree(path.parent / "entry", WAITING / str(upload.id), dirs_exist_ok=True)
-    if LINKS.is_file() and has_old_contest():
+    if LINKS.is_file() and has_contest():
         _import_links(store)
-    give_public_names(store)
 
 
-def import_ledger(store: Store, path: Path) -> None:
-    """Add the participants and the history in a `submissions.jsonl`, but no files."""
+def import_ledger(store: Store, path: Path) -> Store:
+    """Add the participants and the history in a `submissions.jsonl`, and return the store."""
     for receipt in _read_ledger(path):
         owner, is_refused = receipt.owner or receipt.sender, receipt.status == "refused"
         bot, kind = receipt.account, owner.site if owner.site in _LIVE else PERSON
@@ -83,6 +79,8 @@ def import_ledger(store: Store, path: Path) -> None:
             )
         for merged in filter(None, map(store.find_by_bot, receipt.merged)):
             store.update("participant", merged.id, counting=None, placed=None, is_withdrawn=1)
+    _give_public_names(store)
+    return store
 
 
 def _import_people(store: Store, participant: Participant, receipt: Receipt) -> None:
@@ -143,9 +141,10 @@ def _import_files(store: Store) -> None:
         for version in store.versions(participant):
             version.files = here.get(version.hash) or found.get(version.hash, {})
             store.save(version)
-            if version.id == participant.counting:
-                mark_submitted(participant.bot, version.hash or "")
-                if was_killed and version.files and version.hash not in here:
+            if version.id == participant.counting or participant.is_withdrawn:
+                hash = None if participant.is_withdrawn else version.hash
+                mark_submitted(participant.bot, hash, participant.public_name)
+                if was_killed and hash and version.files and hash not in here:
                     store.update("participant", participant.id, placed=None)
 
 
@@ -171,9 +170,7 @@ def _find_or_add(store: Store, sender: Sender) -> Participant:
 
 def _import_links(store: Store) -> None:
     sheet = read_sheet(LINKS, lambda labels: {"name", "link"} <= set(labels))
-    rows = [
-        [row[sheet.labels.index(key)].strip() for key in ("name", "link")] for row in sheet.body
-    ]
+    rows = sheet.select("name", "link") if sheet.labels else []
     names = [found[1] for label, _ in rows if (found := _NAMESAKE.fullmatch(label))]
     for label, text in rows:
         if label and (link := _LINK.fullmatch(text)) and not store.find_by_link(link[2]):
@@ -184,13 +181,12 @@ def _import_links(store: Store) -> None:
             store.remember("address", link[1])
 
 
-def give_public_names(store: Store) -> None:
+def _give_public_names(store: Store) -> None:
     """Give each bot that is named after somebody the alias that it had, or else a fresh one."""
     bots, aliases = [one.bot for one in store.participants()], dict[str, str]()
     with suppress(TourneyError):
         aliases = read_alias_sheet(_ALIASES, bots)[1]
     taken = {*aliases.values(), *bots}
     for participant in store.participants("public_name IS NULL AND kind IN (?, ?)", PERSON, GROUP):
-        alias = aliases.get(participant.bot) or next(n for n in random_names() if n not in taken)
-        taken.add(alias)
+        alias = aliases.get(participant.bot) or random_name(taken)
         store.update("participant", participant.id, public_name=alias)

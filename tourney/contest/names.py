@@ -24,8 +24,14 @@ _ANIMALS = """
 """.split()  # noqa: SIM905
 
 
-def random_names() -> Iterator[str]:
-    """Yield names that tell nothing of a person. After ten, they have numbers too."""
+def random_name(taken: set[str]) -> str:
+    """Return a name that tells nothing of a person, and add it to those that are `taken`."""
+    taken.add(name := next(name for name in _random_names() if name not in taken))
+    return name
+
+
+def _random_names() -> Iterator[str]:
+    """Yield names without end. After ten, they have numbers too."""
     for tries in count():
         number = f"-{choice(range(2, 10 * tries))}" if tries >= 10 else ""
         yield f"{choice(_MOODS)}-{choice(_ANIMALS)}{number}"
@@ -33,7 +39,7 @@ def random_names() -> Iterator[str]:
 
 def new_name(store: Store, title: str | None = None, id: str = "") -> str:
     """Return a free name: a random one, or `title`, with the id or a number if it is taken."""
-    names = random_names()
+    names = _random_names()
     if title is not None:
         start = fit_name(title).replace("test_", "test-", 1)
         ends = chain(["", id and f"-{as_word(id)[-12:]}"], (f"-{number}" for number in count(2)))

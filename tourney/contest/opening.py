@@ -1,21 +1,17 @@
-"""Opening the store of the working folder, which the first use creates or imports."""
+"""Opening a contest's store. The first use in the working folder creates or imports it."""
 
 from pathlib import Path
 
 from filelock import FileLock
 
+from tourney.bots.strangers import has_contest
 from tourney.contest.deadlines import read_deadlines
-from tourney.contest.importer import has_old_contest, import_workspace
+from tourney.contest.importer import import_ledger, import_workspace
 from tourney.contest.store import Store
-from tourney.errors import TourneyError
 from tourney.files import make_private_folder
-from tourney.settings import Terms
-from tourney.settings.workspace import BOTS, DATABASE, STORE
-
-
-def has_contest() -> bool:
-    """Return whether any release has taken entries or served a contest in this folder."""
-    return DATABASE.exists() or has_old_contest()
+from tourney.log.reader import Log
+from tourney.settings import Terms, configure
+from tourney.settings.workspace import BOTS, DATABASE, OLD_LEDGER, STORE
 
 
 def open_store(terms: Terms | None = None) -> Store:
@@ -23,31 +19,40 @@ def open_store(terms: Terms | None = None) -> Store:
     deadlines = terms and read_deadlines(terms)
     make_private_folder(BOTS)
     make_private_folder(STORE)
-    if not DATABASE.exists():
-        _create()
-    store = Store(DATABASE.absolute())
-    if store.query("PRAGMA user_version")[0][0] != 1:
-        raise TourneyError(f"{DATABASE} is damaged, or comes from a newer release of tourney.")
+    with FileLock(STORE / "create.lock"):
+        if not DATABASE.exists():  # it gets its name last, so an import is whole or has not begun
+            import_workspace(store := Store())
+            (draft := DATABASE.with_suffix(".new")).unlink(missing_ok=True)
+            draft.touch(0o600)
+            store.copy(draft).close()
+            draft.replace(DATABASE)
+    store = Store.open(DATABASE)
     with store.transaction():
         if deadlines:
             store.set_deadlines(deadlines)
     return store
 
 
-def read_store(folder: Path = Path()) -> Store:
-    """Return a scratch copy of a folder's store, or an empty one. It writes only to import."""
-    if folder.resolve() == Path.cwd() and has_old_contest() and not DATABASE.exists():
-        open_store()
-    return Store(folder / DATABASE).copy() if (folder / DATABASE).exists() else Store()
+def read_store() -> Store:
+    """Return the store to read, or an empty one where there is no contest."""
+    if DATABASE.exists():
+        return Store.open(DATABASE)
+    return open_store() if has_contest() else Store()
 
 
-def _create() -> None:
-    """Write the first store under another name, so that an import is whole or has not happened."""
-    with FileLock(STORE / "create.lock"):
-        if not DATABASE.exists():
-            store, draft = Store(), DATABASE.with_suffix(".new")
-            import_workspace(store)
-            draft.unlink(missing_ok=True)
-            draft.touch(0o600)
-            store.copy(draft).close()
-            draft.replace(DATABASE)
+def find_contest(log: Log) -> Store:
+    """Return the store of the contest that a run belongs to, to read. It is empty if there is none.
+
+    That is the run's own ledger, which release 1 wrote, or else the store of the folder that holds
+    the run, or else the working folder's.
+    """
+    if (ledger := log.path / OLD_LEDGER.name).is_file():
+        return import_ledger(Store(), ledger)
+    homes = [folder for folder in log.path.resolve().parents if (folder / DATABASE).exists()]
+    if homes and homes[0] != Path.cwd():
+        return Store.open(homes[0] / DATABASE)
+    # The deadline in `tourney.toml` may have changed since the last entry came.
+    store, deadlines = read_store(), read_deadlines(configure({}).terms)
+    if deadlines.due and deadlines != store.deadlines():
+        (store := store.copy()).remember("deadlines", deadlines)
+    return store

@@ -53,6 +53,11 @@ class Sheet(NamedTuple):
     def has_decimal_commas(self) -> bool:
         return any(re.fullmatch(r"-?\d+,\d\d?", cell.strip()) for row in self.body for cell in row)
 
+    def select(self, *labels: str) -> list[list[str]]:
+        """Return each row's cells in the columns with those labels, with single spaces."""
+        columns = list(map(self.labels.index, labels))
+        return [[" ".join(row[index].split()) for index in columns] for row in self.body]
+
     def column(self, index: int) -> list[str]:
         """Return a column's cells that are not empty."""
         return [cell for row in self.body if (cell := row[index].strip())]

@@ -19,7 +19,7 @@ import msgspec
 
 from tourney.bots.entrant import name_key
 from tourney.contest.deadlines import Deadlines, Lateness
-from tourney.contest.files import find_in_bots, place_in_bots
+from tourney.contest.files import find_in_bots, mark_submitted, place_in_bots
 from tourney.contest.receipts import Member, Receipt, Sender
 from tourney.errors import DiskFull, RunnerFailure, TourneyError
 from tourney.settings.workspace import PLACING
@@ -113,6 +113,14 @@ class Store:
         if not path:
             self._database.executescript(_SCHEMA)
 
+    @classmethod
+    def open(cls, path: Path) -> "Store":
+        """Return the store in that file. Raises TourneyError if this release cannot read it."""
+        store = cls(path.absolute())
+        if store.query("PRAGMA user_version") != [(1,)]:
+            raise TourneyError(f"{path} is damaged, or comes from a newer release of tourney.")
+        return store
+
     @property
     def _database(self) -> sqlite3.Connection:
         if not hasattr(self._thread, "database"):
@@ -190,6 +198,7 @@ class Store:
         new = next((one for one in versions if one.id == participant.counting), None)
         stored = {version.hash for version in versions if version.files}
         hash, files = (new.hash, new.files) if new else (None, {})
+        mark_submitted(participant.bot, hash, participant.public_name)
         if kept := place_in_bots(participant.bot, hash, files, stored):
             self.kept[participant.bot] = kept
         self.update("participant", participant.id, placed=participant.counting)
@@ -220,6 +229,10 @@ class Store:
 
     def find_by_link(self, secret: str) -> Participant | None:
         return next(iter(self.participants("link_hash = ?", _hash_link(secret))), None)
+
+    def public_names(self) -> dict[str, str]:
+        """Return the public name of each bot whose people are not to be named."""
+        return dict(self.query("SELECT bot, public_name FROM participant WHERE public_name != ''"))
 
     def add_participant(
         self, bot: str, name: str, kind: str, public_name: str | None

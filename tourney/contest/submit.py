@@ -76,7 +76,7 @@ def submit(host: Host, config: Config, request: Request) -> Intake:
     roster, deadlines = read_roster(config.terms.roster), read_deadlines(config.terms)
     with TemporaryFolder() as scratch:
         batch = _Batch(DownloadReader(scratch, request.layout, roster), request)
-        store = read_store() if request.dry_run else open_store()
+        store = read_store().copy() if request.dry_run else open_store()
         # Another `submit` waits for this lock. A live contest's uploads do not.
         with nullcontext() if request.dry_run else FileLock(STORE / "submit.lock"):
             with store.transaction():

@@ -24,11 +24,10 @@ from tourney.log.manifest import (
     EVIDENCE_FILE,
     GAMES_FILE,
     MANIFEST,
-    PUBLIC_NAMES_FILE,
     STANDINGS_FILE,
     Manifest,
 )
-from tourney.log.public_names import find_public_names
+from tourney.log.public_names import save_public_names
 from tourney.log.reader import Run, read_manifest
 from tourney.log.record import Played, encode_line, indented
 from tourney.text import command
@@ -58,8 +57,7 @@ def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numb
         for entrant in entrants:
             if entrant.files:  # a house bot has none
                 write_files(entrant.files, archive_folder(folder, entrant.name))
-        if names := find_public_names(manifest):
-            write_atomic(folder / PUBLIC_NAMES_FILE, indented(names), private=True)
+        save_public_names(folder, manifest)
         (folder / GAMES_FILE).touch(0o600)
         write_atomic(folder / MANIFEST, indented(manifest), private=True)
 

@@ -1,14 +1,16 @@
 """The names under which a contest's bots may be published. A run keeps them, even if moved."""
 
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import msgspec
 
-from tourney.errors import RunnerFailure, TourneyError
+from tourney.bots.entrant import HOUSE
+from tourney.bots.strangers import read_mark
+from tourney.errors import TourneyError
+from tourney.files import write_atomic
 from tourney.log.manifest import PUBLIC_NAMES_FILE, Manifest
-from tourney.settings.workspace import DATABASE
+from tourney.log.record import indented
+from tourney.settings.workspace import BOTS, DATABASE, OLD_LEDGER
 
 
 def read_public_names(run: Path) -> dict[str, str]:
@@ -20,17 +22,26 @@ def read_public_names(run: Path) -> dict[str, str]:
         raise TourneyError(f"{path} is damaged: {error}.") from None
 
 
-def find_public_names(manifest: Manifest) -> dict[str, str]:
-    """Return the public names for a new run: its parent's, and those of the contest here."""
-    names = read_public_names(Path(manifest.parent.run)) if manifest.parent else {}
-    if DATABASE.exists():
-        try:
-            with closing(sqlite3.connect(DATABASE, timeout=600)) as database:
-                sql = "SELECT bot, public_name FROM participant WHERE public_name != ''"
-                names.update(database.execute(sql))
-        except sqlite3.DatabaseError as error:
-            raise RunnerFailure(f"Cannot use the contest's store, {DATABASE}: {error}.") from None
-    bots = {bot.name for bot in manifest.entrants}
-    bots.update(entry.bot for entry in (*manifest.left_out, *manifest.disqualified))
-    bots.update(manifest.parent.removed if manifest.parent else ())
-    return {bot: name for bot, name in names.items() if bot in bots}
+def save_public_names(run: Path, manifest: Manifest) -> None:
+    """Give a new run the public names that its bots have in `bots/`, or else in its parent.
+
+    The bots of release 1 have none until they are imported. So the run gets their ledger instead,
+    as the runs of that release did.
+    """
+    parent = Path(manifest.parent.run) if manifest.parent else BOTS
+    inherited = read_public_names(parent)
+    found = {bot: read_mark(bot)[1] or inherited.get(bot) for bot in list_named_bots(manifest)}
+    if names := {bot: name for bot, name in found.items() if name}:
+        write_atomic(run / PUBLIC_NAMES_FILE, indented(names), private=True)
+    ledgers = [path for path in (OLD_LEDGER, parent / OLD_LEDGER.name) if path.is_file()]
+    if ledgers and not DATABASE.exists() and any(bot.origin != HOUSE for bot in manifest.entrants):
+        write_atomic(run / OLD_LEDGER.name, ledgers[0].read_bytes(), private=True)
+
+
+def list_named_bots(manifest: Manifest | None) -> list[str]:
+    """Return every bot that a manifest names, whether or not it plays."""
+    if not manifest:
+        return []
+    absent = [entry.bot for entry in (*manifest.left_out, *manifest.disqualified)]
+    removed = manifest.parent.removed if manifest.parent else ()
+    return [*(bot.name for bot in manifest.entrants), *absent, *removed]

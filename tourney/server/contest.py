@@ -14,7 +14,8 @@ from markupsafe import Markup
 
 from tourney.bots.discovery import check_fileable, find_all
 from tourney.bots.entrant import MAX_NAME, as_word, name_key
-from tourney.contest.aliases import Aliases, public_names, update_alias_sheet
+from tourney.contest.alias_sheet import update_alias_sheet
+from tourney.contest.aliases import Aliases
 from tourney.contest.deadlines import format_time
 from tourney.contest.enrolment import Enrolment
 from tourney.contest.identity import add_person, sender_clues
@@ -123,9 +124,9 @@ class LiveContest:
             return self._aliases
 
     def _load_aliases(self, bots: Collection[str]) -> None:
-        names, aliases = {*self._aliased, *bots}, public_names(self.store)
+        names, aliases = {*self._aliased, *bots}, self.store.public_names()
         if self._alias_sheet:
-            aliases = update_alias_sheet(self._alias_sheet, names, aliases)[0]
+            aliases = update_alias_sheet(self._alias_sheet, names, aliases)
         elif self.config.terms.real_names:
             aliases = {}
         # The site shows no bot's text to others, so a public name needs no entry of its own.

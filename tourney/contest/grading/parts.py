@@ -6,9 +6,10 @@ from datetime import datetime
 
 import msgspec
 
-from tourney.contest.grading.results import check_unedited, find_contest, list_results, match_rows
+from tourney.contest.grading.results import check_unedited, list_results, match_rows
 from tourney.contest.grading.rubric import Part, Scale
 from tourney.contest.identity import search_participant
+from tourney.contest.opening import find_contest
 from tourney.contest.roster import Roster
 from tourney.errors import TourneyError
 from tourney.log.opening import open_log

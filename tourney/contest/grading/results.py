@@ -1,16 +1,14 @@
 """What each participant's entry came to in a run, and which rows of a roster get that result."""
 
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from tourney.bots.discovery import local_name, local_paths
-from tourney.contest.deadlines import Lateness, read_deadlines
+from tourney.contest.deadlines import Lateness
 from tourney.contest.enrolment import nobody_fits
 from tourney.contest.identity import Teams, add_person, match_people, sender_clues
-from tourney.contest.importer import import_ledger
 from tourney.contest.opening import read_store
 from tourney.contest.receipts import Sender
 from tourney.contest.roster import Roster
@@ -19,8 +17,6 @@ from tourney.contest.store import Participant, Store, Submission
 from tourney.errors import TourneyError
 from tourney.log.reader import Log, Run, tournaments
 from tourney.ratings.standings import Standings
-from tourney.settings import configure
-from tourney.settings.workspace import DATABASE, OLD_LEDGER
 from tourney.text import command, join_words, pluralize
 
 
@@ -39,27 +35,6 @@ class Result(msgspec.Struct):
     """The one that played, or else the one that counts."""
     lateness: Lateness = Lateness(None)
     has_extension: bool = False
-
-
-def find_contest(log: Log) -> Store:
-    """Return a scratch store of the contest that a run belongs to. It is empty if there is none.
-
-    That is the run's own ledger, which earlier releases wrote, or else the store of the folder that
-    holds the run, or else the working folder's.
-    """
-    own = log.path / OLD_LEDGER.name
-    if not own.is_file():
-        homes = (folder for folder in log.path.resolve().parents if (folder / DATABASE).exists())
-        store = read_store(home := next(homes, Path.cwd()))
-        parent = log.manifest and log.manifest.parent
-        own = Path(parent.run, OLD_LEDGER.name) if parent else own
-        if store.participants() or not own.is_file():
-            # The deadline in `tourney.toml` may have changed since the last entry came.
-            if home == Path.cwd() and (deadlines := read_deadlines(configure({}).terms)).due:
-                store.remember("deadlines", deadlines)
-            return store
-    import_ledger(store := Store(), own)
-    return store
 
 
 def list_results(table: Standings, store: Store, log: Log) -> list[Result]:
@@ -119,7 +94,7 @@ def match_rows(store: Store, roster: Roster, results: list[Result]) -> dict[int,
     team's result until the new one sends an entry, unless the sheet itself has their new group.
     """
     by_bot = {result.bot: result for result in results}
-    _add_unsubmitted(store, list(by_bot))
+    _add_unsubmitted(store := store.copy(), list(by_bot))
     played = [(one.version, one) for one in results if one.row and one.version]
     played.sort(key=lambda pair: pair[0].id)
     credited = {person: result for version, result in played for person in version.people}

@@ -10,10 +10,10 @@ from tourney.contest.grading.results import (
     check_no_trial,
     check_unedited,
     find_absent,
-    find_contest,
     list_results,
     match_rows,
 )
+from tourney.contest.opening import find_contest
 from tourney.contest.render import warn_of_doubts
 from tourney.contest.roster import Roster
 from tourney.contest.sheets import as_text, csv_bytes
