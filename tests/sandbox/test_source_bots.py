@@ -14,7 +14,7 @@ from packing import zipped
 from tourney.arena.loading import open_host, try_load
 from tourney.bots.reading import load_bot
 from tourney.errors import TourneyError
-from tourney.sandbox.builds import cache
+from tourney.sandbox.builds import building
 from tourney.settings import configure
 
 QUICK = ("--game", "trash-pandas", "--players", 2)
@@ -73,13 +73,13 @@ def test_a_kept_build_that_is_damaged_is_made_again(here, admitted, content):
 
 
 def test_the_builds_that_were_used_longest_ago_make_room(here, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_BYTES", 2500)
+    monkeypatch.setattr(building, "MAX_CACHED", 2500)
     with chdir(here.path):
-        places = [cache.cache_path(name, confined=True) for name in "abc"]
+        places = [building.BUILDS / name for name in "abc"]
         for age, place in enumerate(places):
-            cache.store(place, {"bot": bytes(1000)})
+            building.store_cached(place, {"bot": bytes(1000)})
             os.utime(place, (age, age))
-            cache.load(places[0])
+            building.load_cached(places[0])
         assert [place.exists() for place in places] == [True, False, True]
 
 

@@ -9,6 +9,8 @@ from typing import Literal
 import msgspec
 
 Need = Literal["read", "write", "execute", "clock", "memory", "files", "syscalls"]
+Role = Literal["python", "program", "build", "zygote"]
+"""What a confined process is: a bot in Python, one that has a command, a build or a zygote."""
 Problems = dict[Need, str]
 """For each need that was tried, what is wrong and what to do about it, or "" if it holds."""
 

@@ -15,6 +15,12 @@ _USUAL_LIBRARIES = (
 
 _SEND = "A build has no network, so send your libraries along. In the bot's folder, run"
 
+REFUSED_MOVE = "EXDEV|[Cc]ross-device link"
+NO_MOVES = (
+    "before Linux 5.19, the sandbox lets no file move from one folder to another. There, use"
+    " another machine or, for bots that you trust, add --isolation process"
+)
+
 # The first pattern that is found gives the hint, in which {1} stands for the pattern's first group.
 HINTS = {
     # A Python bot's exception, as `describe_exception` words it.
@@ -104,6 +110,7 @@ HINTS = {
         "Its node_modules/ holds the compiler for another system. Before you send it, delete that"
         " folder and run `npm install --os={1} --cpu={2}`."
     ),
+    rf"^Confined build(?s:.*)(?:{REFUSED_MOVE})": f"The machine may be the cause: {NO_MOVES}.",
     r"Sanitizer:? (?:\S+ )?failed|Shadow memory range|ReExec": (
         "It was built with a sanitizer, which cannot start in the sandbox. To debug it, add"
         " --isolation process. To enter it, build it without -fsanitize."

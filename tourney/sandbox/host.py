@@ -4,16 +4,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Protocol, Self, get_args
+from typing import Protocol, get_args
 
-from tourney.bots.entrant import Entrant, file_sizes
+from tourney.bots.entrant import Entrant, file_sizes, write_files
 from tourney.bots.installed import SLOW, house_name, plugin_paths
 from tourney.bots.recipe import lacking
 from tourney.errors import NoSandbox, RunnerFailure, TourneyError
 from tourney.log.manifest import Confinement
 from tourney.sandbox import scratch
 from tourney.sandbox.checks import Check, Need, Problems
-from tourney.sandbox.interpreter import own_packages
+from tourney.sandbox.interpreter import home_variables, own_packages
 from tourney.sandbox.players.base import Player
 from tourney.sandbox.players.hosted import ProcessPlayer
 from tourney.sandbox.players.inprocess import InProcessPlayer
@@ -35,7 +35,7 @@ class Launcher(Protocol):
     root: Path
     problems: Problems
 
-    def launch(self, spec: LaunchSpec, memory_limit: int) -> BotProcess: ...
+    def launch(self, spec: LaunchSpec, entrant: Entrant) -> BotProcess: ...
     def on_one_core(self) -> AbstractContextManager[None]: ...
     def close(self) -> None: ...
 
@@ -47,7 +47,7 @@ def private_paths(*more: Path) -> list[Path]:
     return [path.resolve() for path in (Path.cwd(), LOGS, BOTS, *entries, *more)]
 
 
-class Host:
+class Host(AbstractContextManager["Host"]):
     """Makes the players for bots. Raises TourneyError if none could play as `isolation` asks."""
 
     def __init__(
@@ -94,15 +94,13 @@ class Host:
     def _problems(self, *needs: Need) -> str:
         return "; ".join(f.problem for f in self.findings if f.need in needs and not f.ok)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
-        if launcher := self._launcher:
-            launcher.close()
+        """Kill the bots that are left, and remove their folders."""
+        if self._launcher:
+            self._launcher.close()
 
     def require(self, confinement: str) -> None:
         """Raise RunnerFailure if this machine confines bots less than a run asks."""
@@ -174,28 +172,31 @@ class Host:
             yield [stack.enter_context(closing(player)) for player in players]
 
     def _launch(self, entrant: Entrant, limits: Limits) -> BotProcess:
+        """Start a bot with two new copies of its files: one to read, and one to work in."""
         assert self._launcher
-        entrant = self.built(entrant)
-        if (recipe := entrant.recipe()) and (reason := lacking(entrant.files, recipe)):
+        entrant, root = self.built(entrant), self._launcher.root
+        files, recipe = entrant.files, entrant.recipe()
+        if recipe and (reason := lacking(files, recipe)):
             raise Forfeit("crash", reason)
-        if (problem := self._problems("execute")) and _is_compiled(entrant):
+        problem = self._problems("execute")
+        if problem and any(data.startswith(b"\x7fELF") for data in files.values()):
             raise RunnerFailure(f"{entrant.name} cannot play on this machine: {problem}.")
         is_house = house_name(entrant.origin, entrant.entry)
         entry = f"tourney.{entrant.entry}" if is_house else entrant.entry
-        directory, home = scratch.stage(entrant.files, self._launcher.root)
-        spec = LaunchSpec(str(directory), str(home), entrant.built or entrant.hash, entry)
+        directory, home = scratch.new_path(root, "bot"), scratch.new_path(root, "scratch")
+        quota = scratch.quota(file_sizes(files))
+        spec = LaunchSpec(str(directory), str(home), entry, quota, home_variables(str(home)))
         try:
+            for folder in (directory, home):
+                write_files(files, folder)
+                scratch.reset_modes(folder)
             if recipe:
                 program = find_program(recipe.command[0], directory, self._hidden)
                 spec.command = [program, *recipe.command[1:]]
-                spec.environment = runtime_variables(limits.memory)
-            process = self._launcher.launch(spec, limits.memory)
-        except BaseException:
+                spec.environment |= runtime_variables(limits.memory)
+            return self._launcher.launch(spec, entrant)
+        except BaseException as error:
             scratch.remove(directory, home)
+            if isinstance(error, OSError):
+                scratch.raise_if_disk_full(root, str(error))
             raise
-        process.quota = scratch.quota(file_sizes(entrant.files))
-        return process
-
-
-def _is_compiled(entrant: Entrant) -> bool:
-    return any(data.startswith(b"\x7fELF") for data in entrant.files.values())

@@ -1,12 +1,19 @@
-"""Starting a fresh Python that has tourney and its libraries, and nothing of this process."""
+"""Starting a fresh process that inherits nothing: no state of ours, and no setting of the shell."""
 
 import os
+import signal
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from tourney.errors import RunnerFailure
 from tourney.games.registry import registrations
+from tourney.sandbox.scratch import UMASK
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -18,6 +25,12 @@ _NEEDED = (
 # Under the names of POSIX and of Windows, so that a bot finds the same on both.
 _USER = ("LOGNAME", "USER", "USERNAME")
 _HOME = ("HOME", "TMPDIR", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP", "USERPROFILE")
+
+_SIZES = {"STACK": 8 << 20, "NOFILE": 256, "MEMLOCK": 64 << 10}
+_NONE = ("CORE", "MSGQUEUE", "NICE", "RTPRIO")
+_UNLIMITED = ("CPU", "AS", "DATA", "FSIZE")  # tourney measures these itself
+# These count all of the user's processes or have no effect, so they are as high as they can be.
+_AT_LEAST = {"NPROC": 512, "SIGPENDING": 64, "RSS": 0, "RTTIME": 0}
 
 # Packages are found by their own paths: a parent may be a checkout, with logs and entries in it.
 # Imports make no garbage, so the collector waits until they are done.
@@ -45,8 +58,6 @@ def own_packages() -> dict[str, Path]:
 
 def library_paths() -> list[str]:
     """Return the parts of `sys.path` that hold Python's own and installed libraries."""
-    import msgspec
-
     # Homebrew's prefix is a link, and its `sys.path` is not, so only real paths can be compared.
     homes = [
         Path(prefix, name).resolve()
@@ -95,8 +106,50 @@ def python_command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-c", boot, *arguments]
 
 
-def start(command: list[str], **options: Any) -> "subprocess.Popen[bytes]":
+def start(command: list[str], **options: Any) -> Any:
     """Start a process out of the reach of Ctrl-C: its parent decides when and how it ends."""
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
     return subprocess.Popen(command, start_new_session=True, **options)
+
+
+def make_preexec(largest_file: int | None = None) -> Callable[[], None] | None:
+    """Return the `preexec_fn` for a bot or a build, or for the process that forks them.
+
+    It must come before `exec`, at which a program sizes its stacks. Raises RunnerFailure if a hard
+    limit of this process is too low.
+    """
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    wanted = dict.fromkeys(_NONE, 0) | dict.fromkeys(_UNLIMITED, resource.RLIM_INFINITY) | _SIZES
+    if largest_file:
+        wanted["FSIZE"] = largest_file + 1
+    limits = {}
+    for name, needed in (wanted | _AT_LEAST).items():
+        if (limit := getattr(resource, f"RLIMIT_{name}", None)) is None:
+            continue
+        soft, hard = resource.getrlimit(limit)
+        if hard != resource.RLIM_INFINITY and (needed == resource.RLIM_INFINITY or hard < needed):
+            try:
+                resource.setrlimit(limit, (soft, needed))
+            except (ValueError, OSError):
+                raise RunnerFailure(
+                    f"Bots cannot be given their usual limits: RLIMIT_{name} has the hard limit"
+                    f" {hard:,}. Start tourney where `ulimit -Ha` shows a higher one, or none."
+                ) from None
+        limits[limit] = wanted.get(name, resource.getrlimit(limit)[1])
+    ignored = [each for each in signal.valid_signals() if signal.getsignal(each) == signal.SIG_IGN]
+
+    def reset() -> None:
+        """Set the limits, the umask and the signals of the new process."""
+        for limit, value in limits.items():
+            with suppress(ValueError, OSError):  # macOS may not let the stack's limit change
+                resource.setrlimit(limit, (value, value))
+        os.umask(UMASK)
+        for each in ignored:
+            signal.signal(each, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+
+    return reset

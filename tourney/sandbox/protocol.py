@@ -125,6 +125,9 @@ def parse_reply(line: bytes, kind: type[Message]) -> Greeting | str | int | None
 
     Raises Forfeit if the line is anything else, or reports a fault.
     """
+    if len(line.removesuffix(b"\n")) > MAX_REPLY:
+        start = line[:60].decode(errors="replace")
+        raise Malformed("illegal", f"Its reply is over {MAX_REPLY >> 10} KB long: {start!r}...")
     decode: Any = _decode_greeting if kind is Hello else _decode_reply
     try:
         reply: Greeting = decode(line.removeprefix(BOM_UTF8))

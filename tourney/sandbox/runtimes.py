@@ -1,7 +1,6 @@
 """Bots that are started by a command: finding the program, and telling it the limits."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -13,8 +12,6 @@ from pathlib import Path
 from tourney.sandbox.hints import find_hint
 from tourney.sandbox.protocol import Forfeit
 
-OUT_OF_MEMORY = re.compile(r"java\.lang\.OutOfMemoryError|heap out of memory|std::bad_alloc")
-JAVA_ECHO = b"Picked up JAVA_TOOL_OPTIONS: "  # the JVM prints this line, and the bot did not
 NPM_PROGRAMS = "node_modules/.bin"
 
 _NOT_A_PROGRAM = (11, 193, 206, 216)  # Windows's codes: bad format, too long, other processor
@@ -74,7 +71,7 @@ def _follow_shim(shim: Path) -> Path | None:
     return None
 
 
-def runtime_paths(program: str, private: Sequence[Path]) -> list[Path]:
+def runtime_paths(program: str, private: Sequence[Path]) -> list[str]:
     """Return an installed program and its libraries, which a bot that it runs may read."""
     if program == sys.executable:  # every bot can read Python
         return []
@@ -91,14 +88,14 @@ def library_folders(prefix: Path) -> list[Path]:
     return [prefix / name for name in names]
 
 
-def without_private(private: Sequence[Path], paths: Iterable[Path]) -> list[Path]:
+def without_private(private: Sequence[Path], paths: Iterable[Path]) -> list[str]:
     """Return the real paths of those that exist and do not lie in a private folder.
 
     The root folder does not count as one, although a container may start tourney there.
     """
     folders = [folder for folder in private if folder != folder.parent]
     real = dict.fromkeys(path.resolve() for path in paths if os.path.exists(path))
-    return [path for path in real if not any(map(path.is_relative_to, folders))]
+    return [str(path) for path in real if not any(map(path.is_relative_to, folders))]
 
 
 def search_path() -> list[str]:

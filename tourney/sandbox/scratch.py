@@ -11,15 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tourney.bots.entrant import Files, write_files
 from tourney.errors import DiskFull
-from tourney.sandbox.preexec import UMASK
 
 MAX_BYTES = 64 << 20
 MAX_FILES = 1000
+UMASK = 0o022  # of every bot and build
 
 # How a write that found no room ends, in the words of the system, SQLite, NumPy and torch.
-_NO_ROOM = re.compile(
+_NO_ROOM = (
     rf"No space left|not enough space|Errno {errno.ENOSPC}\b|ENOSPC|Bus error"
     r"|disk is full|requested and \d+ written|file write failed"
 )
@@ -44,20 +43,6 @@ def new_path(root: Path, purpose: str) -> Path:
     return root / f"{purpose}-{next(_numbers)}"
 
 
-def stage(files: Files, root: Path) -> tuple[Path, Path]:
-    """Return two new copies of a bot's files for one process: to read, and to work in."""
-    folders = new_path(root, "bot"), new_path(root, "scratch")
-    try:
-        for folder in folders:
-            write_files(files, folder)
-            reset_modes(folder)
-    except Exception as error:
-        remove(*folders)
-        raise_if_disk_full(root, str(error))
-        raise
-    return folders
-
-
 def reset_modes(folder: Path) -> None:
     """Give a folder that this process has filled the modes that a bot's own umask would have."""
     if sys.platform != "win32" and folder.stat().st_mode & 0o777 != 0o777 & ~UMASK:
@@ -72,7 +57,7 @@ def raise_if_disk_full(folder: Path, error_text: str) -> None:
     The file that filled the disk may have gone by now. So a bot that reports a full disk is
     believed if the disk has less room than it was promised.
     """
-    is_reported = _NO_ROOM.search(error_text)
+    is_reported = re.search(_NO_ROOM, error_text)
     is_full = shutil.disk_usage(folder).free < (MAX_BYTES if is_reported else 1 << 20)
     if is_reported and sys.platform != "win32" and (disk := os.statvfs(folder)).f_files:
         is_full |= disk.f_favail < MAX_FILES  # on a disk that counts its files
@@ -83,7 +68,7 @@ def raise_if_disk_full(folder: Path, error_text: str) -> None:
         )
 
 
-def exceeds_quota(scratch: Path, open_files: dict[int, int], limit: Quota) -> bool:
+def exceeds_quota(scratch: Path | str, open_files: dict[int, int], limit: Quota) -> bool:
     """Return whether a folder and the deleted `open_files` together hold more than `limit`."""
     sizes, waiting, count = dict(open_files), [str(scratch)], 0
     while waiting:
@@ -104,7 +89,7 @@ def exceeds_quota(scratch: Path, open_files: dict[int, int], limit: Quota) -> bo
     return sum(sizes.values()) > limit.size
 
 
-def remove(*folders: Path) -> None:
+def remove(*folders: Path | str) -> None:
     """Remove folders, however deep and with whatever modes a bot has left them."""
     for folder in folders:
         with suppress(RecursionError):
@@ -113,7 +98,7 @@ def remove(*folders: Path) -> None:
             _remove_without_recursion(folder)
 
 
-def _remove_without_recursion(folder: Path) -> None:
+def _remove_without_recursion(folder: Path | str) -> None:
     """Remove a folder, by moving the contents of each subfolder up until none is left."""
     while items := list(os.scandir(folder)):
         for item in items:
@@ -124,6 +109,6 @@ def _remove_without_recursion(folder: Path) -> None:
             for inner in list(os.scandir(item.path)):
                 if inner.is_dir(follow_symlinks=False):
                     os.chmod(inner.path, 0o700)
-                os.rename(inner.path, folder / os.urandom(8).hex())
+                os.rename(inner.path, os.path.join(folder, os.urandom(8).hex()))
             os.rmdir(item.path)
-    folder.rmdir()
+    os.rmdir(folder)

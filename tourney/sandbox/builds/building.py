@@ -1,13 +1,16 @@
-"""Building an entry from its source, under a supervisor."""
+"""Building an entry from its source, unless the workspace has kept that build."""
 
 import os
 import pickle
+import platform
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
+from hashlib import sha256
+from pathlib import Path, PurePath
 from typing import IO, cast
 
 import msgspec
@@ -16,16 +19,18 @@ from tourney.bots.entrant import Entrant, Files, FilesOnDisk, hash_files, write_
 from tourney.bots.reading import read_files
 from tourney.bots.recipe import RECIPE, Recipe
 from tourney.errors import RunnerFailure, TourneyError
+from tourney.files import make_private_folder, write_atomic
 from tourney.sandbox import interpreter, scratch
-from tourney.sandbox.builds import cache, toolchains
+from tourney.sandbox.builds import toolchains
 from tourney.sandbox.builds.failures import explain_failure
 from tourney.sandbox.builds.supervisor import BuildJob, BuildLimits, BuildResult
-from tourney.sandbox.preexec import make_preexec
 from tourney.sandbox.protocol import Forfeit
 from tourney.sandbox.runtimes import find_installed, find_program, runtime_variables
+from tourney.settings.workspace import BUILDS
 from tourney.text import decode, shorten
 
 LIMITS = BuildLimits()
+MAX_CACHED = 2 << 30  # bytes
 # An entry holds no links, so it has lost those in node_modules/.bin. This makes them again.
 _LINK_NPM_PROGRAMS = ["npm", "rebuild", "--ignore-scripts"]
 _SOURCE = re.compile(r"(.*\.(sh|mk|[ch](c|pp|xx)?|java|kt|rs|go)|(.*/)?makefile)", re.IGNORECASE)
@@ -35,14 +40,42 @@ def build_bot(
     entrant: Entrant, recipe: Recipe, folder: Path, private: Sequence[Path] | None
 ) -> Entrant:
     """Return the entrant with the files that its build leaves, from the cache if they are there."""
-    cached = cache.cache_path(entrant.hash, confined=private is not None)
-    files = cache.load(cached)
+    # An unconfined build may have used what the sandbox hides, so it is kept apart.
+    key = f"{entrant.hash} {sys.platform} {platform.machine()} {private is not None}"
+    cached = BUILDS / sha256(key.encode()).hexdigest()
+    files = load_cached(cached)
     if files is None:
         outdated = list(filter(recipe.names, entrant.files))
         left = build(recipe.build, entrant.files, folder, private, outdated)
         files = {**left, RECIPE: entrant.files[RECIPE]}
-        cache.store(cached, files)
+        store_cached(cached, files)
     return msgspec.structs.replace(entrant, files=FilesOnDisk(files), built=hash_files(files))
+
+
+def load_cached(file: Path) -> Files | None:
+    """Return the files of a cached build, or None if it is missing or damaged."""
+    try:
+        files = msgspec.msgpack.decode(file.read_bytes(), type=dict[str, bytes])
+    except (OSError, msgspec.DecodeError):
+        return None
+    if any(path.anchor or ".." in path.parts for path in map(PurePath, files)):
+        return None  # the workspace may have come from someone else
+    with suppress(OSError):
+        file.touch()
+    return files
+
+
+def store_cached(file: Path, files: Files) -> None:
+    """Cache a build if the folder can be written, and evict those that were used longest ago."""
+    with suppress(OSError):
+        make_private_folder(BUILDS)
+        write_atomic(file, msgspec.msgpack.encode(dict(files)))
+        kept = {path: path.stat() for path in BUILDS.iterdir()}
+        room = MAX_CACHED
+        for path in sorted(kept, key=lambda path: -kept[path].st_mtime):
+            room -= kept[path].st_size
+            if room < 0:
+                path.unlink()
 
 
 def build(
@@ -70,7 +103,7 @@ def build(
         for step in [_LINK_NPM_PROGRAMS, command] if is_npm_project else [command]:
             job = _make_job(step, folder, private)
             result = _run_supervisor(job)
-            if result.status or result.stopped or result.host_error:
+            if result.status or result.stopped:
                 scratch.raise_if_disk_full(folder, result.output)
                 raise explain_failure(result, job)
         return _read_products(entry)
@@ -123,7 +156,7 @@ def _run_supervisor(job: BuildJob) -> BuildResult:
         stderr=subprocess.STDOUT,
         bufsize=0,
         env=interpreter.clean_environment() | {"TMPDIR": tempfile.gettempdir()},
-        preexec_fn=make_preexec(job.limits.disk << 20),
+        preexec_fn=interpreter.make_preexec(job.limits.disk << 20),
     ) as supervisor:
         with suppress(BrokenPipeError):
             cast(IO[bytes], supervisor.stdin).write(pickle.dumps(job))

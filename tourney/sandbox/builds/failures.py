@@ -3,13 +3,13 @@
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 from tourney.sandbox.builds.supervisor import BuildJob, BuildResult
 from tourney.sandbox.hints import find_hint
+from tourney.sandbox.process import JAVA_ECHO
 from tourney.sandbox.protocol import Forfeit
-from tourney.sandbox.runtimes import JAVA_ECHO, describe_missing
+from tourney.sandbox.runtimes import describe_missing
 from tourney.text import shorten
 
 _MAX_MESSAGES, _MAX_LINE = 8000, 1000  # characters
@@ -40,12 +40,7 @@ def explain_failure(result: BuildResult, job: BuildJob) -> Forfeit:
     messages = shorten(output, _MAX_MESSAGES)
     kind = "Unconfined" if job.private is None else "Confined"
     hint = find_hint(f"{kind} build: {Path(job.command[0]).stem}\n{messages}")
-    if cause := result.host_error or _describe_old_kernel(output, job):
-        reason = (
-            f"It cannot be built on this machine: {cause}. That is no fault of the entry. Use"
-            " another machine or, for an entry that you trust, add --isolation process."
-        )
-    elif not hint and (missing := _describe_unusable_program(error[0] if error else output, job)):
+    if not hint and (missing := _describe_unusable_program(error[0] if error else output, job)):
         reason = missing
     elif result.stopped:
         reason = result.stopped
@@ -76,13 +71,4 @@ def _describe_unusable_program(output: str, job: BuildJob) -> str:
     for program in dict.fromkeys(_NOT_STARTED.findall(output)):
         if not shutil.which(program, path=job.environment.get("PATH")):
             return describe_missing(program, "build", job.private)
-    return ""
-
-
-def _describe_old_kernel(output: str, job: BuildJob) -> str:
-    """Return the cause if a confined build failed because the kernel let it move no file."""
-    if sys.platform == "linux" and job.private is not None:
-        from tourney.sandbox.linux.restrictions import NO_MOVES, kernel_refused_move
-
-        return NO_MOVES if kernel_refused_move(output) else ""
     return ""

@@ -18,12 +18,17 @@ from typing import IO, Any
 import msgspec
 
 from tourney.sandbox import scratch
-from tourney.sandbox.process import StartedProcesses
+from tourney.sandbox.process import StartedProcesses, Usage
 from tourney.sandbox.runtimes import is_bad_program
 
 MAX_OUTPUT = 1 << 20  # bytes
 _TICK = 0.02  # seconds between looks at the build
 _WALL_TIME_FACTOR = 10  # how many times longer than its limit a build may take on a busy machine
+_STREAMS = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+_NO_PTRACE = (
+    "It cannot be built on this machine: it forbids ptrace, with which the sandbox follows a build."
+    " Use another machine or, for an entry that you trust, add --isolation process."
+)
 
 
 class BuildLimits(msgspec.Struct, frozen=True):
@@ -44,7 +49,7 @@ class BuildJob(msgspec.Struct):
     environment: dict[str, str] = {}
     limits: BuildLimits = BuildLimits()
     private: Sequence[Path] | None = None  # what it may not read, or None if it is not confined
-    toolchains: Sequence[Path] = ()  # what it may read, beyond what a bot may
+    toolchains: Sequence[str] = ()  # what it may read, beyond what a bot may
 
 
 class BuildResult(msgspec.Struct):
@@ -53,7 +58,6 @@ class BuildResult(msgspec.Struct):
     status: int = 0
     output: str = ""
     stopped: str = ""  # why the build was stopped, or did not start
-    host_error: str = ""  # why this machine cannot build it
 
 
 def main() -> None:
@@ -69,32 +73,24 @@ def main() -> None:
 
 
 def _run(job: BuildJob) -> BuildResult:
+    """Start a build, traced if it is confined, and watch it."""
+    options: dict[str, Any] = {"cwd": job.folder / "entry", "env": job.environment} | _STREAMS
     try:
-        processes = _start(job)
+        if sys.platform == "linux" and job.private is not None:
+            from tourney.sandbox.linux.traced import TracedBuild
+
+            processes: StartedProcesses = TracedBuild(job, job.private, options)
+        else:
+            from tourney.sandbox.portable.process_tree import ProcessTree
+
+            processes = ProcessTree(job.command, **options)
     except subprocess.SubprocessError:
-        return BuildResult(host_error="it forbids ptrace, with which the sandbox follows a build")
+        return BuildResult(stopped=_NO_PTRACE)
     except OSError as error:
         if not is_bad_program(error, job.command[0]):
             raise
         return BuildResult(stopped=f"Its build did not start: {error.strerror}.")
     return _supervise(processes, job)
-
-
-def _start(job: BuildJob) -> StartedProcesses:
-    options: dict[str, Any] = {
-        "cwd": job.folder / "entry",
-        "env": job.environment,
-        "stdin": subprocess.DEVNULL,
-        "stdout": subprocess.PIPE,
-        "stderr": subprocess.STDOUT,
-    }
-    if sys.platform == "linux" and job.private is not None:
-        from tourney.sandbox.linux.traced import TracedBuild
-
-        return TracedBuild(job, job.private, options)
-    from tourney.sandbox.portable.process_tree import ProcessTree
-
-    return ProcessTree(job.command, **options)
 
 
 def _supervise(processes: StartedProcesses, job: BuildJob) -> BuildResult:
@@ -104,14 +100,17 @@ def _supervise(processes: StartedProcesses, job: BuildJob) -> BuildResult:
     listener = threading.Thread(target=_read_output, args=(pipe, output), daemon=True)
     # This thread ends when tourney closes our input, or dies.
     lifeline = threading.Thread(target=os.read, args=(0, 1), daemon=True)
-    deadline = time.monotonic() + _WALL_TIME_FACTOR * job.limits.seconds
+    began = time.monotonic()
     try:
         listener.start()
         lifeline.start()
-        status, exceeded = None, ""
+        status, exceeded, slept = None, "", 0.0
         while status is None and not exceeded:
             status = processes.wait(_TICK)
-            exceeded = _exceeded_limit(processes, job, deadline)
+            usage, cpu = processes.usage(), processes.clock()
+            slept = processes.add_sleep(slept, _TICK, cpu)
+            seconds = max(cpu + slept, (time.monotonic() - began) / _WALL_TIME_FACTOR)
+            exceeded = _exceeded_limit(job, usage, seconds)
             if not (lifeline.is_alive() and os.path.exists(job.folder)):
                 sys.exit(1)
     finally:
@@ -128,15 +127,14 @@ def _read_output(pipe: IO[bytes], output: bytearray) -> None:
         output += data[: MAX_OUTPUT - len(output)]
 
 
-def _exceeded_limit(processes: StartedProcesses, job: BuildJob, deadline: float) -> str:
+def _exceeded_limit(job: BuildJob, usage: Usage, seconds: float) -> str:
     """Return the limit that the build has passed, in words, or "" if none."""
-    limits, usage, cpu = job.limits, processes.usage(), processes.clock()
-    processes.count_sleep(_TICK, cpu)
+    limits = job.limits
     if usage.threads > limits.tasks:
         return f"{limits.tasks} processes and threads at one time"
     if usage.memory > limits.memory << 20:
         return f"{limits.memory:,} MB of memory"
-    if cpu + processes.slept > limits.seconds or time.monotonic() > deadline:
+    if seconds > limits.seconds:
         return f"{limits.seconds:g} s"
     quota = scratch.Quota(limits.disk << 20, limits.files)
     if scratch.exceeds_quota(job.folder, usage.open_files, quota):

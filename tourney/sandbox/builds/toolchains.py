@@ -35,7 +35,7 @@ _OFFLINE = {
 }
 
 
-def readable_paths(program: str, private: Sequence[Path]) -> list[Path]:
+def readable_paths(program: str, private: Sequence[Path]) -> list[str]:
     """Return what a confined build may read, beside all that a bot may."""
     paths = [*map(Path, _SYSTEM.split()), _rustup() / "toolchains", _rustup() / "settings.toml"]
     for installed in _installed(program, private):

@@ -2,6 +2,7 @@
 
 import errno
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -22,16 +23,16 @@ from tourney.text import join_words, shorten
 _OMITTABLE = [field for field in get_args(OmittedField) if field != "history"]  # `sample` needs it
 
 
-def load_class(directory: Path, entry: str) -> tuple[type[Bot], list[str]]:
+def load_class(directory: str, entry: str) -> tuple[type[Bot], list[str]]:
     """Import a bot, and return the class that plays and the names of its other Bot classes.
 
     Raises Forfeit if there is not exactly one usable class, and whatever the import raises.
     """
     place, _, name = entry.partition(":")
     # A lone file named like a library must not hide that library.
-    if not place.endswith(".py") or len(list(directory.iterdir())) > 1:
-        sys.path.insert(0, str(directory))
-    module = _import_file(directory / place) if place.endswith(".py") else import_module(place)
+    if not place.endswith(".py") or len(os.listdir(directory)) > 1:
+        sys.path.insert(0, directory)
+    module = _import_file(directory, place) if place.endswith(".py") else import_module(place)
     agent = getattr(sys.modules.get("pyspiel"), "Bot", Bot)  # OpenSpiel's own kind of bot
     if name:
         named: Any = getattr(module, name, None)
@@ -48,9 +49,10 @@ def load_class(directory: Path, entry: str) -> tuple[type[Bot], list[str]]:
     return cls, names
 
 
-def _import_file(path: Path) -> ModuleType:
+def _import_file(directory: str, name: str) -> ModuleType:
+    path = os.path.normpath(os.path.join(directory, name))
     # As a package, so that `from . import helper` works as well as `import helper`.
-    spec = spec_from_file_location("bot", path, submodule_search_locations=[str(path.parent)])
+    spec = spec_from_file_location("bot", path, submodule_search_locations=[os.path.dirname(path)])
     assert spec
     assert spec.loader
     module = sys.modules["bot"] = module_from_spec(spec)

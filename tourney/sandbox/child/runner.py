@@ -16,23 +16,18 @@ import msgspec
 from tourney.bot import Bot
 from tourney.games import DEFAULT_GAME, all_games
 from tourney.games.registry import load_view_type
-from tourney.sandbox.child.generators import seed_generators
 from tourney.sandbox.child.loading import exception_to_forfeit, load_class, make_greeting
-from tourney.sandbox.child.shims import pickle_name_lookup
+from tourney.sandbox.child.shims import pickle_name_lookup, seed_generators
 from tourney.sandbox.protocol import MAX_OUTPUT, Act, Finish, Hello, Reply, Start, plain_answer
 
 _encode = msgspec.json.Encoder().encode
 
 
 @cache
-def _decoder(game: str) -> Callable[[bytes], Any]:
+def message_decoder(game: str) -> Callable[[bytes], Any]:
     """Return the function that parses the messages of one game."""
     view: Any = load_view_type(game)
     return msgspec.json.Decoder(Hello | Start | Act[view] | Finish[view]).decode
-
-
-for _game in all_games():  # once, before any fork
-    _decoder(_game.name)
 
 
 class BotRunner:
@@ -54,7 +49,7 @@ class BotRunner:
     def load(self) -> tuple[type[Bot], list[str]]:
         """Return the bot's class, and the names of the others in its file."""
         entry = self.entry
-        return load_class(Path.cwd(), entry) if isinstance(entry, str) else (entry, [])
+        return load_class(os.getcwd(), entry) if isinstance(entry, str) else (entry, [])
 
     def receive(self, message: Any) -> Any:
         """Return the bot's greeting, its action or None. Raises whatever the bot raises."""
@@ -94,7 +89,7 @@ class BotRunner:
 class _PrintStream(io.RawIOBase):
     """A bot's output: sent at once, so that a hang loses none, up to the amount that is kept."""
 
-    room = 0
+    room, name = 0, "<stdout>"
 
     def writable(self) -> bool:
         return True
@@ -108,39 +103,50 @@ class _PrintStream(io.RawIOBase):
         return len(data)
 
 
+_prints = _PrintStream()
+_stdout = io.TextIOWrapper(_prints, "utf-8", "backslashreplace", newline="\n", write_through=True)
+
+
+def read_line(pipe: int) -> bytes:
+    """Return the line that the referee sends, or exit if it has gone. It sends one at a time."""
+    line = b""
+    while not line.endswith(b"\n"):
+        line += os.read(pipe, 1 << 16) or os._exit(0)
+    return line
+
+
 def serve(directory: Path, entry: str, runner_class: type[BotRunner] = BotRunner) -> NoReturn:
     """Answer the messages on standard input until it is closed."""
     # The protocol moves to descriptors of its own, where no print or `input` can disturb it.
-    messages, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb", buffering=0)  # noqa: SIM115
+    messages, replies = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    prints = _PrintStream()
-    sys.stdout = sys.stderr = io.TextIOWrapper(
-        prints, "utf-8", "backslashreplace", newline="\n", write_through=True
-    )
+    sys.stdout = sys.stderr = _stdout
     sys.argv, sys.dont_write_bytecode = [entry], True
-    home, runner, decode = Path.cwd(), runner_class(directory, entry), _decoder(DEFAULT_GAME)
-    vars(sys.modules["__main__"])["__getattr__"] = pickle_name_lookup(str(home))
-    for line in messages:
-        message = decode(line)
+    home, runner = os.getcwd(), runner_class(directory, entry)
+    decode = message_decoder(DEFAULT_GAME)
+    vars(sys.modules["__main__"])["__getattr__"] = pickle_name_lookup(home)
+    while True:
+        message = decode(read_line(messages))
         kind = type(message)
         if kind is Hello or kind is Start:
-            prints.room = MAX_OUTPUT + 1  # one more shows the referee that there was more
+            _prints.room = MAX_OUTPUT + 1  # one more shows the referee that there was more
         try:
             if kind is Start:
-                decode = _decoder(message.game)
+                decode = message_decoder(message.game)
             answer = runner.receive(message)
             reply = answer if kind is Hello else Reply(answer)
         except BaseException as error:
-            fault = exception_to_forfeit(error, home)
+            fault = exception_to_forfeit(error, Path(home))
             reply = Reply(None, fault.kind, fault.reason, fault.traceback)
         if kind is Hello:
             gc.freeze()  # or a collection would walk all that it loaded, inside a move
-        replies.write(_encode(reply) + b"\n")
-    os._exit(0)
+        os.write(replies, _encode(reply) + b"\n")
 
 
 def main() -> NoReturn:
     """Run a bot in this fresh interpreter, where processes are not forked."""
+    for game in all_games():  # now, or the bot would be charged for it
+        message_decoder(game.name)
     os.write(1, b"\n")  # what fails from here on is the bot's doing
     serve(Path(sys.argv[1]), sys.argv[2])

@@ -1,17 +1,27 @@
-"""Everyday Python that would fail in a bot's process for no reason that its author could guess.
+"""Adjusting Python for a bot, so that everyday code works, and takes the same chance each time.
 
 Nothing here gives a bot a right that it lacks: the kernel still refuses all that it did.
 """
 
 import os
+import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from functools import wraps
+from contextlib import ExitStack, contextmanager
+from functools import partial, wraps
 from importlib.machinery import PathFinder
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+home = ""
+"""The scratch folder of the bot in this process, once there is one."""
+
+# For each library, the functions that seed its generator, get its state and set its state.
+_GENERATORS = {
+    "numpy.random": ("seed", "get_state", "set_state"),
+    "torch": ("manual_seed", "get_rng_state", "set_rng_state"),
+}
 _ACTIONS: dict[str, Callable[[Any], None]] = {}
 
 
@@ -43,6 +53,30 @@ class _Finder:
         return spec
 
 
+def seed_generators(seed: int) -> None:
+    """Seed `random` now, and NumPy and torch now or as soon as they are imported."""
+    random.seed(seed)
+    for library, (function, _, _) in _GENERATORS.items():
+        after_import(library, partial(_seed_library, function, seed % 2**32))
+
+
+def _seed_library(function: str, seed: int, module: Any) -> None:
+    if hasattr(module, function):  # a bot's own file may have the library's name
+        getattr(module, function)(seed)
+
+
+@contextmanager
+def generators_preserved() -> Iterator[None]:
+    """Put the generators back as they were when the block ends."""
+    with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        for library, (_, get_state, set_state) in _GENERATORS.items():
+            stack.callback(after_import, library, lambda module: None)  # cancels a pending seed
+            if hasattr(module := sys.modules.get(library), get_state):
+                stack.callback(getattr(module, set_state), getattr(module, get_state)())
+        yield
+
+
 def loaded_modules(folder: str) -> Iterator[tuple[str, ModuleType]]:
     """Yield the name and the module of each one that was loaded from `folder`."""
     for name, module in list(sys.modules.items()):
@@ -67,13 +101,13 @@ def pickle_name_lookup(folder: str) -> Callable[[str], Any]:
     return find
 
 
-def install_shims(home: str) -> None:
+def install_shims() -> None:
     """Patch the standard library for a confined process. Call this before the bot is imported."""
-    os.chmod, os.utime = _skip_inside(home, os.chmod), _skip_inside(home, os.utime)
+    os.chmod, os.utime = _skip_at_home(os.chmod), _skip_at_home(os.utime)
     after_import("multiprocessing.pool", _patch_thread_pool)
 
 
-def _skip_inside(home: str, change: Callable[..., None]) -> Any:
+def _skip_at_home(change: Callable[..., None]) -> Any:
     """Return `change`, made to do nothing to the files in `home`.
 
     Copying a file sets its mode and times, and the kernel can only refuse that for every file.
@@ -81,12 +115,11 @@ def _skip_inside(home: str, change: Callable[..., None]) -> Any:
 
     @wraps(change)
     def skipped(path: Any, *values: Any, **options: Any) -> None:
-        if isinstance(path, int) or not (
-            (os.path.realpath(os.fsdecode(path)) + os.sep).startswith(home + os.sep)
-        ):
-            change(path, *values, **options)
-        else:
+        real = "" if isinstance(path, int) else os.path.realpath(os.fsdecode(path))
+        if home and (real + os.sep).startswith(home + os.sep):
             os.stat(path)  # a file that is not there is still an error
+        else:
+            change(path, *values, **options)
 
     return skipped
 

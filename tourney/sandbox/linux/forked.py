@@ -3,6 +3,7 @@
 import itertools
 import os
 import pickle
+import re
 import select
 import signal
 import socket
@@ -11,22 +12,22 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
 
+from tourney.bots.entrant import Entrant
 from tourney.errors import RunnerFailure
 from tourney.sandbox import interpreter, scratch
 from tourney.sandbox.checks import Problems
+from tourney.sandbox.hints import NO_MOVES, REFUSED_MOVE
 from tourney.sandbox.linux.cores import Cores
 from tourney.sandbox.linux.meters import cpu_clock_id, read_usage
 from tourney.sandbox.linux.preload import NEEDS_OWN_IMPORTS, Imports, Preloaded, scan_imports
-from tourney.sandbox.linux.restrictions import NO_MOVES, kernel_refused_move
-from tourney.sandbox.preexec import make_preexec
 from tourney.sandbox.process import TICK, BotProcess, LaunchSpec, Usage
-from tourney.sandbox.protocol import MAX_REPLY, Forfeit
+from tourney.sandbox.protocol import MAX_REPLY
 from tourney.sandbox.runtimes import runtime_paths
 
 _ZYGOTE_ENDED = "The process that starts bots has ended. Was it killed, or short of memory?"
@@ -68,7 +69,7 @@ class ForkLauncher:
     """The starter of confined bots, each of which is forked by a zygote."""
 
     def __init__(self, private: Sequence[Path], hash_seed: int = 0) -> None:
-        self._private, reset = private, make_preexec(scratch.MAX_BYTES)
+        self._private, reset = private, interpreter.make_preexec(scratch.MAX_BYTES)
         control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -88,20 +89,17 @@ class ForkLauncher:
         root, self.problems = msgspec.json.decode(answer, type=tuple[str, Problems])
         self.root = Path(root)
 
-    def launch(self, spec: LaunchSpec, memory_limit: int) -> BotProcess:
-        """Start a bot with `memory_limit` MB, and return its process once it is confined."""
+    def launch(self, spec: LaunchSpec, entrant: Entrant) -> BotProcess:
+        """Start a bot, and return its process once it is confined."""
         if spec.command and not Path(spec.command[0]).is_relative_to(spec.directory):
-            spec.runtime = list(map(str, runtime_paths(spec.command[0], self._private)))
-        zygote = self._first if spec.command else self._choose_zygote(spec)
-        process = ForkedProcess(zygote, spec, memory_limit)
-        self._cores.pin(process.pid)
-        process.wait_until_ready()
-        return process
+            spec.runtime = runtime_paths(spec.command[0], self._private)
+        zygote = self._first if spec.command else self._choose_zygote(entrant)
+        return ForkedProcess(spec, entrant.hash, zygote, self._cores)
 
-    def _choose_zygote(self, spec: LaunchSpec) -> Zygote:
+    def _choose_zygote(self, entrant: Entrant) -> Zygote:
         """Return the zygote that has loaded the most of a bot's libraries, and no others."""
-        if (key := (spec.hash, spec.entry)) not in self._imports:
-            self._imports[key] = scan_imports(spec.directory, spec.entry)
+        if (key := (entrant.hash, entrant.entry)) not in self._imports:
+            self._imports[key] = scan_imports(entrant.files, entrant.entry)
         zygote, (libraries, own) = self._first, self._imports[key]
         for names in itertools.accumulate((name,) for name in libraries):
             with self._lock:
@@ -109,7 +107,7 @@ class ForkLauncher:
                     self._others[names] = zygote.fork_with_library(names[-1])
             child = self._others.get(names)
             # A bot's own file with the name of a module would have been imported in its place.
-            if not child or spec.hash in child.excluded or child.loaded.modules & own:
+            if not child or entrant.hash in child.excluded or child.loaded.modules & own:
                 break
             zygote = child
         return zygote
@@ -129,18 +127,20 @@ class ForkLauncher:
 class ForkedProcess(BotProcess):
     """A confined bot, which the referee talks to over pipes with no thread in between."""
 
-    def __init__(self, zygote: Zygote, spec: LaunchSpec, memory_limit: int) -> None:
-        super().__init__(spec, memory_limit)
+    def __init__(self, spec: LaunchSpec, bot_hash: str, zygote: Zygote, cores: Cores) -> None:
+        """Fork the process, send it its launch spec, and wait until it is confined."""
+        super().__init__(spec)
+        self._bot_hash, self._zygote = bot_hash, zygote
         stdin, self._messages = os.pipe()
         self._replies, stdout = os.pipe()
         self._prints, stderr = os.pipe()
         self._pipes = [self._messages, self._replies, self._prints]  # while they are open
-        self._zygote = zygote
         try:
             self.pid = int(zygote.ask(b"fork", stdin, stdout, stderr))
         finally:
             for pipe in (stdin, stdout, stderr):
                 os.close(pipe)
+        cores.pin(self.pid)
         os.set_blocking(self._messages, False)
         os.set_blocking(self._prints, False)
         self._clock_id = cpu_clock_id(self.pid)
@@ -149,21 +149,12 @@ class ForkedProcess(BotProcess):
         self._poller.register(self._prints, select.POLLIN)
         self._only_a_reply = [(self._replies, select.POLLIN)]
         self._unread = b""
-        self._mapped = sum(zygote.loaded.mapped.values())
-
-    def wait_until_ready(self) -> None:
-        """Send the process its launch spec, and wait until it is confined."""
-        spec = msgspec.json.encode(self.spec) + b"\n"
-        while spec:  # a long command may not fit in the pipe at once
-            spec = self._send(spec)
-        if os.read(self._replies, 1) != b"\n":
+        if not self.exchange(msgspec.json.encode(spec) + b"\n", lambda: None):
             raise self.setup_error()
-        self.cpu = self.clock() - self._zygote.loaded.seconds
+        self.cpu = self.clock() - zygote.loaded.seconds
 
-    def exchange(self, message: bytes) -> bytes:
+    def exchange(self, message: bytes, tick: Callable[[], None]) -> bytes:
         """Send a line and return the reply, usually with one write, one poll and one read."""
-        if self.fault:
-            raise self.fault
         try:
             sent = os.write(self._messages, message)
         except OSError:
@@ -172,22 +163,19 @@ class ForkedProcess(BotProcess):
         ready = self._poller.poll(_TICK_MS) if sent == len(message) and not self._unread else None
         if ready == self._only_a_reply:
             line = os.read(self._replies, 256)
-            if line and line.find(b"\n") == len(line) - 1:
-                self.charge_cpu_time()
+            if line.find(b"\n") == len(line) - 1:
                 return line
             self._unread = line
-        return self._exchange_slowly(message[sent:], waited=ready == [])
+        return self._exchange_slowly(message[sent:], tick, waited=ready == [])
 
-    def _exchange_slowly(self, unsent: bytes, waited: bool) -> bytes:
-        """Finish an exchange of any length, checking the limits at each tick."""
+    def _exchange_slowly(self, unsent: bytes, tick: Callable[[], None], waited: bool) -> bytes:
+        """Finish an exchange of any length, and collect what the bot prints meanwhile."""
         next_tick = time.monotonic() + (0 if waited else TICK)
-        while unsent or b"\n" not in self._unread[: MAX_REPLY + 1]:
+        while len(self._unread) <= MAX_REPLY and (unsent or b"\n" not in self._unread):
             if unsent:
                 unsent = self._send(unsent)
-            if len(self._unread) > MAX_REPLY:
-                raise self.stop_for_long_reply(self._unread)
             if time.monotonic() >= next_tick:
-                self.tick()
+                tick()
                 next_tick = time.monotonic() + TICK
             for pipe, _ in self._poller.poll(_TICK_MS):
                 data = os.read(pipe, 1 << 16)
@@ -196,11 +184,10 @@ class ForkedProcess(BotProcess):
                     if not data:
                         self._poller.unregister(pipe)
                 elif not data:
-                    raise self.stop(None)
+                    return b""
                 else:
                     self._unread += data
         line, _, self._unread = self._unread.partition(b"\n")
-        self.charge_cpu_time()
         return line + b"\n"
 
     def _send(self, data: bytes) -> bytes:
@@ -219,30 +206,22 @@ class ForkedProcess(BotProcess):
             raise RunnerFailure(_ZYGOTE_ENDED) from None
 
     def usage(self) -> Usage:
-        return read_usage(self.pid, self._mapped)
+        return read_usage(self.pid, sum(self._zygote.loaded.mapped.values()))
 
     def pids(self) -> Sequence[int]:
         return [self.pid]
 
-    def raise_if_host_error(self, name: str, error_text: str) -> None:
-        """Raise RunnerFailure if a full disk or an old kernel caused the bot's error."""
-        super().raise_if_host_error(name, error_text)
-        if kernel_refused_move(error_text):
-            raise RunnerFailure(
-                f"{name} cannot play on this machine: {NO_MOVES}. Use a later Linux or,"
-                " for bots that you trust, add --isolation process."
-            )
+    def machine_fault(self, error_text: str) -> str:
+        """Return the cause if the bot failed because Landlock is too old to let files move."""
+        if re.search(REFUSED_MOVE, error_text):
+            with suppress(Exception):  # there may be no Landlock at all
+                from py_landlock import get_abi_version
 
-    def _exit_to_forfeit(self, code: int) -> Forfeit:
-        if code == NEEDS_OWN_IMPORTS and self._zygote.loaded.used_random:
-            self._zygote.excluded.add(self.spec.hash)
-            self.needs_restart = True
-        return super()._exit_to_forfeit(code)
+                return NO_MOVES if get_abi_version() == 1 else ""
+        return ""
 
     def python_stack(self) -> str:
         """Signal a Python bot to print its stack, and return that."""
-        if self.spec.command:
-            return ""
         self.record_stderr(self._read_prints())
         with suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGUSR1)  # at which the zygote has set it to print its stack
@@ -264,4 +243,7 @@ class ForkedProcess(BotProcess):
         finally:
             while self._pipes:
                 os.close(self._pipes.pop())
+        if code == NEEDS_OWN_IMPORTS and self._zygote.loaded.used_random:
+            self._zygote.excluded.add(self._bot_hash)
+            self.needs_restart = True
         return code

@@ -9,6 +9,7 @@ import py_landlock
 from py_landlock import AccessFs, Scope
 from py_landlock.abi import get_supported_fs, get_supported_net, get_supported_scope
 
+from tourney.sandbox.checks import Role
 from tourney.sandbox.interpreter import library_paths, own_packages
 
 _SYSTEM = """
@@ -65,24 +66,18 @@ class FileRules:
             if whole or path in self._imported
         }
 
-    def enforce(self, directory: str, home: str, runtime: list[str] | None) -> None:
-        """Confine a bot to the shared paths, its own files, its scratch folder and its runtime."""
-        grants = self.shared | dict.fromkeys((directory, f"/proc/{os.getpid()}"), _READ | _LIST)
-        if runtime is not None:
-            grants = _executable(self._read_grants(map(Path, runtime)) | grants)
-        self._grant_only(grants | {home: _OWN})
+    def enforce(
+        self, role: Role, own: list[str], readable: list[str], programs: Iterable[str]
+    ) -> None:
+        """Take from this process every right to files but the shared ones and these.
 
-    def enforce_on_build(self, folders: list[Path], toolchains: list[Path]) -> None:
-        """Confine a build to the shared paths, its own `folders` and the toolchains."""
-        own = dict.fromkeys(map(str, folders), _OWN)
-        self._grant_only(_executable(self._read_grants(toolchains) | self.shared | own))
-
-    def enforce_on_zygote(self, root: Path) -> None:
-        """Confine a zygote to all that any of its Python bots will be granted."""
-        self._grant_only(self.shared | {"/proc": _READ | _LIST, str(root): _OWN})
-
-    def _grant_only(self, grants: dict[str, int]) -> None:
-        """Take from this process, for good, every right to files but `grants`."""
+        A program may run what it can read outside its `own` folders, and a build inside them too.
+        """
+        grants = self.shared | dict.fromkeys(readable, _READ | _LIST)
+        if role in ("program", "build"):
+            grants = self._read_grants(map(Path, programs)) | grants
+            grants |= {path: rights | _EXECUTE for path, rights in grants.items() if rights & _READ}
+        grants |= dict.fromkeys(own, _OWN | _EXECUTE if role == "build" else _OWN)
         grants[os.devnull] = _READ | _WRITE
         ruleset, rule = py_landlock.create_ruleset(self._handled), py_landlock.PathBeneathAttr()
         for path, rights in grants.items():
@@ -95,13 +90,6 @@ class FileRules:
             os.close(rule.parent_fd)
         py_landlock.restrict_self(ruleset, None)
         os.close(ruleset)
-
-
-def _executable(grants: dict[str, int]) -> dict[str, int]:
-    """Return the grants, with the right to run whatever may be read."""
-    return {
-        path: rights | _EXECUTE if rights & _READ else rights for path, rights in grants.items()
-    }
 
 
 def _shared_paths(private: list[Path]) -> list[Path]:

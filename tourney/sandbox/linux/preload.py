@@ -6,15 +6,16 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import msgspec
 
 from tourney.bot import Bot
-from tourney.sandbox.child.generators import seed_generators
 from tourney.sandbox.child.runner import BotRunner
+from tourney.sandbox.child.shims import seed_generators
 from tourney.sandbox.linux.meters import mapped_files
 
 # Nothing else is ever loaded. Each is loaded after those before it, so the dearest come first.
@@ -26,10 +27,9 @@ _LIBRARIES = """
 LIBRARIES = tuple(_LIBRARIES.split())
 
 # Those that run as a file loads: at the margin, or first under a `try` there.
-_IMPORT = re.compile(
-    r"^(?:try:\s{1,40})?(?:from +([\w.]+) +)?import +(\([^)]{0,2000}|[^\n#;]{0,2000})", re.MULTILINE
-)
-_SETS_ENVIRONMENT = re.compile(r"environ(\[.{0,80}\] *=[^=]|\.setdefault|\.update)|putenv")
+_IMPORT = r"(?m)^(?:try:\s{1,40})?(?:from +([\w.]+) +)?import +(\([^)]{0,2000}|[^\n#;]{0,2000})"
+_SETS_ENVIRONMENT = r"environ(\[.{0,80}\] *=[^=]|\.setdefault|\.update)|putenv"
+_IMPORTABLE = ("", ".pyc", ".so")  # beside .py
 _PICKLES = (".pkl", ".pickle", ".joblib")
 NEEDS_OWN_IMPORTS = 75  # an exit status
 
@@ -50,25 +50,23 @@ class Preloaded(msgspec.Struct):
     used_random: bool = False  # as `rich` does when scikit-learn imports it
 
 
-def scan_imports(directory: str, entry: str) -> Imports:
+def scan_imports(files: Mapping[str, bytes], entry: str) -> Imports:
     """Return the heavy libraries that a bot's entry imports, itself or through its own modules."""
-    own, pickles = defaultdict[str, list[Path]](list), []
-    for path in Path(directory).rglob("*"):
+    own = defaultdict[str, list[str]](list)
+    for path in map(PurePosixPath, files):
         if path.suffix == ".py":
-            own[path.parent.name if path.stem == "__init__" else path.stem].append(path)
-        elif path.suffix in _PICKLES:
-            pickles.append(path)
-    top = (path for path in Path(directory).iterdir() if path.suffix in ("", ".pyc", ".so"))
-    names = {path.name.partition(".")[0] for path in top} | own.keys()
+            own[path.parent.name if path.stem == "__init__" else path.stem].append(str(path))
+    top = {PurePosixPath(name.partition("/")[0]) for name in files}
+    names = {path.name.partition(".")[0] for path in top if path.suffix in _IMPORTABLE} | {*own}
     place = entry.partition(":")[0]
     waiting = [place.removesuffix(".py")] if place.endswith(".py") else place.split(".")
     imported: set[str] = set()
     while waiting:
-        for path in own.pop(waiting.pop(), ()):
-            source = path.read_text("utf-8-sig", "replace")
-            if _SETS_ENVIRONMENT.search(source):  # which a library reads as it loads
+        for name in own.pop(waiting.pop(), ()):
+            source = files[name].decode("utf-8-sig", "replace").replace("\r", "\n")
+            if re.search(_SETS_ENVIRONMENT, source):  # which a library reads as it loads
                 return Imports([], names)
-            found = _imported_modules(source, pickles)
+            found = _imported_modules(source, files)
             waiting += (part for module in found for part in module.split("."))
             imported |= found
     wanted = {name for name in LIBRARIES for it in imported if f"{it}.".startswith(f"{name}.")}
@@ -76,19 +74,18 @@ def scan_imports(directory: str, entry: str) -> Imports:
     return Imports([name for name in LIBRARIES if wanted and name in {"numpy", *wanted}], names)
 
 
-def _imported_modules(source: str, pickles: list[Path]) -> set[str]:
+def _imported_modules(source: str, files: Mapping[str, bytes]) -> set[str]:
     """Return the modules that a file imports as it loads, and those that its pickles name."""
     modules = {
         f"{package}.{name}".lstrip(".")
-        for package, names in _IMPORT.findall(source)
+        for package, names in re.findall(_IMPORT, source)
         for name in re.findall(r"(?:^|,)[\s(]*([\w.*]+)", names)
     }
     if re.search(r"\b(np|numpy)\.random\.", source) and "numpy" in modules:
         modules.add("numpy.random")
-    for path in pickles:
-        if path.name in source:
-            with path.open("rb") as pickle:
-                modules.update(re.findall(r"sklearn\.[a-z_]+", pickle.read(4096).decode("latin-1")))
+    for name in files:
+        if name.endswith(_PICKLES) and name.rpartition("/")[2] in source:
+            modules.update(re.findall(r"sklearn\.[a-z_]+", files[name][:4096].decode("latin-1")))
     return modules
 
 

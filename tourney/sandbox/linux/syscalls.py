@@ -10,6 +10,8 @@ from typing import Any
 import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
+from tourney.sandbox.checks import Role
+
 # Landlock decides which files these may touch.
 _FILES = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 lseek _llseek sendfile
@@ -76,29 +78,31 @@ class Filter:
         for name in ("kill", "tgkill"):
             rules.add_rule(ALLOW, name, Arg(0, EQ, _OWN_PID))
         rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _THREAD_FLAGS, _THREAD_FLAGS))
-        self._for_python = _compile(rules)
+        self._compiled = {"python": _compile(rules)}
         rules.add_rule(ALLOW, "execve")
-        self._for_programs = _compile(rules)
+        self._compiled["program"] = _compile(rules)
 
-    def enforce(self, may_exec: bool) -> bool:
-        """Put a bot's filter in force for good, and return whether the kernel took it."""
-        code = self._for_programs if may_exec else self._for_python
+    def enforce(self, role: Role) -> None:
+        """Put a filter in force for good. Raises ChildProcessError if the kernel refuses it."""
+        code = _compile(_build_rules()) if role == "build" else self._compiled[role]
         code = code.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
         program = _Program(len(code) // 8, code)  # an instruction has 8 bytes
-        return not _prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.byref(program), 0, 0)
+        if _prctl(_PR_SET_SECCOMP, _MODE_FILTER, ctypes.byref(program), 0, 0):
+            raise ChildProcessError("the kernel refuses the filter")
 
-    def enforce_on_build(self) -> None:
-        """Put a build's filter in force for good. It also lets processes start."""
-        rules = _allow_list()
-        _add(rules, ALLOW, _BUILDING)
-        _add(rules, ERRNO(0), _ATTRIBUTES)
-        _add(rules, ERRNO(errno.ENOTSUP), "fallocate getxattr lgetxattr fgetxattr fsetxattr")
-        for flags in (0, _THREAD_FLAGS):
-            rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _ESCAPE_FLAGS | _THREAD_FLAGS, flags))
-        rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
-        # Rust's programs hear through such a pair whether a process has started.
-        rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, 1), Arg(1, MASKED_EQ, 0xF, _SEQPACKET))
-        rules.load()
+
+def _build_rules() -> Any:
+    """Return the rules of a build, which may also start processes."""
+    rules = _allow_list()
+    _add(rules, ALLOW, _BUILDING)
+    _add(rules, ERRNO(0), _ATTRIBUTES)
+    _add(rules, ERRNO(errno.ENOTSUP), "fallocate getxattr lgetxattr fgetxattr fsetxattr")
+    for flags in (0, _THREAD_FLAGS):
+        rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _ESCAPE_FLAGS | _THREAD_FLAGS, flags))
+    rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
+    # Rust's programs hear through such a pair whether a process has started.
+    rules.add_rule(ALLOW, "socketpair", Arg(0, EQ, 1), Arg(1, MASKED_EQ, 0xF, _SEQPACKET))
+    return rules
 
 
 def _compile(rules: Any) -> bytes:

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 from tourney.sandbox.builds.supervisor import BuildJob
-from tourney.sandbox.linux.checks import check_sandbox
 from tourney.sandbox.linux.cores import Cores
 from tourney.sandbox.linux.meters import cpu_clock_id, read_usage
 from tourney.sandbox.linux.restrictions import Restrictions
@@ -38,15 +37,15 @@ class TracedBuild(StartedProcesses):
 
     def __init__(self, job: BuildJob, private: Sequence[Path], options: dict[str, Any]) -> None:
         self._folder, self._max_tasks = job.folder, job.limits.tasks
-        restrictions = Restrictions([Path(os.environ["TMPDIR"]).resolve(), *private])
-        check_sandbox(restrictions, self._folder)
+        restrictions = Restrictions([Path(os.environ["TMPDIR"]).resolve(), *private], job.folder)
 
         def confine() -> None:
             if _libc.ptrace(_TRACE_ME, 0, 0, 0):
                 raise PermissionError
             Cores().pin(0)
             # Its own folders, and not their parent, so that they stay in place.
-            restrictions.enforce_on_build(list(self._folder.iterdir()), list(job.toolchains))
+            own = list(map(str, job.folder.iterdir()))
+            restrictions.enforce("build", own, [], job.toolchains)
 
         _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # its orphans are ours to clear away
         self.child = subprocess.Popen(

@@ -7,6 +7,7 @@ When the referee goes, however it goes, the zygote kills its children and remove
 A child can also load a heavy library, and be the zygote of the bots that import it.
 """
 
+import ctypes
 import faulthandler
 import fcntl
 import gc
@@ -24,38 +25,43 @@ from typing import NoReturn
 
 import msgspec
 
+from tourney.games import all_games
 from tourney.sandbox import scratch
-from tourney.sandbox.child import runner
-from tourney.sandbox.child.shims import install_shims
-from tourney.sandbox.interpreter import home_variables
+from tourney.sandbox.checks import Role
+from tourney.sandbox.child import runner, shims
 from tourney.sandbox.linux import preload
-from tourney.sandbox.linux.checks import check_sandbox
 from tourney.sandbox.linux.restrictions import Restrictions
 from tourney.sandbox.process import LaunchSpec
 from tourney.sandbox.protocol import Reply, not_started
 
 _MAX_LOADING = 300  # seconds
+# `os.fork` would also renew Python's locks and threads, of which a zygote has none in use.
+_fork = ctypes.PyDLL(None).fork
 _decode_spec = msgspec.json.Decoder(LaunchSpec).decode
 
 
-def main() -> None:
+def main() -> NoReturn:
     """Check the sandbox, report to the referee, and serve its requests until it goes."""
     control = socket.socket(fileno=0)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it has to outlive the referee
+    faulthandler.register(signal.SIGUSR1, 2)
     _detach_terminal()
+    shims.install_shims()
+    for game in all_games():  # a page that is ready before the fork costs a bot nothing
+        runner.message_decoder(game.name)
     with suppress(ConnectionError, EOFError), ExitStack() as stack:  # the referee may have gone
         temporary, *private = pickle.loads(control.recv(1 << 17))
-        restrictions = Restrictions([temporary, *private])
         try:
             root = Path(tempfile.mkdtemp(prefix="tourney-", dir=temporary)).resolve()
             stack.callback(scratch.remove, root)
-            problems = check_sandbox(restrictions, root)
+            restrictions = Restrictions([temporary, *private], root)
         except OSError as error:
             problem = f"no process with a folder can be made for it ({error})"
             control.send(msgspec.json.encode(["", {"write": problem}]))
-            return
-        control.send(msgspec.json.encode([str(root), problems]))
-        Server(restrictions, root, preload.Preloaded()).serve(control)
+        else:
+            control.send(msgspec.json.encode([str(root), restrictions.problems]))
+            Server(restrictions, root, preload.Preloaded()).serve(control)
+    os._exit(0)  # the referee waits, and Python's own exit is slow
 
 
 def _detach_terminal() -> None:
@@ -100,9 +106,8 @@ class Server(msgspec.Struct):
 
     def _fork(self, control: socket.socket, request: str, pipes: list[int]) -> int:
         """Fork a bot or a zygote, with `pipes` as its standard streams, and return its id."""
-        try:
-            pid = os.fork()
-        except OSError:  # the machine is short of memory or processes, and the referee says so
+        pid: int = _fork()
+        if pid < 0:  # the machine is short of memory or processes: the referee says so
             sys.exit()
         if pid:
             for pipe in pipes:
@@ -126,7 +131,7 @@ class Server(msgspec.Struct):
         """Load a library and serve as a zygote. If that fails, bots import it themselves."""
         os.dup2(1, 2)
         # A library must find the machine as a bot would, or joblib would count on processes.
-        self.restrictions.enforce_on_zygote(self.root)
+        self.restrictions.enforce("zygote", [str(self.root)], ["/proc"])
         signal.alarm(_MAX_LOADING)
         loaded = preload.load(library, self.loaded)
         signal.alarm(0)
@@ -139,19 +144,17 @@ class Server(msgspec.Struct):
         """Read a launch spec from standard input, confine this process, and run the bot."""
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.setpgid(0, 0)
-        line = b""
-        while not line.endswith(b"\n"):
-            line += os.read(0, 1 << 16) or sys.exit()
-        spec = _decode_spec(line)
+        spec = _decode_spec(runner.read_line(0))
         os.chdir(spec.home)
-        os.environ.update(home_variables(spec.home) | spec.environment)
-        tempfile.tempdir = None
-        self.restrictions.enforce(spec.directory, spec.home, spec.runtime if spec.command else None)
+        for name, value in spec.environment.items():
+            os.environ[name] = value
+        tempfile.tempdir, shims.home = None, spec.home
+        role: Role = "program" if spec.command else "python"
+        readable = [spec.directory, f"/proc/{os.getpid()}"]
+        self.restrictions.enforce(role, [spec.home], readable, spec.runtime)
         os.write(1, b"\n")  # what fails from here on is the bot's doing
         if spec.command:
             _execute(spec.command)
-        faulthandler.register(signal.SIGUSR1, 2)
-        install_shims(spec.home)
         runner_class = preload.RandomGuardRunner if self.loaded.used_random else runner.BotRunner
         runner.serve(Path(spec.directory), spec.entry, runner_class)
 

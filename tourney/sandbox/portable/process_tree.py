@@ -4,6 +4,8 @@ The program that a command names is often only a launcher for the real one, as i
 a virtual environment on Windows.
 """
 
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -13,7 +15,6 @@ from typing import Any
 import psutil
 
 from tourney.sandbox import interpreter
-from tourney.sandbox.portable.watchdog import kill_process_tree
 from tourney.sandbox.process import StartedProcesses, Usage
 
 _REFRESH_EVERY = 0.25  # seconds; a refresh reads the whole table of processes
@@ -72,9 +73,22 @@ class ProcessTree(StartedProcesses):
 
     def wait(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            self.child.wait(seconds)
-        return self.child.returncode
+            return int(self.child.wait(seconds))
+        return None
 
     def kill(self) -> None:
         kill_process_tree(self.child.pid)
         self.child.wait()
+
+
+def kill_process_tree(pid: int) -> None:
+    """Kill a process, its descendants and its process group."""
+    tree = []
+    with suppress(psutil.Error):
+        tree = [parent := psutil.Process(pid), *parent.children(recursive=True)]
+    for process in tree:
+        with suppress(psutil.Error):
+            process.kill()
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)  # its orphans

@@ -11,6 +11,7 @@ if _spec and _spec.loader:
     sys.modules["tourney"] = module_from_spec(_spec)
     _spec.loader.exec_module(sys.modules["tourney"])
 
-    from tourney.sandbox.child.shims import install_shims
+    from tourney.sandbox.child import shims
 
-    install_shims(os.getcwd())
+    shims.home = os.getcwd()
+    shims.install_shims()
