@@ -8,8 +8,7 @@ from types import SimpleNamespace
 import pytest
 from helpers import ROGUES, SEED
 
-from tourney.author.check import check
-from tourney.author.checkup import show_checkup
+from tourney.author.check import check, show_checkup
 from tourney.progress import Reporter, reporting_to
 from tourney.settings import configure
 

@@ -19,6 +19,8 @@ from tourney.games.forfeits import Forfeits
 from tourney.games.registry import REGISTERED
 from tourney.games.scoring import Scoring
 from tourney.replay.frames import Story
+from tourney.replay.narration import Narrator
+from tourney.replay.page import replay_page
 from tourney.text import format_payoff
 
 PLUGIN = ROOT / "tests" / "plugins" / "classics"
@@ -217,6 +219,8 @@ def test_a11_a_replay_tells_the_choices_only_once_all_are_made(tmp_path):
     assert told == [("defect", 1), ("cooperate", 2)]
     cut_short = msgspec.structs.replace(record, moves=record.moves[:1])
     assert Story(cut_short).frames == []
+    with pytest.raises(tourney.TourneyError, match="no step to show"):
+        replay_page(Narrator(Story(cut_short)))
 
 
 def test_a11_a_plain_replay_names_each_choice_once(here):

@@ -294,8 +294,8 @@ def test_a_move_is_timed_against_what_was_left_of_the_bank(here):
     assert re.search(r"ada chose \w+ in .+ of [\d.]+ s left;", here("replay", run, 1).stdout)
 
 
-def test_a_narrow_screen_still_tells_the_step(here, final, terminal):
+def test_a_narrow_screen_still_tells_the_step_and_how_to_quit(here, final, terminal):
     viewer = terminal("replay", 1, "--step", 2)
     viewer.shows("q quit")
-    viewer.resize(70, 24)
-    viewer.shows(r"(?m)^ ▶ bo is dealt")
+    viewer.resize(60, 24)
+    viewer.shows(r"(?m)^ ▶ bo is dealt(?s:.*)\? keys  q quit")

@@ -1,4 +1,4 @@
-"""`check`: loading a bot, choosing the tables of its trial, and saying how to see a fault again."""
+"""`check`: giving a bot its trial at each table, and telling its author what is wrong."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -6,22 +6,34 @@ from hashlib import sha256
 from typing import Any
 
 from tourney.arena.loading import Refusal, check_param_names, open_host, try_load, wrong_game
-from tourney.author.checkup import Checkup, Problem
 from tourney.author.listing import playable_games
-from tourney.author.trial import SEED, run_trials
+from tourney.author.trial import SEED, Checkup, Problem, run_trials
 from tourney.bots.discovery import resolve
 from tourney.bots.entrant import Entrant
+from tourney.display.console import Column, console, make_table, print_result, quote, styled
+from tourney.display.numbers import Measure
 from tourney.files import make_private_folder
 from tourney.games import game_named
 from tourney.log.record import Record, encode_line
 from tourney.progress import note, progress
 from tourney.sandbox.identity import what_plays
+from tourney.sandbox.players.hosted import sleep_allowance
 from tourney.sandbox.protocol import Greeting
 from tourney.settings import Config, Contest, Limits
 from tourney.settings.workspace import CHECKS
-from tourney.text import command
+from tourney.text import command, format_duration, pluralize
 
 _LIMITS = (*Limits.__struct_fields__, "isolation")
+_TITLES = {
+    "build": "It cannot play",
+    "load": "It does not load",
+    "game": "It is made for another game",
+    "finish": "It fails after the game, which forfeits nothing",
+    "unrepeatable": "Its games do not repeat",
+    "state": "Its games depend on each other",
+}
+_PRINTED_LINES = 10
+_NOTABLE_SLEEP = 0.2  # seconds
 
 
 def check(config: Config, bot: str) -> Checkup:
@@ -90,3 +102,66 @@ def _flags(bot: Entrant, settings: Mapping[str, Any]) -> Iterator[object]:
         yield from ("--rule", f"{key}={value if isinstance(value, str) else json.dumps(value)}")
     for key, value in bot.params.items():
         yield from ("--param", f"{bot.name}.{key}={json.dumps(value, ensure_ascii=False)}")
+
+
+def show_checkup(checkup: Checkup) -> None:
+    """Print the verdict, the trials, the bot's own prints, and then each problem."""
+    verdict, colour = ("passes", "green") if checkup.ok else ("fails", "red")
+    print_result(f"{checkup.bot} {verdict}. It is {checkup.plays}.", f"bold {colour}")
+    if checkup.trials:
+        _show_trials(checkup)
+        _show_usage(checkup)
+    if lines := checkup.output.splitlines():
+        print_result(f"In one game it printed{', at the end' if lines[_PRINTED_LINES:] else ''}:")
+        quote("\n".join(lines[-_PRINTED_LINES:]))
+    for warning in checkup.warnings:
+        print_result(f"Warning: {warning}", "yellow")
+    for problem in checkup.problems:
+        print_result()
+        title = _TITLES.get(problem.kind, f"Fault: {problem.kind}")
+        print_result(f"{title}. {problem.reason}", "bold red")
+        quote(problem.traceback, "")
+        print_result(f"To see it again: {problem.reproduce}")
+        if problem.debug:
+            print_result(f"To look into it: {problem.debug}")
+
+
+def _show_trials(checkup: Checkup) -> None:
+    """Print a row for each table, and what there was no time for."""
+    titles = ("players", "games", "against random", "slowest move")
+    columns = [Column("game"), *(Column(title, "right") for title in titles)]
+    columns += [Column("wall time", "right", spare=1), Column("")]
+    rows = []
+    for trial in checkup.trials:
+        failure = f"forfeited {trial.forfeits}" if trial.forfeits else "failed"
+        verdict = styled("ok", "green") if trial.ok else styled(failure, "red")
+        score = Measure(trial.payoff_bounds).text(trial.score) if trial.games else "-"
+        pace = f"{format_duration(trial.wall_time)}/game" if trial.games else "-"
+        cells = trial.game, trial.players, trial.games, score, format_duration(trial.slowest), pace
+        rows.append([*map(styled, cells), verdict])
+    console().print("", make_table(columns, rows), "")
+    if checkup.untried or not all(trial.games for trial in checkup.trials):
+        moves = pluralize(sum(trial.moves for trial in checkup.trials), "move")
+        rest = f", and left {pluralize(len(checkup.untried), 'table')} untried"
+        print_result(
+            f"The check ran out of time after {moves}{rest if checkup.untried else ''}. For whole"
+            " games, give a shorter --move-time, or add --rounds 2 with a --game and --players.",
+            "yellow",
+        )
+
+
+def _show_usage(checkup: Checkup) -> None:
+    """Print how near the bot came to each limit."""
+    limits, sleeps = checkup.limits, checkup.asleep >= _NOTABLE_SLEEP
+    times = {
+        "Slowest move": (max(trial.slowest for trial in checkup.trials), limits.move_time),
+        "Most time in one game": (checkup.spent, limits.game_time),
+        "Asleep or blocked in one game": (checkup.asleep, sleep_allowance(limits) * sleeps),
+    }
+    for title, (used, limit) in times.items():
+        if limit:
+            near = " The organiser's machine may be slower." if limit / 2 < used <= limit else ""
+            line = f"{title}: {format_duration(used)} of {format_duration(limit)}.{near}"
+            print_result(line, "yellow" if near else "")
+    if checkup.memory:
+        print_result(f"Memory: {checkup.memory:,} MB of {limits.memory:,} MB.")

@@ -13,12 +13,13 @@ from tourney.arena.referee import open_table
 from tourney.arena.schedule import Fixture
 from tourney.arena.tournament import finish_run
 from tourney.bots.entrant import Entrant, make_names_unique
+from tourney.display.console import is_interactive
 from tourney.errors import TourneyError
 from tourney.games.chance import round_deal
 from tourney.log.manifest import PERSON, ScheduleSize
 from tourney.log.reader import Log
 from tourney.log.record import Played, encode_line
-from tourney.replay.viewer import seat_person
+from tourney.replay.person import Person
 from tourney.settings import Config
 from tourney.text import pluralize
 
@@ -45,10 +46,19 @@ def practise(config: Config, named: list[Entrant], seat: int, hint: Callable[[An
         run = PlannedRun(new_manifest(host, config, seed, ScheduleSize(1, 1, 1), bots), bots)
         run.change(kind="practice")
         with (
-            closing(seat_person(seats, hint)) as person,
+            closing(_person_class()(seats, hint)) as person,
             open_table(host, contest, config.limits, bots, {PERSON: person}) as referee,
         ):
             record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1)), seats)
         with create_folder(run, config.out) as folder:
             folder.append([Played(1, encode_line(record), encode_line(evidence))])
             return finish_run(folder).log
+
+
+def _person_class() -> type[Person]:
+    """Return the player for the full screen, or for a prompt where there can be none."""
+    if not is_interactive():
+        return Person
+    from tourney.replay.viewer.playing import PersonAtScreen
+
+    return PersonAtScreen

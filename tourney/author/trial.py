@@ -7,10 +7,11 @@ from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
+import msgspec
+
 from tourney.arena.loading import Loaded
 from tourney.arena.referee import open_table
 from tourney.arena.schedule import Fixture
-from tourney.author.checkup import Checkup, Problem, Trial
 from tourney.bots.entrant import Entrant, make_names_unique
 from tourney.bots.installed import house_entrant
 from tourney.games.chance import round_deal
@@ -18,6 +19,7 @@ from tourney.log.record import Record, SeatEvidence
 from tourney.progress import Advance, progress
 from tourney.sandbox.host import Host
 from tourney.sandbox.identity import what_plays
+from tourney.sandbox.players.base import Player
 from tourney.settings import Contest, Limits
 
 SEED = "trial"
@@ -27,6 +29,59 @@ TIME_LIMIT = 50  # seconds for all tables,
 _FEWEST_MOVES = 10  # or the time of this many moves, if that is longer
 _THINKING = 500  # microseconds: a bot searches if one move in ten takes longer
 _ALLOWED = "A bot may think by the clock, but its games will not repeat, so none can be confirmed."
+
+
+class Problem(msgspec.Struct):
+    """One thing that is wrong with a bot."""
+
+    kind: str  # that of a fault, or build, load, game, finish, unrepeatable or state
+    reason: str
+    reproduce: str = ""
+    """The command that shows it again."""
+    traceback: str = ""
+    debug: str = ""
+    """The command that puts the failing game to the bot under a debugger."""
+
+
+class Trial(msgspec.Struct):
+    """How a bot did at one game and table size."""
+
+    game: str
+    players: int
+    games: int  # those that were finished
+    forfeits: int
+    moves: int  # the bot's own, also in a game that there was no time to finish
+    score: float  # against random players
+    payoff: float | None  # the mean, in a game of payoffs
+    payoff_bounds: tuple[float, float] | None
+    slowest: float  # seconds for one move
+    wall_time: float  # the mean seconds that a game took in all, loading included
+    ok: bool = True
+
+
+class Checkup(msgspec.Struct):
+    """The report on a bot, which `tourney check --json` prints."""
+
+    bot: str
+    hash: str
+    limits: Limits
+    plays: str  # which file and class
+    ok: bool = True
+    trials: list[Trial] = []
+    untried: list[tuple[str, int]] = []  # the games and table sizes that there was no time for
+    problems: list[Problem] = []
+    warnings: list[str] = []
+    memory: int = 0  # the most that it held, in MB
+    asleep: float = 0.0  # the most seconds that it slept in one game
+    spent: float = 0.0  # the most CPU seconds that it used in one game
+    output: str = ""  # what it printed in its first failing game, or else in the first where it did
+
+    def add_usage(self, player: Player, game: SeatEvidence) -> None:
+        """Take in what the bot used and printed in one game."""
+        self.memory = max(self.memory, player.peak_memory >> 20)
+        self.asleep = max(self.asleep, round(player.slept, 2))
+        self.spent = max(self.spent, game.spent())
+        self.output = self.output or game.printed()
 
 
 def run_trials(
@@ -43,7 +98,7 @@ def run_trials(
     Unless a number of `games` is given, a slow bot plays fewer, and all end within `TIME_LIMIT`.
     `on_problem` gets each new problem, with the last game that is needed to show it.
     """
-    entrant, repeats = bot.entrant, True
+    entrant, should_repeat = bot.entrant, True
     plays = what_plays(entrant, bot.greeting)
     checkup = Checkup(entrant.name, entrant.hash, limits, plays, warnings=list(bot.notices))
     seconds = inf if games else max(TIME_LIMIT, _FEWEST_MOVES * limits.move_time)
@@ -55,18 +110,19 @@ def run_trials(
                 checkup.untried.append((contest.game, contest.players))
                 continue
             contest.check_playable()
-            table = TrialTable(host, entrant, contest, limits, seed, advance)
+            table = _Table(host, entrant, contest, seed, checkup, advance)
             # A third of the time is kept for playing the games again.
             played = table.play(numbers, began + (deadline - began) * 2 / 3, enough)
-            trial = _add_trial(checkup, played, contest, time.monotonic() - began)
+            trial = table.summarize(played, time.monotonic() - began)
+            checkup.trials.append(trial)
             problem, seat = _first_failure(played, entrant.name)
             if problem and checkup.ok:
                 checkup.output = seat.evidence.printed() or checkup.output
-            if repeats and not problem:
+            if should_repeat and not problem:
                 problem = table.check_repeats(played, deadline)
             if problem and problem.kind == "unrepeatable" and _searches(played):
                 checkup.warnings.append(f"{problem.reason} {_ALLOWED}")
-                repeats = False
+                should_repeat = False
             elif problem:
                 trial.ok = checkup.ok = False
                 if _identity(problem) not in map(_identity, checkup.problems):
@@ -77,27 +133,25 @@ def run_trials(
     return checkup
 
 
-class TrialSeat(NamedTuple):
+class _Seat(NamedTuple):
     """What the bot did in one seat of one game. In a game of teams it has several seats."""
 
     record: Record
     evidence: SeatEvidence
-    slept: float
-    megabytes: int
     is_finished: bool  # or else time ran out in the middle of the game
 
 
-class TrialTable(NamedTuple):
+class _Table(NamedTuple):
     """The bot at one game and table size, where each game's number decides its deal and seat."""
 
     host: Host
     bot: Entrant
     contest: Contest
-    limits: Limits
     seed: str
+    checkup: Checkup  # which keeps the most that the bot has used
     advance: Advance
 
-    def play(self, numbers: Sequence[int], deadline: float, enough: float = inf) -> list[TrialSeat]:
+    def play(self, numbers: Sequence[int], deadline: float, enough: float = inf) -> list[_Seat]:
         """Play the games with these numbers in a fresh process, until `deadline` at the latest.
 
         If the bot has not failed, it also stops after an even number of games, once the bot has
@@ -111,7 +165,7 @@ class TrialTable(NamedTuple):
 
         bots = make_names_unique([self.bot, *[house_entrant("random")] * (self.contest.sides - 1)])
         names, scoring, played = [bot.name for bot in bots], self.contest.scoring, []
-        with open_table(self.host, self.contest, self.limits, bots) as referee:
+        with open_table(self.host, self.contest, self.checkup.limits, bots) as referee:
             for number in numbers:
                 shift = (number - 1) % len(names)
                 seats = scoring.seating(names[-shift:] + names[:-shift])
@@ -120,21 +174,21 @@ class TrialTable(NamedTuple):
                 is_finished = bool(record.faults) or time.monotonic() <= deadline
                 for seat in scoring.sides[shift]:
                     own, player = evidence.seats[seat], referee.seated(seats)[seat]
-                    megabytes = player.peak_memory >> 20
-                    played.append(TrialSeat(record, own, player.slept, megabytes, is_finished))
+                    self.checkup.add_usage(player, own)
+                    played.append(_Seat(record, own, is_finished))
                     enough = inf if own.reason else enough - own.spent() - player.slept
                 if time.monotonic() > deadline or (enough < 0 and number % 2 == 0):
                     break
         return played
 
-    def check_repeats(self, played: list[TrialSeat], deadline: float) -> Problem | None:
+    def check_repeats(self, played: list[_Seat], deadline: float) -> Problem | None:
         """Play the games backwards. If one differs, play them again to tell state from chance."""
         records = {seat.record.id: seat.record for seat in played}
         forwards = list(records)
 
         def first_difference(numbers: list[int]) -> str | None:
             """Play these games, and describe the first move that is not as before."""
-            for record, evidence, *_ in self.play(numbers, deadline):
+            for record, evidence, _ in self.play(numbers, deadline):
                 moves = zip(records[record.id].moves, record.moves, strict=False)
                 for number, ((_, then), (_, now)) in enumerate(moves, 1):
                     if then != now:
@@ -157,34 +211,26 @@ class TrialTable(NamedTuple):
             " clock, a random generator other than self.rng, and the order of a set of objects.",
         )
 
-
-def _add_trial(checkup: Checkup, played: list[TrialSeat], contest: Contest, took: float) -> Trial:
-    """Add the figures of one table's games to the report, and return its new row."""
-    games = {seat.record.id: seat.record for seat in played if seat.is_finished}.values()
-    score = fmean(record.share(checkup.bot) for record in games) if games else 0.0
-    times, scoring = _move_times(played), contest.scoring
-    trial = Trial(
-        contest.game,
-        contest.players,
-        games=len(games),
-        forfeits=sum(bool(record.fault_by(checkup.bot)) for record in games),
-        moves=len(times),
-        score=score,
-        payoff=scoring.payoff(score) if scoring.bounds else None,
-        payoff_bounds=scoring.bounds,
-        slowest=max(times, default=0) / 1e6,
-        wall_time=took / played[-1].record.id,
-    )
-    checkup.trials.append(trial)
-    for seat in played:
-        checkup.memory = max(checkup.memory, seat.megabytes)
-        checkup.asleep = max(checkup.asleep, round(seat.slept, 2))
-        checkup.spent = max(checkup.spent, seat.evidence.spent())
-        checkup.output = checkup.output or seat.evidence.printed()
-    return trial
+    def summarize(self, played: list[_Seat], seconds: float) -> Trial:
+        """Return this table's row of the report, from games that took so long in all."""
+        games = {seat.record.id: seat.record for seat in played if seat.is_finished}.values()
+        score = fmean(record.share(self.bot.name) for record in games) if games else 0.0
+        times, scoring = _move_times(played), self.contest.scoring
+        return Trial(
+            self.contest.game,
+            self.contest.players,
+            games=len(games),
+            forfeits=sum(bool(record.fault_by(self.bot.name)) for record in games),
+            moves=len(times),
+            score=score,
+            payoff=scoring.payoff(score) if scoring.bounds else None,
+            payoff_bounds=scoring.bounds,
+            slowest=max(times, default=0) / 1e6,
+            wall_time=seconds / played[-1].record.id,
+        )
 
 
-def _first_failure(played: list[TrialSeat], bot: str) -> tuple[Problem | None, TrialSeat]:
+def _first_failure(played: list[_Seat], bot: str) -> tuple[Problem | None, _Seat]:
     """Return the bot's first forfeit, or else its first error in `finish`, and where it was.
 
     With neither, return None and the last game.
@@ -196,11 +242,11 @@ def _first_failure(played: list[TrialSeat], bot: str) -> tuple[Problem | None, T
     return Problem(kind, first.evidence.reason, traceback=first.evidence.traceback), first
 
 
-def _move_times(played: list[TrialSeat]) -> list[int]:
+def _move_times(played: list[_Seat]) -> list[int]:
     return [microseconds for seat in played for microseconds in seat.evidence.times]
 
 
-def _searches(played: list[TrialSeat]) -> bool:
+def _searches(played: list[_Seat]) -> bool:
     """Return whether the bot takes long enough over its moves to be thinking by the clock."""
     times = _move_times(played)
     return 10 * sum(microseconds >= _THINKING for microseconds in times) > len(times)

@@ -3,7 +3,6 @@
 import typer
 
 from tourney.author import check as checking
-from tourney.author.checkup import show_checkup
 from tourney.cli import options as o
 from tourney.display.console import print_json
 from tourney.settings import configure
@@ -31,5 +30,5 @@ def check(flags: o.Flags, bot: str = o.BOT, as_json: bool = o.JSON) -> None:
       tourney check drafts/ada.py --game trashed --move-time 0.1
     """
     checkup = checking.check(configure(flags), bot)
-    (print_json if as_json else show_checkup)(checkup)
+    (print_json if as_json else checking.show_checkup)(checkup)
     raise typer.Exit(not checkup.ok)

@@ -5,9 +5,7 @@ from pathlib import Path
 from tourney.cli import options as o
 from tourney.cli.logs import check_seat, read_game
 from tourney.contest.aliases import Aliases, choose_aliases
-from tourney.display.console import print_json, print_status
-from tourney.display.pages import check_writable, write_page
-from tourney.replay import viewer
+from tourney.display.console import is_interactive, print_json, print_status
 from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.transcript import events_document, show_transcript
@@ -41,7 +39,10 @@ def replay(
       tourney replay 4312 --html game.html
       tourney replay game-4312.json --seat 1 --plain
     """
-    if html:
+    if html:  # Jinja and Textual are slow to import, so each waits until it is needed
+        from tourney.display.pages import check_writable, write_page
+        from tourney.replay.page import replay_page
+
         check_writable(html)
     opened, record = read_game(log, id)
     check_seat(seat, len(record.seats))
@@ -55,11 +56,9 @@ def replay(
     if as_json:
         print_json(events_document(narrator, step))
     elif html:
-        from tourney.replay.page import replay_page
-
         write_page(html, replay_page(narrator, step, title), public=True)
         print_status(f"Wrote {html}. Open it in a browser.")
-    elif plain or not viewer.is_possible():
+    elif plain or not narrator.frames or not is_interactive():
         show_transcript(narrator, step)
     else:
         from tourney.replay.viewer.watching import watch

@@ -15,6 +15,7 @@ import msgspec
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -102,9 +103,22 @@ def _terminal(stderr: bool) -> Console:
     return _Console(stderr=stderr, width=_PIPED_WIDTH if piped else None)
 
 
+def is_interactive() -> bool:
+    """Return whether a person is at a terminal. The full screen is drawn on standard error."""
+    streams = sys.stdin, sys.stdout, sys.stderr
+    return all(stream.isatty() for stream in streams) and not console(stderr=True).is_dumb_terminal
+
+
 def print_result(text: str = "", style: str = "") -> None:
     """Print a line of the result. The terminal wraps it, so that it can be copied whole."""
     console().print(styled(text, style), soft_wrap=True)
+
+
+def print_lines(lines: Iterable[Text]) -> None:
+    """Print lines of several styles as `print_result` would, but quickly enough for thousands."""
+    terminal = console()
+    segments = (segment for line in lines for segment in line.render(terminal, end="\n"))
+    terminal.print(Segments(segments), soft_wrap=True)
 
 
 def print_status(text: str, style: str = "") -> None:

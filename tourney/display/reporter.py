@@ -13,7 +13,7 @@ from tourney.text import escape_controls, format_duration
 
 _QUICK = 0.7  # seconds; work that is done by then needs no bar
 _TICK = 0.25  # seconds between drawings
-_TICKS_A_LINE = 40  # where there is no terminal to draw a bar on
+_SLOW_TICK = 5  # seconds; with no terminal to draw on, every second one prints a line
 
 
 class TerminalReporter(Reporter):
@@ -47,7 +47,8 @@ class TerminalReporter(Reporter):
 
 def _show_bar(doing: str, total: int | None, unit: str, counts: deque[int], is_done: Event) -> None:
     """Draw the sum of `counts` until the work is done. With no terminal, print it now and then."""
-    if is_done.wait(_QUICK):
+    terminal = console(stderr=True)
+    if is_done.wait(_QUICK if terminal.is_terminal else _SLOW_TICK):
         return
     from rich import progress
 
@@ -55,7 +56,6 @@ def _show_bar(doing: str, total: int | None, unit: str, counts: deque[int], is_d
     clock = [progress.TimeRemainingColumn(), "left"] if total else [progress.TimeElapsedColumn()]
     title, amount = progress.TextColumn("{task.description}", markup=False), [number, f"{unit},"]
     columns: list[Any] = [title, progress.BarColumn(), *(amount if unit else []), *clock]
-    terminal = console(stderr=True)
     bar = progress.Progress(
         *columns, console=terminal, transient=True, auto_refresh=False, redirect_stdout=False
     )
@@ -65,9 +65,9 @@ def _show_bar(doing: str, total: int | None, unit: str, counts: deque[int], is_d
             # Rich leaves the first count out of its speed, and so a resumed run's old games.
             more = sum(counts.popleft() for _ in range(len(counts)))
             bar.update(task, advance=more, refresh=terminal.is_terminal)
-            if tick % _TICKS_A_LINE == 0 and not terminal.is_terminal:
+            if tick % 2 == 0 and not terminal.is_terminal:
                 done, left = bar.tasks[0].completed, bar.tasks[0].time_remaining
                 rest = f", about {format_duration(max(1, left))} left" if left else " so far"
                 print_status(f"{doing}: {done:,}{f' of {total:,}' if total else ''} {unit}{rest}.")
-            if is_done.wait(_TICK):
+            if is_done.wait(_TICK if terminal.is_terminal else _SLOW_TICK):
                 return

@@ -9,7 +9,6 @@ from rich.text import Text
 
 from tourney.display.console import console, printable
 from tourney.games.board import Card, Pile
-from tourney.replay.cards import COLOURS
 
 
 class _Paint(NamedTuple):
@@ -20,6 +19,18 @@ class _Paint(NamedTuple):
     ink: str = "#5f3f1f"
 
 
+COLOURS = {
+    "": "default",
+    "red": "bright_red",
+    "orange": "dark_orange",
+    "yellow": "yellow",
+    "green": "green",
+    "cyan": "cyan",
+    "blue": "bright_blue",
+    "purple": "magenta",
+    "pink": "pink1",
+    "grey": "bright_black",
+}
 _SURFACES = {
     "plain": _Paint(("#5f6b7a", "#76828f")),
     "chequered": _Paint(("#96663c", "#c39c6b")),

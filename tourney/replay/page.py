@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from tourney.display.pages import render
+from tourney.errors import TourneyError
 from tourney.games import Game
 from tourney.games.resources import find_rule, read_resource
 from tourney.replay.frames import Frame
@@ -78,6 +79,8 @@ def game_assets(game: type[Game]) -> dict[str, str]:
 def replay_data(narrator: Narrator) -> dict[str, Any]:
     """Return what `player.js` needs to show a game from the narrator's seat, or else from any."""
     story, frames, pool = narrator.story, narrator.frames, _Pool()
+    if not frames:
+        raise TourneyError(f"Game {story.record.id} has no step to show. Try --plain.")
     seats = [None, *range(len(narrator.names))] if narrator.seat is None else [narrator.seat]
     numbers = {frame.step: number for number, frame in enumerate(frames, 1)}
     board = frames[-1].board(narrator.seat)

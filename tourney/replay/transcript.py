@@ -1,7 +1,7 @@
-"""A replay for a pipe: the story as lines of text, or its events as JSON."""
+"""A game's story as text: in the terminal's colours, as lines for a pipe, or as JSON."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from textwrap import indent
 from typing import Any
 
 import msgspec
@@ -10,12 +10,28 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from tourney.display.console import abridged, console, print_result, printable, quote, styled
+from tourney.display.console import (
+    abridged,
+    console,
+    print_lines,
+    print_result,
+    printable,
+    styled,
+)
 from tourney.games import Game
 from tourney.games.resources import find_rule
 from tourney.replay.board import SEAT_STYLES, Scene
 from tourney.replay.frames import Frame
-from tourney.replay.narration import CHAPTERS, Narrator, Sentence, outcome, plain_text, scoresheet
+from tourney.replay.narration import (
+    CHAPTERS,
+    Narrator,
+    Sentence,
+    outcome,
+    plain_text,
+    say,
+    scoresheet,
+)
+from tourney.text import escape_lines
 
 _STYLES: dict[object, str] = {
     **dict(enumerate(SEAT_STYLES)),
@@ -26,6 +42,7 @@ _STYLES: dict[object, str] = {
     "better": "bold green",
 }
 _BOARD_WIDTH, _BOARD_HEIGHT = 80, 26
+_INDENT = " " * 9  # past a step's number and rule
 
 
 def render_sentence(sentence: Sentence) -> Text:
@@ -70,10 +87,7 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
         print_result("Options: " + " ".join(f"{key}={value}" for key, value in options.items()))
     if narrator.seat is not None:
         print_result(f"As seat {narrator.seat}, {names[narrator.seat]}, saw it.")
-    for number, frame in enumerate(frames, 1):
-        if frame.type.kind in CHAPTERS or number == 1:
-            print_result()
-        _show_step(narrator, frame, number)
+    print_lines(_story_lines(narrator, frames))
     print_result()
     if 0 < len(frames) < len(narrator.frames):
         scene = Scene(frames[-1].board(narrator.seat), names, frames[-1].forfeited)
@@ -84,19 +98,25 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
         console().print(Ending(narrator))
 
 
-def _show_step(narrator: Narrator, frame: Frame, number: int) -> None:
-    sentence, label = narrator.sentence(frame), f"{number:4} {frame.type.rule:<4}"
-    line = Text.assemble(styled(label, "dim"), render_sentence(sentence))
-    if (choice := narrator.choice(frame)) and choice.move:
-        decision = narrator.decision(frame, is_told=(choice.action, "value") in sentence)
-        line += styled(f"  [{plain_text(decision)}]", "dim")
-    console().print(line, soft_wrap=True)
-    if printed := narrator.printed(frame):
-        quote("     It printed: " + printed.rstrip("\n").replace("\n", "\n       "))
-    if report := narrator.fault_report(frame):
-        quote(indent(report, " " * 5), "red")
-    if remark := narrator.remark(frame):
-        console().print(Text(" " * 9) + render_sentence(remark), soft_wrap=True)
+def _story_lines(narrator: Narrator, frames: list[Frame]) -> Iterator[Text]:
+    """Yield a line for each step, and under it any prints, fault and remark."""
+    for number, frame in enumerate(frames, 1):
+        if frame.type.kind in CHAPTERS or number == 1:
+            yield Text()
+        sentence = narrator.sentence(frame)
+        line = say((f"{number:4} {frame.type.rule:<4}", "aside"), *sentence)
+        if (choice := narrator.choice(frame)) and choice.move:
+            decision = narrator.decision(frame, is_told=(choice.action, "value") in sentence)
+            line += say((f"  [{plain_text(decision)}]", "aside"))
+        yield render_sentence(line)
+        if printed := narrator.printed(frame):
+            first, *rest = escape_lines(printed)
+            yield styled(f"{_INDENT}It printed: {first}", "dim")
+            yield from (styled(f"{_INDENT}  {text}", "dim") for text in rest)
+        if report := narrator.fault_report(frame):
+            yield from (styled(_INDENT + text, "red") for text in escape_lines(report))
+        if remark := narrator.remark(frame):
+            yield render_sentence(say(_INDENT, *remark))
 
 
 def events_document(narrator: Narrator, step: int | None) -> dict[str, Any]:

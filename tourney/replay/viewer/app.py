@@ -106,7 +106,14 @@ class TableApp(App[None], inherit_bindings=False):
         self.show("board", board)
         self.show("scoring", styled(f" {scoring}", "dim"))
         keys = f"PgDn more, {keys}" if board.plain.count("\n") >= height else keys
-        footer = styled(" " + ("↑↓ scroll, esc back, q quit" if self.page else keys), "dim")
+        self._show_footer("↑↓ scroll, esc back, q quit" if self.page else keys)
+
+    def _show_footer(self, keys: str) -> None:
+        """Show the message, or else the keys that fit. The last two lead to the rest, and out."""
+        hints = keys.split(", ")
+        while hints[2:] and len(", ".join(hints)) >= self.size.width:
+            del hints[-3]
+        footer = styled(f" {', '.join(hints)}", "dim")
         footer.highlight_regex(r"(?:^|,) \S+", "bold not dim")
         footer.plain = footer.plain.replace(",", " ")
         self.show("footer", styled(f" {self.message}", "bold") if self.message else footer)
