@@ -9,7 +9,8 @@ import pytest
 from downloads import bot, gradescope, moodle
 from packing import link, tarred, zipped
 
-from tourney.contest.downloads import DownloadReader, load_entry
+from tourney.contest.downloads import DownloadReader
+from tourney.contest.entries import load_entry
 from tourney.contest.names import fit_name
 from tourney.contest.roster import Roster
 from tourney.errors import TourneyError
@@ -28,7 +29,7 @@ def taken(*sources, layout=None):
             ignored += [path.name for path in download.ignored]
             for entry in download.entries:
                 try:
-                    entrant = load_entry(entry, reader.packed)
+                    entrant = load_entry(entry)
                     name, found = (
                         entry.sender.name if entry.sender.site else entrant.name,
                         sorted(entrant.files),
@@ -451,7 +452,7 @@ def test_large_files_stay_in_the_zip_until_their_entry_is_read(tmp_path):
     with TemporaryFolder() as folder:
         reader = DownloadReader(folder, None, Roster())
         (download,) = reader.read([tmp_path / "week.zip"])
-        bots = [load_entry(entry, reader.packed) for entry in download.entries]
+        bots = [load_entry(entry) for entry in download.entries]
         large = [path.name for path in folder.rglob("*") if path.stat().st_size > 100_000]
     assert large == ["inner.zip"]
     assert [one.files["weights.bin"] == weights for one in bots] == [True] * 3

@@ -5,13 +5,10 @@ from pathlib import Path
 import typer
 from msgspec.structs import asdict
 
-from tourney.arena.loading import open_host
 from tourney.bots.paths import display_path
 from tourney.cli import options as o
-from tourney.contest import submit as workflow
-from tourney.contest.downloads import SINGLE
+from tourney.contest.receipts import SINGLE, Intake, Taken
 from tourney.contest.render import show_intake, warn_of_doubts
-from tourney.contest.submit import Intake, Taken
 from tourney.display.console import keep_output_private, print_json, print_status
 from tourney.errors import TourneyError
 from tourney.settings import configure
@@ -65,6 +62,9 @@ def submit(
     if to is not None:
         intake = _send(sources, to)
     else:
+        from tourney.arena.loading import open_host  # which an entrant's `--to` does not wait for
+        from tourney.contest import submit as workflow
+
         teams = flags.pop("teams", None)
         config = configure(flags)
         request = workflow.Request(sources, name, layout, only, replace, dry_run, teams)

@@ -1,4 +1,4 @@
-"""Splitting what the organiser gives into entries, and finding the bot in each.
+"""Splitting what the organiser gives into entries.
 
 A folder or an archive is a collection if a course site named its files, or if it holds several
 things that may be bots and has no sign of being one bot. Anything else is one sender's entry.
@@ -6,33 +6,26 @@ things that may be bots and has no sign of being one bot. Anything else is one s
 
 import os
 import re
-import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from tourney.bots.archives import PackedFile, Quota, archive_stem, is_archive, unpack
 from tourney.bots.discovery import load_submission
-from tourney.bots.entrant import PROJECT, Entrant, FilesOnDisk, as_word
+from tourney.bots.entrant import MAX_NAME, PROJECT, as_word
 from tourney.bots.layout import defines_bot, find_bots, read_head, whole_bot
-from tourney.bots.paths import IS_A_LINK, can_be_written, is_ignored
-from tourney.bots.reading import locate_bot
+from tourney.bots.paths import is_ignored
 from tourney.bots.recipe import RECIPE
-from tourney.contest.receipts import Sender
+from tourney.contest.entries import Entry, Listing, group_by, list_folder, mentions, shared_start
+from tourney.contest.receipts import SINGLE, Member, Sender
 from tourney.contest.roster import Roster
-from tourney.contest.sites import READERS, SITES, read_with
-from tourney.contest.sites.entries import Entry, Listing, list_folder, mentions
-from tourney.contest.sites.gradescope import METADATA
-from tourney.contest.sites.plain import is_code
-from tourney.errors import RunnerFailure, TourneyError, is_disk_full, unknown
-from tourney.files import TemporaryFolder
+from tourney.contest.sites import METADATA, SITES
+from tourney.errors import RunnerFailure, TourneyError, unknown
 from tourney.settings.workspace import BOTS
 
-SINGLE = "single"
+_LONG_PREFIX = 20  # characters
 _MAX_WRAPPERS = 6
 _LARGE = 100_000  # bytes
 # What lies beside the entries, or beside the bot in an author's working folder.
@@ -41,9 +34,6 @@ _NO_ENTRY = re.compile(
     r"|(readme|licen[cs]e|requirements)(\.\w+)?|index\.html?"
     r"|.*\.(csv|tsv|xlsx?|md|toml|jsonl?|ya?ml|lock|log)",
     re.IGNORECASE,
-)
-_SAYS_NOTHING = re.compile(
-    r"(?i)(archive|bots?|code|downloads?|entry|entries|files?|inbox|src|submissions?|)[-\d]*"
 )
 
 
@@ -66,12 +56,11 @@ class DownloadReader:
     """Reads downloads, and unpacks them into `scratch`. `layout` overrules what their names say."""
 
     def __init__(self, scratch: Path, layout: str | None, roster: Roster) -> None:
-        if layout and layout not in (*READERS, SINGLE):
-            raise unknown("layout", layout, (*READERS, SINGLE))
+        if layout and layout not in (*_READERS, SINGLE):
+            raise unknown("layout", layout, (*_READERS, SINGLE))
         self._layout, self._roster = layout, roster
         self._folders = (scratch / str(number) for number in count())
-        self.packed: dict[Path, PackedFile] = {}
-        """The large files, which are empty in `scratch` and still lie in their zips."""
+        self._packed: dict[Path, PackedFile] = {}
 
     def read(self, sources: Sequence[Path]) -> Iterator[Download]:
         """Yield a download for each source.
@@ -126,9 +115,9 @@ class DownloadReader:
         """Return what a folder or an archive holds, or None for anything else."""
         try:
             if is_archive(path.name) and path.suffix != ".whl" and path.is_file():
-                if packed := self.packed.pop(path, None):
+                if packed := self._packed.pop(path, None):
                     packed.extract(path)
-                self.packed |= unpack(path, path := next(self._folders), quota, _may_stay_packed)
+                self._packed |= unpack(path, path := next(self._folders), quota, _may_stay_packed)
             return list_folder(path) if path.is_dir() else None
         except RunnerFailure:
             raise
@@ -139,9 +128,9 @@ class DownloadReader:
         """Return whether a site named these files. A bot's `weights_10_200_x.npy` is not enough."""
         if self._layout in SITES:
             return bool(SITES[self._layout](listing, self._roster))
-        _, entries, rest = read_with(SITES, listing, Roster())
+        _, entries, rest = _read_with(SITES, listing, Roster())
         sent = sum(
-            entry.sender.site != "canvas" or not entry.files or any(map(is_code, entry.files))
+            entry.sender.site != "canvas" or not entry.files or any(map(_is_code, entry.files))
             for entry in entries
         )
         if "bot.py" in listing or RECIPE in listing:
@@ -155,70 +144,28 @@ class DownloadReader:
         is_named = len(listing) == 1 and not may_ignore
         shown = {item: p for item, p in listing.items() if is_named or not is_ignored(p.name)}
         sites = [site for site in SITES if layout in (None, site)]
-        names, entries, rest = read_with(sites, shown, self._roster)
+        names, entries, rest = _read_with(sites, shown, self._roster)
         if layout in SITES and not entries:
             raise TourneyError(f"Nothing in {source} is named as the layout {layout} names it.")
         rest = rest if is_named else _candidates(rest)
         last = "repositories" if not layout and _are_repositories(rest) else "plain"
         others = ["prefix", last] if layout in (None, "prefix") else [layout or ""]
-        more_names, more, _ = read_with(others, {} if layout in SITES else rest, self._roster)
-        taken = {item for entry in entries + more for item in entry.items}
+        more_names, more, _ = _read_with(others, {} if layout in SITES else rest, self._roster)
+        entries = [entry._replace(packed=self._find_packed(entry)) for entry in entries + more]
+        taken = {item for entry in entries for item in entry.items}
         ignored = [source / item for item in listing if item not in taken]
-        return Download(source, " and ".join(names + more_names) or last, entries + more, ignored)
+        return Download(source, " and ".join(names + more_names) or last, entries, ignored)
+
+    def _find_packed(self, entry: Entry) -> dict[Path, PackedFile]:
+        """Return those of an entry's files that were left in their zips."""
+        tops = entry.files.values() if self._packed else ()
+        paths = (path for top in tops for path in (top, *top.rglob("*")))
+        return {path: self._packed[path] for path in paths if path in self._packed}
 
 
 def _may_stay_packed(name: str, size: int) -> bool:
     """Return whether a file is large, and has no text that tells the senders or the bots apart."""
     return size > _LARGE and not name.lower().endswith((".py", METADATA))
-
-
-def load_entry(entry: Entry, packed: Mapping[Path, PackedFile]) -> Entrant:
-    """Return an entry's bot, under the name that its files give it. Raises TourneyError."""
-    if not entry.files:
-        raise TourneyError("No file was sent, at most some text or a link. Upload the bot.")
-    (item, path), *others = entry.files.items()
-    if not os.path.lexists(path):
-        return load_submission(str(path))
-    is_whole = item in ("", path.name, f"{path.name}/") and item not in ("bot.py", RECIPE)
-    is_wheel = item.endswith(".whl")  # whose file is named after its version
-    with TemporaryFolder() as folder:
-        if others or path.is_symlink() or not is_whole:
-            path = _gather(entry.files, packed, folder)
-        elif any(file.is_relative_to(path) for file in packed):
-            path = _gather({path.name: path}, packed, folder) / path.name
-        bot, location = locate_bot(path, None if is_wheel else "entry")
-        files = FilesOnDisk(bot.files)  # a copy that outlasts the folder
-    # The outer name tells senders apart, unless it is as bare as `Archive`.
-    inner = (as_word(archive_stem(part)) for part in location.split("/"))
-    titles = [bot.name] if is_wheel else [entry.sender.name, *inner]
-    telling = (title for title in titles if not _SAYS_NOTHING.fullmatch(title))
-    return replace(bot, name=next(telling, entry.sender.name), files=files)
-
-
-def _gather(files: Listing, packed: Mapping[Path, PackedFile], folder: Path) -> Path:
-    """Copy a sender's files into `folder` under the names that the sender gave, and return it."""
-
-    def copy(source: str | Path, target: str | Path) -> None:
-        if Path(source) in packed:
-            packed[Path(source)].extract(Path(target))
-        else:
-            shutil.copyfile(source, target)
-
-    for name, path in files.items():
-        if path.is_symlink() or not (path.is_file() or path.is_dir()):
-            raise TourneyError(f"{name} {IS_A_LINK}")
-        if name.rstrip("/") in (".", "..") or not can_be_written(name):
-            raise TourneyError(f"A bot cannot have a file named {name}.")
-        try:
-            if path.is_dir():
-                shutil.copytree(path, folder / name, True, copy_function=copy, dirs_exist_ok=True)
-            elif not (folder / name).is_symlink():
-                copy(path, folder / name)
-        except OSError as error:
-            if is_disk_full(error):
-                raise
-            raise TourneyError(f"{name} cannot be read: {error.strerror or error}.") from None
-    return folder
 
 
 def _name_source(source: Path) -> Path:
@@ -240,7 +187,7 @@ def _candidates(listing: Listing) -> Listing:
 
 
 def _may_hold_bot(item: str) -> bool:
-    return is_code(item) or item.lower().endswith((".rar", ".7z"))
+    return _is_code(item) or item.lower().endswith((".rar", ".7z"))
 
 
 def _is_one(listing: Listing, among_others: bool) -> bool:
@@ -275,3 +222,83 @@ def _holds_another(item: str, path: Path) -> bool:
 def _are_repositories(listing: Listing) -> bool:
     marks = (path.glob(mark) for path in listing.values() for mark in (".git", "[Rr][Ee][Aa][Dd]*"))
     return all(item.endswith("/") for item in listing) and any(map(any, marks))
+
+
+# The layouts that no site made, in which a sender is known only by a file's name
+
+
+def _read_plain(listing: Listing, roster: Roster) -> list[Entry]:
+    """Return an entry for each file, folder and archive. A report named like one goes with it."""
+    # GitHub Classroom names a repository `ASSIGNMENT-LOGIN`, and a roster may have that login.
+    start = re.sub("[^-]*$", "", shared_start([as_word(_stem(item)) for item in listing]))
+    entries = []
+    for group in group_by(listing, _stem):
+        name, code = as_word(_stem(group[0])), list(filter(_is_code, group)) or group[:1]
+        members = (Member(name, other_ids=(name.removeprefix(start),)),) if start else ()
+        papers = [item for item in group if item not in code]
+        for item in code:
+            entries.append(Entry(Sender(name, members=members), {item: listing[item]}, [item]))
+        entries[-1].items.extend(papers)
+    return entries
+
+
+def _read_repositories(listing: Listing, roster: Roster) -> list[Entry]:
+    """Return an entry for each folder."""
+    return _read_plain({item: path for item, path in listing.items() if item.endswith("/")}, roster)
+
+
+def _read_prefixed(listing: Listing, roster: Roster) -> list[Entry]:
+    """Read names such as `Card tournament, autumn term_ada_bot.py`, from the sender `ada`."""
+    bots = {item for item, path in listing.items() if _is_packed(item) or defines_bot(path)}
+    entries = []
+    for group in group_by(listing, lambda item: item[:_LONG_PREFIX]):
+        start = re.sub(r"[^ _-]*$", "", shared_start(group))
+        if len(start) < _LONG_PREFIX or len(bots.intersection(group)) < 2:
+            continue
+        owners = {item: re.split("_| - ", _stem(item).removeprefix(start))[0] for item in group}
+        for own in group_by(group, owners.get):
+            if len(own) > 1 and len(bots.intersection(own)) == 1:  # a bot and its helpers
+                name = start + owners[own[0]]
+                files = {item.removeprefix(name).lstrip("_- "): listing[item] for item in own}
+                entries.append(Entry(_shorten(name, start), files, own))
+            else:
+                entries += [Entry(_shorten(_stem(i), start), {i: listing[i]}, [i]) for i in own]
+    return entries
+
+
+def _shorten(name: str, start: str) -> Sender:
+    return Sender(as_word(name if len(as_word(name)) <= MAX_NAME else name.removeprefix(start)))
+
+
+def _stem(item: str) -> str:
+    return item[:-1] if item.endswith("/") else archive_stem(item)
+
+
+def _is_packed(item: str) -> bool:
+    return item.endswith("/") or is_archive(item)
+
+
+def _is_code(item: str) -> bool:
+    """Return whether a name in a listing is that of a Python file, a folder or an archive."""
+    return item.lower().endswith(".py") or _is_packed(item)
+
+
+_READERS = SITES | {
+    "repositories": _read_repositories,
+    "prefix": _read_prefixed,
+    "plain": _read_plain,
+}
+
+
+def _read_with(
+    layouts: Iterable[str], listing: Listing, roster: Roster
+) -> tuple[list[str], list[Entry], Listing]:
+    """Let each layout take what the others leave. Return who took any, the entries and the rest."""
+    names, entries = [], []
+    for layout in layouts:
+        if found := _READERS[layout](listing, roster):
+            names.append(layout)
+            entries += found
+            taken = {item for entry in found for item in entry.items}
+            listing = {item: path for item, path in listing.items() if item not in taken}
+    return names, entries, listing

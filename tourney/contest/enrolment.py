@@ -45,10 +45,18 @@ def format_answer(only: Sender | str, bot: str) -> str:
 
 
 class Enrolment:
-    """Changes to who belongs where, within one transaction. Making it enrols the roster."""
+    """Changes to who belongs where, within one transaction. Making it enrols the roster.
 
-    def __init__(self, store: Store, roster: Roster, real_names: bool) -> None:
+    `teams` is the organiser's answer to whether the roster's groups are teams, if they gave one.
+    """
+
+    def __init__(
+        self, store: Store, roster: Roster, real_names: bool, teams: bool | None = None
+    ) -> None:
         self._store, self._roster, self._real_names = store, roster, real_names
+        self._matches: dict[Sender, Matches] = {}
+        if teams is not None:
+            store.remember("teams", teams)
         self.merged = defaultdict[int, list[str]](list)
         """For each participant, the bots whose versions it has taken over."""
         self.people = self._enrol_rows()
@@ -147,26 +155,32 @@ class Enrolment:
             store.recount(home, is_withdrawn=1)
             store.recount(target)
 
-    def match_senders(self, senders: Iterable[Sender], check_fit: bool) -> dict[Sender, Matches]:
-        """Return whom each sender's people are. Raises TourneyError for another class's roster."""
+    def match_senders(self, senders: Iterable[Sender], check_fit: bool) -> None:
+        """Look up whom each sender's people are. Raises TourneyError for another class's roster."""
         clues = {sender: sender_clues(sender) for sender in senders}
         matches = match_people(self._store, (one for own in clues.values() for one in own))
         people = {person for one in matches.values() for person in (one.person, *one.rivals)}
-        fits = people & self._listed or any(map(self.find_team, clues))
+        fits = people & self._listed or any(map(self._find_team, clues))
         if self._roster and (check_fit or len(clues) > 1) and not fits:
             raise nobody_fits(self._roster, list(clues))
-        return {sender: {one: matches[one] for one in own} for sender, own in clues.items()}
+        for sender, own in clues.items():
+            self._matches[sender] = {one: matches[one] for one in own}
 
-    def find_team(self, sender: Sender) -> Participant | None:
+    def find_person(self, sender: Sender) -> int | None:
+        """Return the one person who sent an entry, unless it came under their team's name."""
+        match, *others = self._matches[sender].values()
+        return None if others or self._find_team(sender) else match.person
+
+    def _find_team(self, sender: Sender) -> Participant | None:
         """Return the roster's team that an entry is named after."""
         return self._teams.find(sender.name) if sender.site != "gradescope" else None
 
-    def enrol(self, sender: Sender, matches: Matches) -> Participant:
+    def enrol(self, sender: Sender) -> Participant:
         """Return the participant whose entry it is, who may be new. Raises TourneyError to ask."""
-        store, bot = self._store, fit_name(sender.name)
+        store, bot, matches = self._store, fit_name(sender.name), self._matches[sender]
         if not sender.site and (holder := store.find_by_bot(bot)) and holder.bot == bot:
             return holder
-        if (team := self.find_team(sender)) and not any(m.is_by_id for m in matches.values()):
+        if (team := self._find_team(sender)) and not any(m.is_by_id for m in matches.values()):
             return team
         people = {match.person for match in matches.values()}
         homes = list(dict.fromkeys(store.find_by_person(person) for person in people if person))
@@ -198,6 +212,10 @@ class Enrolment:
         self._store.query("REPLACE INTO question VALUES (?, ?, ?)", *values)
         return TourneyError(text)
 
+    def close_question(self, sender: Sender) -> None:
+        """Forget any question of whose that sender's entry is."""
+        self._store.query("DELETE FROM question WHERE sender = ?", to_json(sender))
+
     def _join(self, participant: Participant, matches: Matches) -> Participant:
         """Make a sender's people members of the participant, and remember their ids."""
         for clues, match in matches.items():
@@ -206,12 +224,12 @@ class Enrolment:
             self._move(person, participant)
         return participant
 
-    def answer(self, sender: Sender, matches: Matches, name: str) -> Participant:
+    def answer(self, sender: Sender, name: str, remember: bool) -> Participant:
         """Give an entry to the participant that the organiser named, who may be new.
 
-        Without `matches`, as for a file that came by mail, nothing is remembered of its sender.
+        With `remember`, the sender's later entries go there too.
         """
-        store = self._store
+        store, matches = self._store, self._matches[sender] if remember else {}
         participant = (
             store.find_by_bot(name)
             if find_in_bots(name)

@@ -20,7 +20,7 @@ from tourney.contest.names import new_name, random_name
 from tourney.contest.receipts import GROUP, JOINED, PERSON, Receipt, Sender
 from tourney.contest.roster import Roster
 from tourney.contest.sheets import read_sheet
-from tourney.contest.sites import read_with
+from tourney.contest.sites import SITES
 from tourney.contest.store import Participant, Store, Submission
 from tourney.errors import TourneyError
 from tourney.settings.workspace import BOTS, LINKS, OLD_INBOX, OLD_LEDGER, REPLACED, WAITING
@@ -127,8 +127,8 @@ def _add_sender(receipt: Receipt) -> None:
     """Complete a line of release 1.0, which has only the name that the site gave the file."""
     receipt.account, receipt.sender = receipt.bot or "", Sender(receipt.bot or "")
     listing = dict.fromkeys(receipt.source.split("/"), Path())
-    for entry in read_with(["moodle", "canvas"], listing, Roster())[1][:1]:
-        receipt.sender, receipt.late = entry.sender, entry.is_marked_late
+    if entries := SITES["moodle"](listing, Roster()) or SITES["canvas"](listing, Roster()):
+        receipt.sender, receipt.late = entries[0].sender, entries[0].is_marked_late
 
 
 def _import_files(store: Store) -> None:

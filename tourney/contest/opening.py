@@ -2,11 +2,8 @@
 
 from pathlib import Path
 
-from filelock import FileLock
-
 from tourney.bots.strangers import has_contest
 from tourney.contest.deadlines import read_deadlines
-from tourney.contest.importer import import_ledger, import_workspace
 from tourney.contest.store import Store
 from tourney.files import make_private_folder
 from tourney.log.reader import Log
@@ -19,18 +16,28 @@ def open_store(terms: Terms | None = None) -> Store:
     deadlines = terms and read_deadlines(terms)
     make_private_folder(BOTS)
     make_private_folder(STORE)
-    with FileLock(STORE / "create.lock"):
-        if not DATABASE.exists():  # it gets its name last, so an import is whole or has not begun
-            import_workspace(store := Store())
-            (draft := DATABASE.with_suffix(".new")).unlink(missing_ok=True)
-            draft.touch(0o600)
-            store.copy(draft).close()
-            draft.replace(DATABASE)
+    if not DATABASE.exists():
+        _create_store()
     store = Store.open(DATABASE)
     with store.transaction():
         if deadlines:
             store.set_deadlines(deadlines)
     return store
+
+
+def _create_store() -> None:
+    """Write the first store. It gets its name last, so an import is whole or has not begun."""
+    from filelock import FileLock  # these two take longer to import than a store takes to read
+
+    from tourney.contest.importer import import_workspace
+
+    with FileLock(STORE / "create.lock"):
+        if not DATABASE.exists():
+            import_workspace(store := Store())
+            (draft := DATABASE.with_suffix(".new")).unlink(missing_ok=True)
+            draft.touch(0o600)
+            store.copy(draft).close()
+            draft.replace(DATABASE)
 
 
 def read_store() -> Store:
@@ -47,6 +54,8 @@ def find_contest(log: Log) -> Store:
     the run, or else the working folder's.
     """
     if (ledger := log.path / OLD_LEDGER.name).is_file():
+        from tourney.contest.importer import import_ledger
+
         return import_ledger(Store(), ledger)
     homes = [folder for folder in log.path.resolve().parents if (folder / DATABASE).exists()]
     if homes and homes[0] != Path.cwd():

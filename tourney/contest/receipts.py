@@ -9,6 +9,7 @@ import msgspec
 from tourney.errors import RunnerFailure, TourneyError
 
 ANONYMOUS = "Participant"  # what Moodle calls everybody when marking is blind
+SINGLE = "single"  # the layout of what is all one sender's
 
 # In place of a course site: a roster's person, a roster's group, and a team that joined by name.
 PERSON, GROUP, JOINED = "roster", "group", "joined"
@@ -82,6 +83,37 @@ class Receipt(msgspec.Struct):
         """Mark the entry as refused, unless it is refused already."""
         if self.status != "refused":
             self.status, self.reason, self.details = "refused", reason, details
+
+
+class Attendance(msgspec.Struct):
+    """What a roster leaves open."""
+
+    missing: list[str]
+    """The people who have sent nothing."""
+    unclear: list[str]
+    """The people whose entry cannot be told from somebody else's."""
+    not_on_roster: list[str]
+    """The bots with a sender who is on no row."""
+
+
+class Taken(msgspec.Struct):
+    """How one source was split into entries."""
+
+    source: str
+    layout: str
+    entries: int
+    ignored: list[str]
+
+
+class Intake(msgspec.Struct):
+    """All that `submit` reports."""
+
+    entries: list[Receipt]
+    downloads: list[Taken]
+    nothing_new: list[dict[str, str]] = []
+    """Each `bot` that still plays, although its `sender` has no entry in these downloads."""
+    attendance: Attendance | None = None
+    """If there is a roster."""
 
 
 @contextmanager

@@ -6,10 +6,8 @@ from datetime import datetime
 
 from tourney.bots.paths import join_some
 from tourney.contest.deadlines import Lateness, format_time
-from tourney.contest.downloads import SINGLE
-from tourney.contest.receipts import Receipt
-from tourney.contest.status import Attendance, ContestStatus, ParticipantStatus, SubmissionStatus
-from tourney.contest.submit import Intake
+from tourney.contest.receipts import SINGLE, Attendance, Intake, Receipt
+from tourney.contest.status import ContestStatus, ParticipantStatus, SubmissionStatus
 from tourney.display.console import Column, console, make_table, print_result
 from tourney.progress import warn
 from tourney.text import join_words, pluralize

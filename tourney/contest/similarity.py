@@ -20,9 +20,9 @@ from tourney.bots.discovery import FoundBot, find_all
 from tourney.bots.entrant import Entrant, write_files
 from tourney.bots.installed import house_entrant
 from tourney.bots.reading import load_bot
+from tourney.contest.entries import group_by
 from tourney.contest.files import read_stored
 from tourney.contest.intake import Candidate
-from tourney.contest.sites.entries import group_by
 from tourney.contest.store import Store
 from tourney.files import TemporaryFolder
 from tourney.games.chance import round_deal
@@ -42,20 +42,7 @@ _VERSIONS = 5  # of each participant's
 def remark_on_copies(pool: Pool, config: Config, store: Store, candidates: list[Candidate]) -> None:
     """Note in each receipt the entries, bots, earlier versions and templates that it equals."""
     receipts = {one.receipt.account: one.receipt for one in candidates}
-    bots = {bot.name: bot for bot in find_all() if not bot.shadowed}
-    bots |= {one.receipt.account: FoundBot(one.receipt.account, "", one.load) for one in candidates}
-    for name, entrant in starting_bots(game := config.contest.game).items():
-        bots[f"{name} template ({game})"] = FoundBot(name, "", partial(entrant.named, name))
-    hashes = {receipt.hash for receipt in receipts.values()}
-    for one in store.participants("NOT is_withdrawn"):
-        versions, new = store.versions(one), receipts.get(one.bot)
-        for number, version in enumerate(versions, 1):
-            is_current = version.hash == new.hash if new else version.id == one.counting
-            is_near = number >= len(versions) - _VERSIONS or version.hash in hashes
-            if version.files and is_near and not is_current:
-                read = partial(_read_version, version.files, one.bot)
-                bots[f"{one.bot} (earlier version {number})"] = FoundBot(one.bot, "", read)
-
+    bots = _list_bots(store, config.contest.game, candidates)
     groups, made = [list(bots)], dict[str, tuple[str, ...]]()
     with progress("Comparing", unit="trials") as advance:
         for count in (_FIRST_LOOK, _MOST):
@@ -78,6 +65,25 @@ def remark_on_copies(pool: Pool, config: Config, store: Store, candidates: list[
                 and made[name][:common] == made[label][:common]
             }
             receipts[name].same_as = sorted(label for bot, label in same.items() if bot != name)
+
+
+def _list_bots(store: Store, game: str, candidates: list[Candidate]) -> dict[str, FoundBot]:
+    """Return the entries and all that they may be copies of, by what a remark calls them."""
+    new = {one.receipt.account: one for one in candidates}
+    bots = {bot.name: bot for bot in find_all() if not bot.shadowed}
+    bots |= {name: FoundBot(name, "", one.load) for name, one in new.items()}
+    for name, entrant in starting_bots(game).items():
+        bots[f"{name} template ({game})"] = FoundBot(name, "", partial(entrant.named, name))
+    hashes = {one.hash for one in candidates}
+    for one in store.participants("NOT is_withdrawn"):
+        versions, entry = store.versions(one), new.get(one.bot)
+        for number, version in enumerate(versions, 1):
+            is_current = version.hash == entry.hash if entry else version.id == one.counting
+            is_near = number >= len(versions) - _VERSIONS or version.hash in hashes
+            if version.files and is_near and not is_current:
+                read = partial(_read_version, version.files, one.bot)
+                bots[f"{one.bot} (earlier version {number})"] = FoundBot(one.bot, "", read)
+    return bots
 
 
 def _read_version(hashes: dict[str, str], bot: str) -> Entrant:

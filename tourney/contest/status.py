@@ -5,20 +5,9 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from tourney.contest.receipts import Member
+from tourney.contest.receipts import Attendance, Member
 from tourney.contest.roster import Roster
 from tourney.contest.store import Participant, Store, Submission
-
-
-class Attendance(msgspec.Struct):
-    """What a roster leaves open."""
-
-    missing: list[str]
-    """The people who have sent nothing."""
-    unclear: list[str]
-    """The people whose entry cannot be told from somebody else's."""
-    not_on_roster: list[str]
-    """The bots with a sender who is on no row."""
 
 
 class SubmissionStatus(msgspec.Struct):

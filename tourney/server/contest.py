@@ -79,9 +79,7 @@ class LiveContest:
         """Give everybody on the roster a link or, if it is empty, let teams join with a code."""
         store = self.store
         with store.transaction():
-            if teams is not None:
-                store.remember("teams", teams)
-            people = Enrolment(store, roster, self.config.terms.real_names).people
+            people = Enrolment(store, roster, self.config.terms.real_names, teams).people
             listed = list(dict.fromkeys(map(store.find_by_person, people.values())))
             give_links(store, listed if roster else None, self.address)
             if not roster:  # the code lasts, as it may be written on a blackboard

@@ -15,8 +15,8 @@ from tourney.contest.grading.parts import GradedRun, PartGrade, default_scale
 from tourney.contest.grading.results import check_no_trial, delay, find_absent
 from tourney.contest.grading.rubric import Part, Rubric, parse_scale, read_rubric
 from tourney.contest.grading.sites import Brightspace, MoodleWorksheet, open_gradebook
+from tourney.contest.receipts import Attendance
 from tourney.contest.roster import read_roster
-from tourney.contest.status import Attendance
 from tourney.errors import TourneyError
 from tourney.files import write_atomic
 from tourney.log.opening import open_log

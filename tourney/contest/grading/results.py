@@ -10,9 +10,9 @@ from tourney.contest.deadlines import Lateness
 from tourney.contest.enrolment import nobody_fits
 from tourney.contest.identity import Teams, add_person, match_people, sender_clues
 from tourney.contest.opening import read_store
-from tourney.contest.receipts import Sender
+from tourney.contest.receipts import Attendance, Sender
 from tourney.contest.roster import Roster
-from tourney.contest.status import Attendance, find_unclear, list_participants
+from tourney.contest.status import find_unclear, list_participants
 from tourney.contest.store import Participant, Store, Submission
 from tourney.errors import TourneyError
 from tourney.log.reader import Log, Run, tournaments
