@@ -15,7 +15,7 @@ from helpers import Folder, bot_source
 from packing import zipped
 
 from tourney.contest.grading.grades import write_grades
-from tourney.contest.grading.rubric import parse_scale
+from tourney.contest.grading.rubric import Part, parse_scale
 from tourney.errors import TourneyError
 
 CANVAS = (
@@ -159,9 +159,9 @@ def test_blackboard_gets_the_form_that_the_files_name_asks_for(week, grade, tmp_
 
 
 def test_a_scale_is_straight_lines_and_flat_beyond_its_ends():
-    scale = parse_scale("0.6=20, 10%=10,0.8=21")
+    part = Part("Score", scale=parse_scale("0.6=20, 10%=10,0.8=21"))
     scores = (0, 0.1, 0.35, 0.6, 0.7, 0.8, 1)
-    assert list(map(scale.points, scores)) == [10, 10, 15, 20, 20.5, 21, 21]
+    assert list(map(part.points_for, scores)) == [10, 10, 15, 20, 20.5, 21, 21]
 
 
 @pytest.mark.parametrize(

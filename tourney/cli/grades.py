@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from tourney.cli import options as o
-from tourney.contest.grading.grades import write_grades
-from tourney.contest.grading.render import show_grades
+from tourney.contest.grading.grades import show_grades, write_grades
 from tourney.contest.render import warn_of_doubts
 from tourney.display.console import keep_output_private, print_json
 

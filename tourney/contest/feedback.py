@@ -149,8 +149,8 @@ def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
             everyone[bot].add(bot, record, evidence)
     table = compute_standings(log, tally)
     parent = log.manifest and log.manifest.parent
-    results = {name: Result(name, "") for name in log.names}  # some may have no game yet
-    results |= {result.bot: result for result in list_results(table, find_contest(log), log)}
+    results = {name: Result(name) for name in log.names}  # some may have no game yet
+    results |= list_results(table, find_contest(log), log)
     for result in results.values():
         if result.reason or result.status in _NOTICES:
             notice = Notice(_NOTICES.get(result.status, ""), result.reason, result.details)

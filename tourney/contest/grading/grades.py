@@ -2,26 +2,27 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple
 
 import msgspec
 
-from tourney.contest.deadlines import format_time
-from tourney.contest.grading.gradebook import Gradebook
-from tourney.contest.grading.parts import GradedRun, PartGrade, default_scale
-from tourney.contest.grading.results import check_no_trial, delay, find_absent
+from tourney.contest.deadlines import Lateness, format_time
+from tourney.contest.grading.gradebook import Gradebook, open_gradebook, parse_points
+from tourney.contest.grading.parts import GradedRun, PartGrade
+from tourney.contest.grading.results import delay
 from tourney.contest.grading.rubric import Part, Rubric, parse_scale, read_rubric
-from tourney.contest.grading.sites import Brightspace, MoodleWorksheet, open_gradebook
 from tourney.contest.receipts import Attendance
-from tourney.contest.roster import read_roster
+from tourney.contest.roster import Roster, read_roster
+from tourney.display.console import Column, console, make_table, print_result
 from tourney.errors import TourneyError
 from tourney.files import write_atomic
-from tourney.log.opening import open_log
-from tourney.progress import note
 from tourney.ratings.table import unfit_benchmarks
+from tourney.text import pluralize
 
 _DAY = 24 * 3600
 _MUCH_LUCK = 0.05  # of the maximum
@@ -101,101 +102,79 @@ def write_grades(
     """
     if rubric and (scale, points) != (None, None):
         raise TourneyError("A rubric states its own points, so leave out --scale and --points.")
-    only = Part("Score", by="score", scale=None if scale is None else parse_scale(scale))
-    plan = read_rubric(rubric) if rubric else Rubric([only])
-    book = open_gradebook(read_roster(roster))
-    if run and all(part.run for part in plan.parts):
-        raise TourneyError(f"Each part of {rubric} names its own run, so leave out {run}.")
-    if out.exists() and out.samefile(roster):
-        raise TourneyError(f"{out} is the roster, which would be lost. Give another --out.")
-    assignment = book.find_assignment(column)
-    book.make_upload(assignment, {}, {}, out)  # whatever is wrong shows before games are counted
-    total = round(sum(part.maximum for part in plan.parts), 2)
-    stated = assignment.maximum
-    if points is not None and not 0 < points < math.inf:
-        raise TourneyError("--points is the most that a grade can be, and must be above 0.")
-    if not (maximum := total if rubric else points or stated or total):
-        raise TourneyError(f"{roster} does not say what the maximum is. Give --points.")
-    if total > maximum:
-        raise TourneyError(
-            f"--scale goes up to {total:g} points, and the maximum is {maximum:g}."
-            f" If that is meant, as for extra credit, give --points {total:g}."
-        )
-    parts = list(_measure(plan, run, book, maximum, rubric))
-    grades = {
-        row: _grade(row, parts, plan.late_penalty, book, book.mark_on_sheet(assignment, row))
-        for row in book.roster.rows
-    }
+    book = open_gradebook(read_roster(roster), column)
+    book.check_out(out)  # before the games are counted, which may take long
+    if rubric:
+        plan = read_rubric(rubric)
+        parts = list(_measure_rubric(plan, rubric, run, book.roster))
+        maximum, penalty = round(sum(part.maximum for part in plan.parts), 2), plan.late_penalty
+    else:
+        only, maximum = _measure_flags(scale, points, run, book)
+        parts, penalty = [only], 0
+    grades = {row: _grade(row, parts, penalty, book) for row in book.roster.rows}
     entered = [row for row, grade in grades.items() if grade.bot and grade.status != "refused"]
-    is_empty = not out.exists() or (out.is_file() and not out.stat().st_size)
-    if not (is_empty or book.is_an_upload(out, assignment, entered)):
-        raise TourneyError(
-            f"{out} holds something other than an earlier upload of {assignment.title} for these"
-            " people, which would be lost. Give another --out."
-        )
+    book.check_replaceable(out, entered)
     given = {row: grade.points for row, grade in grades.items() if grade.points is not None}
-    best = max(given.values(), default=0) if rubric else maximum
-    if stated and best > stated and isinstance(book, MoodleWorksheet):
-        raise TourneyError(
-            f"Grades go up to {best:g}, and Moodle would skip any above the maximum in {roster},"
-            f" which is {stated:g}. Give fewer points, or raise that maximum."
-        )
+    book.check_points(max(given.values(), default=0) if rubric else maximum)
     comments = {row: grades[row].describe() for row in given if rubric}
-    write_atomic(out, book.make_upload(assignment, given, comments, out), private=True)
+    write_atomic(out, book.make_upload(given, comments, out), private=True)
     luck = round(median(grades[row].luck for row in given), 2) if given else None
-    notes = list(_notes(parts, plan, (luck or 0) / maximum))
-    if drafts := [grades[row].name for row in given if book.roster.rows[row].is_draft]:
-        notes.append(f"Moodle has only a draft, never handed in, from: {'; '.join(drafts)}.")
-    if stated and maximum != stated:
-        notes.append(
-            f"The points are out of {maximum:g}, and {book.site} has a maximum of {stated:g}."
-        )
-        if isinstance(book, Brightspace) and maximum > stated:
-            notes.append('Brightspace cuts off extra credit, unless the item has "Can Exceed" set.')
-    absent = find_absent(book.roster, parts[0].run.by_row, parts[0].run.results)
+    notes = [*_notes(parts, penalty, (luck or 0) / maximum), *book.notes(maximum, given)]
     return Report(
         out=str(out),
         site=book.site,
-        column=assignment.title,
+        column=book.assignment.title,
         maximum=maximum,
         grades=list(grades.values()),
         luck=luck,
         notes=notes,
         advice=book.advice,
-        **msgspec.structs.asdict(absent),
+        **msgspec.structs.asdict(parts[0].run.attendance()),
     )
 
 
-def _measure(
-    plan: Rubric, usual: str | None, book: Gradebook, maximum: float, rubric: Path | None
+def _measure_flags(
+    scale: str | None, points: float | None, path: str | None, book: Gradebook
+) -> tuple[_Measured, float]:
+    """Return the one part that `--scale` and `--points` give, and the most that a grade can be."""
+    part = Part("Score", by="score", scale=None if scale is None else parse_scale(scale))
+    if points is not None and not 0 < points < math.inf:
+        raise TourneyError("--points is the most that a grade can be, and must be above 0.")
+    if not (maximum := points or book.assignment.maximum or part.maximum):
+        raise TourneyError(f"{book.roster.path} does not say what the maximum is. Give --points.")
+    if part.maximum > maximum:
+        raise TourneyError(
+            f"--scale goes up to {part.maximum:g} points, and the maximum is {maximum:g}."
+            f" If that is meant, as for extra credit, give --points {part.maximum:g}."
+        )
+    run = GradedRun(path, book.roster)
+    run.check_no_final()
+    if not part.scale:
+        run.check_default_scale(maximum)
+        part.scale = [(0, 0), (1, maximum)]
+    return _Measured(part, run, run.grade(part)), maximum
+
+
+def _measure_rubric(
+    rubric: Rubric, file: Path, usual: str | None, roster: Roster
 ) -> Iterator[_Measured]:
     """Yield each part with its run, which is the `usual` one or the newest if it names none."""
-    runs: dict[str | None, GradedRun] = {}
-    for number, part in enumerate(plan.parts, 1):
+    if usual and all(part.run for part in rubric.parts):
+        raise TourneyError(f"Each part of {file} names its own run, so leave out {usual}.")
+    open_run = cache(GradedRun)
+    for number, part in enumerate(rubric.parts, 1):
         try:
-            if (path := part.run or usual) not in runs:
-                runs[path] = GradedRun(open_log(path).as_tournament("grades"), book.roster)
-                if path is None:
-                    note(f"Reading {runs[path].run.path}, the newest run.")
-                    check_no_trial(runs[path].run, book.roster, runs[path].by_row)
-            run = runs[path]
-            if run.before_final and not part.optional:
-                raise TourneyError(
-                    f"{run.run.path} is a final, in which only the best bots played. Grade its"
-                    f" parent, {run.before_final}, or make it a rubric's part with optional = true."
-                )
-            if plan.late_penalty:
+            run = open_run(part.run or usual, roster)
+            if not part.optional:
+                run.check_no_final()
+            if rubric.late_penalty:
                 run.check_deadline()
-            if not (rubric or part.scale):
-                part.scale = default_scale(run.table, maximum)
             yield _Measured(part, run, run.grade(part))
         except TourneyError as error:
-            raise TourneyError(f"{rubric}, part {number}: {error}") if rubric else error from None
+            raise TourneyError(f"{file}, part {number}: {error}") from None
 
 
-def _grade(
-    row: int, parts: list[_Measured], late_penalty: float, book: Gradebook, on_sheet: str
-) -> Grade:
+def _grade(row: int, parts: list[_Measured], late_penalty: float, book: Gradebook) -> Grade:
     """Return the grade of the person on one row. It has no points if it must not be uploaded."""
     results = [(one, one.run.by_row[row]) for one in parts]
     played = [(one, result) for one, result in results if result.bot in one.grades]
@@ -204,7 +183,7 @@ def _grade(
     late, seconds, _ = result.lateness
     if late is None and not result.has_extension:
         late = book.is_late(row)
-    name = book.roster.rows[row].name
+    name, on_sheet = book.roster.rows[row].name, book.mark_on_sheet(row)
     grade = Grade(name, result.bot or None, result.status, result.reason, on_sheet, late, seconds)
     if lacking or not played:
         one, result = (lacking or results)[0]
@@ -236,7 +215,7 @@ def _grade(
     return grade
 
 
-def _notes(parts: list[_Measured], plan: Rubric, luck: float) -> Iterator[str]:
+def _notes(parts: list[_Measured], late_penalty: float, luck: float) -> Iterator[str]:
     """Yield what the organiser should know of the runs. `luck` is a share of the maximum."""
     for part, run, _ in parts:
         if part.scale and not (part.against or run.table.payoff_bounds):
@@ -245,5 +224,91 @@ def _notes(parts: list[_Measured], plan: Rubric, luck: float) -> Iterator[str]:
         yield f"Every round of {min(repeating)} was the same games, so more would not help."
     elif luck > _MUCH_LUCK:
         yield "Luck plays a large part. Four times the rounds would halve it."
-    if plan.late_penalty and (due := parts[0].run.store.deadlines().due):
+    if late_penalty and (due := parts[0].run.store.deadlines().due):
         yield f"Lateness is counted from {format_time(due)}, or from a person's extension."
+
+
+_BANDS, _LONGEST_BAR = 5, 40
+_OWN_VERSIONS = "each part is for the version that played in its run."
+
+
+def show_grades(report: Report) -> None:
+    """Print each person's points, and then what the organiser should check before uploading."""
+    graded = [grade for grade in report.grades if grade.points is not None]
+    print_result(
+        f"Wrote {report.out}: {report.column}, out of {report.maximum:g} points,"
+        f" for {len(graded):,} of {pluralize(len(report.grades), 'person', 'people')}.",
+        "bold",
+    )
+    if graded:
+        _show_table(graded)
+        _show_spread([grade.points or 0 for grade in graded], report.maximum)
+        print_result(
+            f"Luck: a typical grade may be off by {report.luck:g} points, and the least sure by"
+            f" {max(grade.luck for grade in graded):g} (95% intervals)."
+        )
+    _show_list(
+        "Not in the file, so their marks stay as they are:",
+        [(one, _describe_status(one)) for one in report.grades if one.points is None],
+    )
+    replaced = [one for one in graded if one.on_sheet and parse_points(one.on_sheet) != one.points]
+    _show_list(
+        "The upload replaces these marks:",
+        [(one, f"{one.on_sheet} becomes {one.points:g}") for one in replaced],
+    )
+    _show_list(
+        "Within luck of a threshold:",
+        [(one, part.describe_luck()) for one in graded for part in one.parts if part.within_luck],
+    )
+    _show_list(
+        "The runs hold different versions of their bots:",
+        [(one, _OWN_VERSIONS) for one in graded if one.versions_differ],
+    )
+    _show_list("Graded by an earlier version:", [(one, one.reason) for one in graded if one.reason])
+    print_result()
+    for note in report.notes:
+        print_result(note, "yellow")
+    print_result(report.advice)
+
+
+def _show_list(title: str, entries: list[tuple[Grade, str]]) -> None:
+    if entries:
+        print_result()
+        print_result(title, "bold")
+    for grade, text in entries:
+        print_result(f"  {grade.name}: {' '.join(text.split())}")
+
+
+def _describe_status(grade: Grade) -> str:
+    mark = f"The sheet has {grade.on_sheet}." if grade.on_sheet else ""
+    return f"{grade.status}. {grade.reason} {mark}"
+
+
+def _show_table(graded: list[Grade]) -> None:
+    parts = [Column(part.name, "right") for part in graded[0].parts]
+    columns = [Column("Name"), Column("Bot"), *parts, Column("Late"), Column("Points", "right")]
+    rows = (
+        [
+            *(grade.name, grade.bot or ""),
+            *(f"{part.points:g} ({part.describe_result()})" for part in grade.parts),
+            Lateness(grade.late, grade.seconds_late).describe() if grade.late is not False else "",
+            f"{grade.points:g}" + (f" ({grade.penalty:g} off)" if grade.penalty else ""),
+        ]
+        for grade in graded
+    )
+    print_result()
+    console().print(make_table(columns, rows))
+
+
+def _show_spread(points: list[float], maximum: float) -> None:
+    print_result()
+    print_result(
+        f"Points run from {min(points):g} to {max(points):g}, with a median of"
+        f" {round(median(points), 2):g} and a mean of {round(mean(points), 2):g}."
+    )
+    counts = Counter(min(int(_BANDS * value / maximum), _BANDS - 1) for value in points)
+    unit = min(1, _LONGEST_BAR / max(counts.values()))
+    for band in reversed(range(_BANDS)):
+        low, high = (round(maximum * end / _BANDS, 2) for end in (band, band + 1))
+        bar = "█" * round(counts[band] * unit)
+        print_result(f"{f'{low:g} to {high:g}':>14} {counts[band]:>4}  {bar}".rstrip())

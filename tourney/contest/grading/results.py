@@ -9,7 +9,7 @@ from tourney.bots.discovery import local_name, local_paths
 from tourney.contest.deadlines import Lateness
 from tourney.contest.enrolment import nobody_fits
 from tourney.contest.identity import Teams, add_person, match_people, sender_clues
-from tourney.contest.opening import read_store
+from tourney.contest.opening import find_contest, read_store
 from tourney.contest.receipts import Attendance, Sender
 from tourney.contest.roster import Roster
 from tourney.contest.status import find_unclear, list_participants
@@ -24,7 +24,7 @@ class Result(msgspec.Struct):
     """What became of one bot, or of one participant who has none in the run."""
 
     bot: str
-    status: str
+    status: str = "not entered"
     reason: str = ""
     """Why the bot, or its sender's latest entry, did not play."""
     details: str = ""
@@ -37,7 +37,7 @@ class Result(msgspec.Struct):
     has_extension: bool = False
 
 
-def list_results(table: Standings, store: Store, log: Log) -> list[Result]:
+def list_results(table: Standings, store: Store, log: Log) -> dict[str, Result]:
     """Return a result for each bot of the run, and then for each sender who has none in it."""
     rated = "partial" if table.partial else "rated"
     results = {row["bot"]: Result(row["bot"], rated, row=row) for row in table.rows()}
@@ -50,9 +50,9 @@ def list_results(table: Standings, store: Store, log: Log) -> list[Result]:
     listed = {participant.id for participant in list_participants(store)}
     for participant in sorted(store.participants() if log.names else (), key=lambda one: one.bot):
         if (participant.id in listed or participant.bot in results) and store.history(participant):
-            result = results.setdefault(participant.bot, Result(participant.bot, "not entered"))
+            result = results.setdefault(participant.bot, Result(participant.bot))
             _add_entry(result, store, participant, log)
-    return list(results.values())
+    return results
 
 
 def _add_entry(result: Result, store: Store, participant: Participant, log: Log) -> None:
@@ -87,15 +87,73 @@ def delay(lateness: Lateness) -> tuple[bool, float]:
     return bool(lateness.is_late), lateness.seconds or 0
 
 
-def match_rows(store: Store, roster: Roster, results: list[Result]) -> dict[int, Result]:
+class ClassResults:
+    """A run's result for each person on a roster.
+
+    Raises TourneyError if its games were edited, or if no sender fits any row.
+    """
+
+    def __init__(self, log: Log, table: Standings, roster: Roster) -> None:
+        if log.manifest and not log.unfinished and (log.cut or log.manifest.digest != log.digest):
+            raise TourneyError(
+                f"The games in {log.path} are not the ones that the run wrote."
+                f" To see what differs: {command('verify', log.path)}"
+            )
+        self.table, self.roster, self.store = table, roster, find_contest(log)
+        self.by_bot = list_results(table, self.store, log)
+        self.by_row = _match_rows(self.store, roster, self.by_bot)
+
+    def find_people(self, *statuses: str) -> dict[int, str]:
+        """Return the names of those whose result has one of the statuses, by row."""
+        rows = self.roster.rows.items()
+        return {number: row.name for number, row in rows if self.by_row[number].status in statuses}
+
+    def attendance(self) -> Attendance:
+        """Return the rows that have no entry, and the entries that have no row."""
+        missing, unclear = self.find_people("sent nothing"), self.find_people("unclear")
+        found = {result.bot for result in self.by_row.values()}
+        strangers = [bot for bot, one in self.by_bot.items() if one.sender and bot not in found]
+        return Attendance(list(missing.values()), list(unclear.values()), strangers)
+
+    def check_no_trial(self, newest: Run) -> None:
+        """Raise TourneyError if the newest run, which has these results, may be a trial.
+
+        That is so if it lacks a bot of somebody on the roster, or repeats a longer run.
+        """
+        runs, own, store = tournaments(), newest.manifest, read_store()
+        names = {entrant.name for run in runs.values() for entrant in run.entrants}
+        names |= {local_name(paths[0]) for paths in local_paths().values()}
+        names |= {participant.bot for participant in store.participants("counting")}
+        known = _match_rows(store, self.roster, {bot: Result(bot) for bot in sorted(names)})
+        no_result = self.find_people("not entered", "sent nothing", "refused")
+        absent = [name for row, name in no_result.items() if known[row].bot]
+        larger = [path for path, run in runs.items() if run.schedule.games > own.schedule.games]
+        longer = [
+            path
+            for path, run in runs.items()
+            if run.settings.rounds > own.settings.rounds
+            and {bot.hash for bot in own.entrants} <= {bot.hash for bot in run.entrants}
+        ]
+        if absent or longer:
+            others = f" and {pluralize(len(absent) - 1, 'other')}" if absent[1:] else ""
+            why = (
+                f"it lacks the bot of {absent[0]}{others}" if absent else "another has more rounds"
+            )
+            example = f", such as {(longer or larger)[-1]}" if longer or larger else ""
+            raise TourneyError(
+                f"The newest run, {newest.path}, may be a trial: {why}."
+                f" Name the run to grade{example}."
+            )
+
+
+def _match_rows(store: Store, roster: Roster, by_bot: dict[str, Result]) -> dict[int, Result]:
     """Return each person's result by their row. Raises TourneyError if no sender fits any.
 
     A person gets the result of the bot that played for them. Somebody who changed teams has the old
     team's result until the new one sends an entry, unless the sheet itself has their new group.
     """
-    by_bot = {result.bot: result for result in results}
     _add_unsubmitted(store := store.copy(), list(by_bot))
-    played = [(one.version, one) for one in results if one.row and one.version]
+    played = [(one.version, one) for one in by_bot.values() if one.row and one.version]
     played.sort(key=lambda pair: pair[0].id)
     credited = {person: result for version, result in played for person in version.people}
     entered = [one for one in store.participants() if one.bot in by_bot and one.kind]
@@ -115,7 +173,7 @@ def match_rows(store: Store, roster: Roster, results: list[Result]) -> dict[int,
         else:
             by_row[number] = Result("", "sent nothing")
     if all(result.status == "sent nothing" for result in by_row.values()):
-        senders = [one.sender for one in results if one.sender]
+        senders = [one.sender for one in by_bot.values() if one.sender]
         raise nobody_fits(roster, senders or list(map(Sender, by_bot)))
     return by_row
 
@@ -130,58 +188,3 @@ def _add_unsubmitted(store: Store, bots: list[str]) -> None:
             add_person(store, participant, own)
         elif not store.find_by_person(person).counting:
             store.update("person", person, participant=participant.id)
-
-
-def find_absent(roster: Roster, by_row: dict[int, Result], results: list[Result]) -> Attendance:
-    """Return the rows that have no entry, and the entries that have no row."""
-    missing, unclear = (
-        [roster.rows[number].name for number, result in by_row.items() if result.status == status]
-        for status in ("sent nothing", "unclear")
-    )
-    found = {result.bot for result in by_row.values()}
-    return Attendance(missing, unclear, [r.bot for r in results if r.sender and r.bot not in found])
-
-
-def check_unedited(log: Log) -> None:
-    """Raise TourneyError if a finished run's games are not those that it wrote."""
-    if log.manifest and not log.unfinished and (log.cut or log.manifest.digest != log.digest):
-        raise TourneyError(
-            f"The games in {log.path} are not the ones that the run wrote."
-            f" To see what differs: {command('verify', log.path)}"
-        )
-
-
-def check_no_trial(newest: Run, roster: Roster, by_row: dict[int, Result]) -> None:
-    """Raise TourneyError if the newest run, which has these results, may be a trial.
-
-    That is so if it lacks a bot of somebody on the roster, or repeats a longer run.
-    """
-    runs, own, store = tournaments(), newest.manifest, read_store()
-    names = {entrant.name for run in runs.values() for entrant in run.entrants}
-    names |= {local_name(paths[0]) for paths in local_paths().values()}
-    names |= {participant.bot for participant in store.participants("counting")}
-    everyone = match_rows(store, roster, [Result(name, "rated") for name in sorted(names)])
-    absent = [
-        roster.rows[number].name
-        for number, result in everyone.items()
-        if result.bot and by_row[number].status in ("not entered", "sent nothing", "refused")
-    ]
-    hashes = {entrant.hash for entrant in own.entrants}
-    fuller = [
-        path
-        for path, run in runs.items()
-        if (len(run.entrants), run.settings.rounds) > (len(own.entrants), own.settings.rounds)
-    ]
-    longer = [
-        path
-        for path in fuller
-        if runs[path].settings.rounds > own.settings.rounds
-        and hashes <= {entrant.hash for entrant in runs[path].entrants}
-    ]
-    if absent or longer:
-        others = f" and {pluralize(len(absent) - 1, 'other')}" if absent[1:] else ""
-        why = f"it lacks the bot of {absent[0]}{others}" if absent else "another has more rounds"
-        example = f", such as {(longer or fuller)[-1]}" if fuller else ""
-        raise TourneyError(
-            f"The newest run, {newest.path}, may be a trial: {why}. Name the run to grade{example}."
-        )

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -16,17 +16,8 @@ _KINDS = {"by": '"score" or "payoff"', "optional": "true or false"}
 _T = TypeVar("_T", bound=msgspec.Struct)
 
 
-class Scale(NamedTuple):
-    """Straight lines between its corners, and flat beyond them."""
-
-    corners: list[tuple[float, float]]
-    """Results with their points, in rising order."""
-
-    def points(self, result: float) -> float:
-        """Return the points for a score or a payoff."""
-        result = min(max(result, self.corners[0][0]), self.corners[-1][0])
-        (left, low), (right, high) = next(p for p in pairwise(self.corners) if result <= p[1][0])
-        return low + (high - low) * (result - left) / (right - left)
+Scale = list[tuple[float, float]]
+"""Results with their points, in rising order. It is straight between them, and flat beyond."""
 
 
 class Part(msgspec.Struct, rename="kebab"):
@@ -45,17 +36,20 @@ class Part(msgspec.Struct, rename="kebab"):
 
     @property
     def maximum(self) -> float:
-        return self.scale.corners[-1][1] if self.scale else self.points or 0
+        return self.scale[-1][1] if self.scale else self.points or 0
 
     def points_for(self, result: float) -> float:
         """Return the points for a score or a payoff."""
-        if self.scale:
-            return round(self.scale.points(result), 2)
-        return (self.points or 0) if result >= (self.at_least or 0) else 0
+        if not self.scale:
+            return self.maximum if result >= (self.at_least or 0) else 0
+        for (left, low), (right, high) in pairwise(self.scale):
+            if result < right:
+                return round(low + (high - low) * max(0, result - left) / (right - left), 2)
+        return round(self.maximum, 2)
 
     def check_range(self, least: float, most: float) -> None:
         """Raise TourneyError if the part names a result that no bot can have."""
-        results = [result for result, _ in self.scale.corners] if self.scale else [self.at_least]
+        results = [result for result, _ in self.scale] if self.scale else [self.at_least]
         if not all(least <= (result or 0) <= most for result in results):
             raise TourneyError(
                 f"A {self.by or 'score'} in {'scale' if self.scale else 'at-least'} must lie"
@@ -86,7 +80,7 @@ def parse_scale(text: str, name: str = "--scale") -> Scale:
         raise TourneyError(
             f"In {name}, give each score once, and a higher score no fewer points than a lower one."
         )
-    return Scale(corners)
+    return corners
 
 
 def _parse_number(text: str) -> float:

@@ -5,14 +5,7 @@ from itertools import count
 
 from tourney.contest.aliases import PRIVATE_REASON, Aliases
 from tourney.contest.grading.gradebook import disarm
-from tourney.contest.grading.results import (
-    Result,
-    check_no_trial,
-    check_unedited,
-    find_absent,
-    list_results,
-    match_rows,
-)
+from tourney.contest.grading.results import ClassResults, Result, list_results
 from tourney.contest.opening import find_contest
 from tourney.contest.render import warn_of_doubts
 from tourney.contest.roster import Roster
@@ -32,15 +25,16 @@ _ADDED_COLUMNS = ("bot", "status", "late", "score", "place", "reason", "place_be
 
 def standings_csv(log: Log, table: Standings, tally: Tally, aliases: Aliases) -> bytes:
     """Return the table with each bot's sender, or under aliases with no sender and no reason."""
-    results = list_results(table, find_contest(log), log)
+    results = list(list_results(table, find_contest(log), log).values())
     if aliases:
         absent = [
             Result(aliases.name(result.bot), result.status, result.reason and PRIVATE_REASON)
             for result in results
             if result.status in ("not entered", "refused")
         ]
+        absent.sort(key=lambda result: result.bot)
         table, tally = aliases.table(table), aliases.tally(tally)
-        results = list_results(table, Store(), log) + sorted(absent, key=lambda one: one.bot)
+        results = [*list_results(table, Store(), log).values(), *absent]
     columns = [*_COLUMNS, *_more_columns(table, "payoff", "payoff_low", "payoff_high")]
     rows = [_cells(result, table) for result in results]
     for result, cells in zip(results, rows, strict=True):
@@ -51,18 +45,16 @@ def standings_csv(log: Log, table: Standings, tally: Tally, aliases: Aliases) ->
 
 def roster_csv(log: Log, table: Standings, roster: Roster, is_named: bool) -> bytes:
     """Return the roster's sheet with each person's result added, if the run is fit to grade."""
-    check_unedited(log)
-    results = list_results(table, store := find_contest(log), log)
-    by_row, sheet = match_rows(store, roster, results), roster.sheet
+    results, sheet = ClassResults(log, table, roster), roster.sheet
     if not is_named:
-        check_no_trial(log.as_tournament("standings"), roster, by_row)
-    warn_of_doubts(find_absent(roster, by_row, results))
+        results.check_no_trial(log.as_tournament("standings"))
+    warn_of_doubts(results.attendance())
     columns = [*_ADDED_COLUMNS, *_more_columns(table, "payoff")]
     top, width = sheet.header or 0, max(map(len, sheet.rows[sheet.header :]))
     rows = [list(map(disarm, row)) for row in sheet.rows]
     mark = "," if sheet.delimiter != "," and sheet.has_decimal_commas else "."
     for number, row in enumerate(rows[top:], -1):
-        cells = _cells(by_row[number], table) if number in by_row else {}
+        cells = _cells(results.by_row[number], table) if number in roster.rows else {}
         row += [""] * (width - len(row))
         for column in columns:
             cell = cells.get(column) if number >= 0 else _new_label(column, sheet.labels)
