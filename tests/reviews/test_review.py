@@ -9,8 +9,9 @@ import pytest
 from helpers import SEED, Folder, lines
 
 import tourney
+from tourney.contest.feedback import feedback_on
 from tourney.log.record import encode_line
-from tourney.reviews.review import review, review_all
+from tourney.reviews.review import review
 
 GREEDY = tourney.house_bot("greedy")
 
@@ -235,14 +236,15 @@ def test_forfeits_are_counted_and_a_stand_ins_moves_are_not_judged(contest):
     assert result.decisions == made
 
 
-def test_reviews_of_all_bots_are_those_of_each_and_skip_a_bot_with_no_games(reckless, monkeypatch):
+def test_feedback_samples_the_games_that_review_does(reckless, monkeypatch):
     monkeypatch.setattr("tourney.reviews.review._GAMES", 10)
     monkeypatch.setattr("tourney.reviews.review._MIN_GAMES", 10)  # so a sample is drawn
+    monkeypatch.setattr("tourney.reviews.review._GAMES_READ", 20)
     monkeypatch.setattr("tourney.reviews.review._STEPS_OF_ROLLOUTS", 0)
-    found = review_all(tourney.open_log(reckless), ["reckless", "absent", "greedy"], jobs=1)
-    assert {one.bot: one for one in found} == {
-        bot: review(reckless, bot) for bot in ("reckless", "greedy")
-    }
+    _, everyone = feedback_on(log := tourney.open_log(reckless))
+    for bot in ("reckless", "greedy"):
+        everyone[bot].add_review(log)
+        assert everyone[bot].review == review(reckless, bot)
 
 
 def test_feedback_states_the_very_costs_that_review_does(folder, reckless):

@@ -6,7 +6,7 @@ from tourney.bots.entrant import check_name
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
 from tourney.contest.aliases import choose_aliases
-from tourney.contest.feedback import add_reviews, feedback_on
+from tourney.contest.feedback import feedback_on, with_reviews
 from tourney.contest.feedback_page import feedback_page
 from tourney.contest.opening import find_contest
 from tourney.display.console import print_result
@@ -41,12 +41,11 @@ def feedback(
     for path in paths.values():
         check_writable(path)
     names = choose_aliases(aliases, log, everyone)
-    add_reviews(log, everyone)
-    with progress("Writing", len(paths), "pages") as advance:
-        for name, path in paths.items():
-            write_page(path, feedback_page(name, everyone[name], table, log.limits, names, title))
+    with progress("Reviewing", len(paths), "bots") as advance:
+        for one in with_reviews(log, everyone.values()):
+            write_page(paths[one.bot], feedback_page(one, table, log.limits, names, title))
             advance(1)
     print_result(f"Wrote {pluralize(len(paths), 'page')} to {out}. Send each only to its author.")
-    for one in find_contest(log).participants("public_name = bot"):
-        if one.bot in paths:
-            print_result(f"  {paths[one.bot]} is for {one.name}.")
+    for sender in find_contest(log).participants("public_name = bot"):
+        if sender.bot in paths:
+            print_result(f"  {paths[sender.bot]} is for {sender.name}.")

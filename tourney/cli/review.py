@@ -8,7 +8,7 @@ from tourney.display.console import print_json
 from tourney.errors import TourneyError
 from tourney.log.manifest import MANIFEST
 from tourney.reviews import review as reviewing
-from tourney.reviews.render import show_review
+from tourney.reviews.report import show_review
 from tourney.settings.workspace import LOGS
 from tourney.text import command
 

@@ -1,23 +1,24 @@
 """Collecting what each entrant is told after a run. Of other bots it holds only results."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tourney.contest.grading.results import Result, list_results
+from tourney.arena.pool import Pool
+from tourney.contest.grading.results import list_results
 from tourney.contest.opening import find_contest
 from tourney.log.reader import Log
 from tourney.log.record import Evidence, Record, SeatEvidence
 from tourney.progress import progress
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings, new_tally
-from tourney.reviews.examples import find_example
 from tourney.reviews.report import Example, Mistake, Review
-from tourney.reviews.review import review_all
+from tourney.reviews.review import Sample, review_sample
 
 _FAULTS_SHOWN = 5
 _MISTAKES_SHOWN = 3
 _NO_GAMES = "Your bot played no games in this run."
+_MISSED_FINAL = "This run is a final, which your bot did not reach."
 _NOTICES = {
     "left out": "Your bot was left out of this run.",
     "disqualified": "Your bot was disqualified.",
@@ -34,7 +35,7 @@ class OwnGame(NamedTuple):
     example: Example | None = None
     """The decision that it is shown for, if any."""
     view: Any = None
-    """What the bot saw there."""
+    """What the bot saw there, if the example needs its board."""
 
 
 @dataclass
@@ -55,33 +56,33 @@ class Notice(NamedTuple):
     """A traceback, or a compiler's messages."""
 
 
-@dataclass
 class Feedback:
     """All that one entrant is told."""
 
-    notices: list[Notice] = field(default_factory=list)
-    games: int = 0
-    losses: int = 0
-    """The games in which another bot finished ahead of it, or it forfeited."""
-    moves: int = 0
-    seconds: float = 0.0
-    slowest: tuple[float, int] = 0.0, 0
-    """The seconds of its slowest move, and the id of that game."""
-    faults: dict[tuple[str, str], FaultGroup] = field(default_factory=dict)
-    review: Review | None = None
-    examples: dict[Example, OwnGame] = field(default_factory=dict)
-    """The game of each example that is shown."""
-    _best: dict[str, tuple[tuple[float, ...], OwnGame]] = field(default_factory=dict)
+    def __init__(self, bot: str) -> None:
+        self.bot, self.sample = bot, Sample(bot)
+        self.notices: list[Notice] = []
+        self.losses = 0
+        """The games in which another bot finished ahead of it, or it forfeited."""
+        self.games, self.moves, self.seconds = 0, 0, 0.0
+        self.slowest = 0.0, 0
+        """The seconds of its slowest move, and the id of that game."""
+        self.faults: dict[tuple[str, str], FaultGroup] = {}
+        self.review: Review | None = None
+        self.examples: dict[Example, OwnGame] = {}
+        """The game of each example that is shown."""
+        self._best: dict[str, tuple[tuple[float, ...], OwnGame]] = {}
 
     @property
     def mistakes(self) -> tuple[Mistake, ...]:
         """Return the review's costliest mistakes."""
         return self.review.mistakes[:_MISTAKES_SHOWN] if self.review else ()
 
-    def add(self, bot: str, record: Record, evidence: Evidence | None) -> None:
+    def add(self, record: Record, evidence: Evidence | None) -> None:
         """Count one of the bot's games."""
-        own = [own_game(record, evidence, n) for n, name in enumerate(record.seats) if name == bot]
-        fault = record.fault_by(bot)
+        seats = (seat for seat, name in enumerate(record.seats) if name == self.bot)
+        own, fault = [own_game(record, evidence, seat) for seat in seats], record.fault_by(self.bot)
+        self.sample.add(record)
         self.games += 1
         self.losses += bool(fault) or record.ranks[own[0].seat] > 1
         for game in own:
@@ -121,6 +122,15 @@ class Feedback:
             if title not in self._best or worth > self._best[title][0]:
                 self._best[title] = worth, game
 
+    def add_review(self, log: Log, review: Review | None = None) -> None:
+        """Make its review, unless that is given, and find the games of the examples in `log`."""
+        self.review = review = review or review_sample(self.sample)
+        for example in (*(mistake.example for mistake in self.mistakes), *review.positions):
+            record, view = review.find(log, example)
+            if record:
+                game = own_game(record, log.evidence(record), example.seat)
+                self.examples[example] = game._replace(example=example, view=view)
+
     def games_to_watch(self) -> list[tuple[str, OwnGame]]:
         """Return titled games, the most useful first. One game may come several times."""
         faults = [
@@ -140,37 +150,38 @@ def own_game(record: Record, evidence: Evidence | None, seat: int) -> OwnGame:
 
 
 def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
-    """Return the table, and the feedback of everyone who played or sent an entry."""
+    """Return the table, and the feedback of everyone who played or sent an entry.
+
+    This is the only time that the whole log is read.
+    """
     tally = new_tally(log)
-    everyone = defaultdict[str, Feedback](Feedback)
-    for record, evidence in log.with_evidence():
-        tally.add(record, evidence)
-        for bot in dict.fromkeys(record.seats):
-            everyone[bot].add(bot, record, evidence)
+    everyone = {bot: Feedback(bot) for bot in log.names}
+    with progress("Reading") as advance:
+        for record, evidence in log.with_evidence():
+            tally.add(record, evidence)
+            for bot in set(record.seats):
+                everyone[bot] = everyone.get(bot) or Feedback(bot)
+                everyone[bot].add(record, evidence)
+            advance(1)
     table = compute_standings(log, tally)
-    parent = log.manifest and log.manifest.parent
-    results = {name: Result(name) for name in log.names}  # some may have no game yet
-    results |= list_results(table, find_contest(log), log)
-    for result in results.values():
+    for bot, result in list_results(table, find_contest(log), log).items():
+        feedback = everyone.setdefault(bot, Feedback(bot))
         if result.reason or result.status in _NOTICES:
-            notice = Notice(_NOTICES.get(result.status, ""), result.reason, result.details)
-            everyone[result.bot].notices.append(notice)
-        elif not everyone[result.bot].games:
-            was_cut = parent and parent.top and result.bot in parent.removed
-            what = "This run is a final, which your bot did not reach." if was_cut else _NO_GAMES
-            everyone[result.bot].notices.append(Notice(what))
+            what = _NOTICES.get(result.status, "")
+            feedback.notices.append(Notice(what, result.reason, result.details))
+    parent = log.manifest and log.manifest.parent
+    for bot, feedback in everyone.items():
+        if not (feedback.games or feedback.notices):
+            was_cut = parent and parent.top and bot in parent.removed
+            feedback.notices.append(Notice(_MISSED_FINAL if was_cut else _NO_GAMES))
     return table, dict(sorted(everyone.items()))
 
 
-def add_reviews(log: Log, everyone: dict[str, Feedback], jobs: int | None = None) -> None:
-    """Add its review to the feedback of each bot that played. This is the slow part."""
-    bots = [bot for bot, feedback in everyone.items() if feedback.games]
-    with progress("Reviewing", len(bots), "bots") as advance:
-        for review in review_all(log, bots, jobs):
-            feedback = everyone[review.bot]
-            feedback.review = review
-            for example in (*(mistake.example for mistake in feedback.mistakes), *review.positions):
-                if found := find_example(log, review.bot, example):
-                    game = own_game(found[0], log.evidence(found[0]), example.seat)
-                    feedback.examples[example] = game._replace(example=example, view=found[1])
-            advance(1)
+def with_reviews(log: Log, everyone: Collection[Feedback]) -> Iterator[Feedback]:
+    """Yield each feedback once it has its review. All cores work on the later ones meanwhile."""
+    with Pool(None, None) as pool:
+        reviews = pool.map(review_sample, ((one.sample,) for one in everyone if one.games))
+        for feedback in everyone:
+            if feedback.games:
+                feedback.add_review(log, next(reviews))
+            yield feedback

@@ -1,7 +1,7 @@
 """One entrant's page: why it lost, games to watch, its results and its times."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -11,49 +11,45 @@ from tourney.display.pages import render
 from tourney.games import game_named
 from tourney.games.board import seat_board
 from tourney.log.record import Evidence, SeatEvidence
-from tourney.ratings.page import Scale, bar_scale
+from tourney.ratings.page import bar_scale
 from tourney.ratings.render import headline
-from tourney.ratings.standings import Line, Standings
+from tourney.ratings.standings import Standings
 from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
 from tourney.replay.page import game_assets, replay_data, step_on_page
-from tourney.reviews.examples import needs_position
-from tourney.reviews.report import Example, Review
+from tourney.reviews.report import Example
 from tourney.settings import Limits
 
 MAX_BYTES = 2_000_000
 _MAX_STEPS = 2000  # in its replays, which take most of a page's time; examples may pass it
 
 
-class Report(NamedTuple):
-    """What the macros of `templates/report.html` show."""
+class Report:
+    """All that a bot's page shows, for the macros of `templates/report.html`."""
 
-    bot: str
-    feedback: Feedback
-    line: Line | None
-    """None if it played no games."""
-    lines: dict[str, Line]
-    """Everyone's, by their real names."""
-    against: tuple[str, ...]
-    scale: Scale
-    limits: Limits | None
-    aliases: Aliases
-    games: list[dict[str, Any]]
-    looks: dict[str, str]
-
-    @property
-    def review(self) -> Review | None:
-        """Return the review, with the judge under its alias if it played too."""
-        review = self.feedback.review
-        return review and msgspec.structs.replace(review, judge=self.aliases.name(review.judge))
+    def __init__(
+        self, feedback: Feedback, table: Standings, limits: Limits | None, aliases: Aliases
+    ) -> None:
+        self.feedback, self.limits = feedback, limits
+        self.aliases = aliases = aliases.keeping(feedback.bot)
+        self.lines = {line.row.bot: line for section in table.sections() for line in section.lines}
+        """Everyone's, by their real names."""
+        self.line = self.lines.get(feedback.bot)
+        """None if it played no games."""
+        self.against = aliases.names(table.against)
+        duels = self.line.row.head_to_head.values() if self.line else ()
+        self.scale = bar_scale(table, [met.payoff for met in duels if met.payoff is not None])
+        review = feedback.review
+        self.review = review and msgspec.structs.replace(review, judge=aliases.name(review.judge))
+        self.games = list(_replays(feedback, limits, aliases))
+        self.looks = game_assets(game_named(table.game))
 
     def position(self, example: Example) -> dict[str, Any] | None:
         """Return the board of an example for `board.js`, if its moves mean nothing without it."""
-        game, review = self.feedback.examples.get(example), self.feedback.review
-        if not (game and review and needs_position(review, game.view, len(game.record.seats))):
+        if not (game := self.feedback.examples.get(example)) or game.view is None:
             return None
-        view, seats = game.view, game.record.seats
-        return {"rows": seat_board(view, len(seats)).rows, "names": self.aliases.names(seats)}
+        seats = game.record.seats
+        return {"rows": seat_board(game.view, len(seats)).rows, "names": self.aliases.names(seats)}
 
     def link_to(self, game: OwnGame) -> str:
         """Return the address of the game's mistake or fault, or "" if it is not on the page."""
@@ -64,38 +60,11 @@ class Report(NamedTuple):
         return ""
 
 
-def report_for(
-    bot: str, feedback: Feedback, table: Standings, limits: Limits | None, aliases: Aliases
-) -> Report:
-    """Return all that a bot's page shows."""
-    aliases = aliases.keeping(bot)
-    lines = {line.row.bot: line for section in table.sections() for line in section.lines}
-    line = lines.get(bot)
-    payoffs = [met.payoff for met in line.row.head_to_head.values()] if line else []
-    return Report(
-        bot,
-        feedback,
-        line,
-        lines,
-        aliases.names(table.against),
-        bar_scale(table, [payoff for payoff in payoffs if payoff is not None]),
-        limits,
-        aliases,
-        list(_replays(feedback, limits, aliases)),
-        game_assets(game_named(table.game)),
-    )
-
-
 def feedback_page(
-    bot: str,
-    feedback: Feedback,
-    table: Standings,
-    limits: Limits | None,
-    aliases: Aliases,
-    title: str | None,
+    feedback: Feedback, table: Standings, limits: Limits | None, aliases: Aliases, title: str | None
 ) -> str:
     """Return the page, with as many replays as fit in `MAX_BYTES`."""
-    report = report_for(bot, feedback, table, limits, aliases)
+    bot, report = feedback.bot, Report(feedback, table, limits, aliases)
     while True:
         page = render(
             "contest/templates/feedback.html",

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Literal
 
@@ -32,24 +32,23 @@ def count_habits(bot: str, records: Sequence[Record]) -> tuple[Habit, ...]:
 
     A kind of event that rivals can do unseen is left out, since a review is sent to the entrant.
     """
-    seats = len(records[0].seats)
-    # Each measure has an amount for each seat of each game.
-    events = defaultdict[str, list[float]](lambda: [0.0] * seats * len(records))
-    points = defaultdict[str, list[float]](lambda: [0.0] * seats * len(records))
-    stories = defaultdict[str, Counter[EventType]](Counter)
-    unseen = set()
-    for number, record in enumerate(records):
-        notes, sources = _notes_and_points(record)
-        for kind, note in notes:
-            if (event := note[WHOLE]) and event.seat is not None:
-                events[_event_key(kind)][number * seats + event.seat] += 1
-                stories[_event_key(kind)][kind] += 1
-                if record.seats[event.seat] != bot and not note[record.seats.index(bot)]:
-                    unseen.add(_event_key(kind))
-        for source, amounts in sources.items():
-            points[source][number * seats : (number + 1) * seats] = amounts
-    sitters = (name for record in records for name in record.seats)
+    sitters = [name for record in records for name in record.seats]
     own = {place for place, name in enumerate(sitters) if name == bot}
+    # Each measure has an amount for each seat of each game.
+    events = defaultdict[str, list[float]](lambda: [0.0] * len(sitters))
+    points = defaultdict[str, list[float]](lambda: [0.0] * len(sitters))
+    stories = defaultdict[str, Counter[EventType]](Counter)
+    unseen, seats = set(), len(records[0].seats)
+    for start, record in zip(range(0, len(sitters), seats), records, strict=True):
+        counts, sources = _count_events(record, record.seats.index(bot))
+        for (kind, seat, is_hidden), count in counts.items():
+            what = _event_key(kind)
+            events[what][start + seat] += count
+            stories[what][kind] += count
+            if is_hidden and record.seats[seat] != bot:
+                unseen.add(what)
+        for source, amounts in sources.items():
+            points[source][start : start + seats] = amounts
     habits = [_habit(what, "points", what, points[what], own) for what in points]
     kinds = (*game_named(records[0].game).event_types, FORFEIT)
     has_tokens = any(" token" in kind.story for kind in kinds)
@@ -67,14 +66,20 @@ def count_habits(bot: str, records: Sequence[Record]) -> tuple[Habit, ...]:
     return tuple(sorted(habits, key=lambda habit: (-habit.gap, habit.kind, habit.what)))
 
 
-def _notes_and_points(
-    record: Record,
-) -> tuple[list[tuple[EventType, Note]], dict[str, Sequence[float]]]:
-    notes = [(FORFEIT, FORFEIT.note(seat=fault.seat)) for fault in record.faults]
+def _count_events(
+    record: Record, own: int
+) -> tuple[Counter[tuple[EventType, int, bool]], Mapping[str, Sequence[float]]]:
+    """Count a game's events by type, seat and whether `own` missed them. Return its points too."""
+    events = [(FORFEIT, fault.seat, False) for fault in record.faults]
+
+    def observe(kind: EventType, note: Note) -> None:
+        if (event := note[WHOLE]) and event.seat is not None:
+            events.append((kind, event.seat, not note[own]))
+
     replay = Replay(record)
-    replay.game.observer = lambda kind, note: notes.append((kind, note))
+    replay.game.observer = observe
     replay.check()
-    return notes, {**replay.game.points_by_source()} or {"the whole game": record.scores}
+    return Counter(events), replay.game.points_by_source() or {"the whole game": record.scores}
 
 
 def _event_key(kind: EventType) -> str:

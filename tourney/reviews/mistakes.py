@@ -1,18 +1,23 @@
-"""Grouping the decisions at which the judge differs, and measuring what each group costs."""
+"""Finding the mistakes among the decisions at which the judge differs.
+
+Alike decisions are grouped, and each group's cost is measured. Where no cost can be, single
+positions are chosen instead.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import ceil, exp, expm1, fsum, sqrt
 from random import Random
-from statistics import NormalDist
+from statistics import NormalDist, mode
 
 from msgspec.structs import replace
 
+from tourney.log.record import Record
+from tourney.replay.frames import Story
 from tourney.reviews.conditions import add_condition
-from tourney.reviews.examples import clearest_example
 from tourney.reviews.judging import Opinion
-from tourney.reviews.report import Mistake, Review
-from tourney.reviews.rollouts import Gains, Rollouts
+from tourney.reviews.report import Example, Mistake, Review
+from tourney.reviews.rollouts import BATCH, Gains, Rollouts
 
 MAX_EFFORT = 100
 _FALSE_ALARMS = 0.005  # for a review. It is low because each group is looked at many times
@@ -20,13 +25,16 @@ _MIN_DEALS = 5  # in which a group must occur. Fewer say too little about other 
 _MIN_COST = 0.001  # of a win, in an average game
 _MIN_DOUBT_COST = 0.02
 _MAX_DOUBTS = 3
-_BATCH = 8  # pairs of rollouts
 _MIN_PAIRS = 24  # before a group's spread means anything
 _MAX_PAIRS = 200  # for one decision
 _PRECISE = 15  # standard errors in a cost that needs no more work
 _CLEAR = 4  # and in one that is likely to be shown
 _OWN_ROW = 0.25  # the share of a verb's cases at which one action is told apart from the rest
 _FOR_EXAMPLES = 0.1  # of the work
+_CANDIDATES = 8  # for a mistake's example
+_MAX_POSITIONS = 3
+_MIN_GAIN = 0.2  # of a win, for a position to be shown
+_MIN_ERRORS = 3.5  # standard errors in its gain
 
 
 def _deal_and_seat(case: Opinion) -> tuple[str, int]:
@@ -52,7 +60,7 @@ class _Group:
 
     def play_batch(self, rollouts: Rollouts) -> None:
         """Play out the next few decisions. They take turns, so that the mean is that of all."""
-        for _ in range(_BATCH):
+        for _ in range(BATCH):
             case = self.cases[self.gains.count % len(self.cases)]
             gain = rollouts.gain(case)
             self.gains.add(gain)
@@ -157,7 +165,7 @@ def add_mistakes(
             cost=round(cost, 4),
             interval=(round(low, 4) if group in costly else 0, round(high, 4)),
             cost_each=round(cost / group.per_game, 4),
-            example=clearest_example(cases, rollouts, example_steps),
+            example=_clearest_example(cases, rollouts, example_steps),
             cost_payoff=round(cost * (bounds[1] - bounds[0]), 4) if bounds else None,
             chose_actions=dict(chose.most_common()),
             better_actions=dict(better.most_common()),
@@ -196,3 +204,38 @@ def _verb(action: str) -> str:
 def _common_name(actions: Counter[str]) -> str:
     """Return the only action, or the first word of several."""
     return min(actions) if len(actions) == 1 else _verb(min(actions))
+
+
+def _clearest_example(cases: Sequence[Opinion], rollouts: Rollouts, steps: float) -> Example:
+    """Return a clear case of the commonest pair of actions, after about `steps` of work at most."""
+    usual = mode((case.chose, case.better) for case in cases)
+    candidates = [case for case in cases if (case.chose, case.better) == usual][:_CANDIDATES]
+    best, *_ = rollouts.rank(candidates, steps, 0).values()
+    return _as_example(best)
+
+
+def was_outplayed(record: Record, bot: str) -> bool:
+    """Return whether another bot finished ahead of `bot`, other than by its forfeit."""
+    return record.ranks[record.seats.index(bot)] > 1 and not record.fault_by(bot)
+
+
+def find_positions(opinions: Sequence[Opinion], rollouts: Rollouts) -> tuple[Example, ...]:
+    """Return the decisions at which the judge's action did best, at most one for a lost game."""
+    distinct = {
+        (repr(case.view), case.chose): case
+        for case in opinions
+        if case.chose != case.better and was_outplayed(case.record, case.bot)
+    }
+    by_game: dict[int, Opinion] = {}
+    for gains, case in rollouts.rank(distinct.values(), rollouts.budget, _MIN_GAIN).items():
+        if gains.count >= _MIN_PAIRS and gains.mean > max(_MIN_GAIN, _MIN_ERRORS * gains.error):
+            by_game.setdefault(id(case.record), case)
+    return tuple(map(_as_example, list(by_game.values())[:_MAX_POSITIONS]))
+
+
+def _as_example(case: Opinion) -> Example:
+    frames = Story(case.record).frames
+    shown = (frame.step for frame in frames if frame.choice and frame.choice.move >= case.move)
+    step = next(shown, len(frames) + 1)
+    where = case.record.id, case.move, min(step, len(frames)), case.view.seat
+    return Example(*where, case.chose, case.better, before=step - 1)

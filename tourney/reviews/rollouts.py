@@ -1,6 +1,7 @@
 """Measuring one action against another, by playing both out in the same sampled world."""
 
-from math import sqrt
+from collections.abc import Iterable
+from math import inf, sqrt
 from random import Random
 from typing import Any
 
@@ -10,6 +11,8 @@ from tourney.house.policies import policy
 from tourney.progress import Advance
 from tourney.reviews.judging import Opinion
 
+BATCH = 8  # pairs of rollouts
+_MAX_PAIRS = 96  # for a decision that is being ranked
 _MAX_MOVES = 2000  # for a game that random play may never finish
 _TURNS = 2  # after which a position is estimated, if the game has an estimate
 _PRIOR = 0.05  # added to the squares, so that a few equal gains are not taken for certainty
@@ -37,6 +40,10 @@ class Gains:
     def error(self) -> float:
         return sqrt(self._squares - self._sum * self.mean) / max(1, self.count)
 
+    def upper_bound(self, errors: float = 2) -> float:
+        """Return the mean plus that many standard errors, or infinity before any gain is known."""
+        return self.mean + errors * self.error if self.count else inf
+
 
 class Rollouts:
     """A player of positions, with `greedy` in every seat, or random moves if the game has none."""
@@ -61,6 +68,21 @@ class Rollouts:
         gain -= self._play_out(world, case.chose, view, seed)
         self._advance(int(self.steps) - before)
         return gain / self.unit
+
+    def rank(self, cases: Iterable[Opinion], steps: float, least: float) -> dict[Gains, Opinion]:
+        """Return the cases by their gains, the largest first, after about `steps` of work.
+
+        The work goes to the case that may be the best, while any may gain more than `least`.
+        """
+        tried, until = {Gains(): case for case in cases}, self.steps + steps
+        hopeful = list(tried)
+        while hopeful and self.steps < until:
+            gains = max(hopeful, key=Gains.upper_bound)
+            for _ in range(BATCH):
+                gains.add(self.gain(tried[gains]))
+            if gains.count >= _MAX_PAIRS or gains.upper_bound(1.5) <= least:
+                hopeful.remove(gains)
+        return dict(sorted(tried.items(), key=lambda item: -item[0].mean))
 
     def _play_out(self, game: Game, action: str, view: Any, seed: int) -> float:
         """Return the seat's chances after `action` and the rollout."""

@@ -17,8 +17,8 @@ from starlette.responses import Response
 
 from tourney.arena.pool import Pool
 from tourney.contest.aliases import Aliases
-from tourney.contest.feedback import Feedback, add_reviews, own_game
-from tourney.contest.feedback_page import private_narrator, report_for
+from tourney.contest.feedback import Feedback, own_game
+from tourney.contest.feedback_page import Report, private_narrator
 from tourney.display.pages import render
 from tourney.errors import TourneyError
 from tourney.log.ladder import Ladder, Lineup, Place, game_id, split_game_id
@@ -188,7 +188,7 @@ def _export_game(public_copy: Path, bot: str, id: int) -> bytes:
 
 def _draw_feedback(played: Played, lineup: Lineup | None, table: Standings, nonce: str) -> str:
     """Return the report on the final or, given its lineup, on the ladder's newest runs."""
-    bot, feedback = played.bot, Feedback()
+    bot, feedback = played.bot, Feedback(played.bot)
     if lineup:
         places = (Place(n, path.name.partition("-")[2]) for n, path in played.runs.items())
         counting = [place for place in places if lineup.counts(place.bot, place.number)]
@@ -197,7 +197,8 @@ def _draw_feedback(played: Played, lineup: Lineup | None, table: Standings, nonc
         log = BotsGames(Run(played.runs[0]), bot)
     for record, evidence in log.with_evidence():
         if bot in record.seats:
-            feedback.add(bot, record, evidence)
-    add_reviews(log, {bot: feedback}, jobs=1)
-    report = report_for(bot, feedback, table, log.limits, played.aliases)
+            feedback.add(record, evidence)
+    if feedback.games:
+        feedback.add_review(log)
+    report = Report(feedback, table, log.limits, played.aliases)
     return render("server/templates/report.html", report=report, nonce=nonce)

@@ -15,6 +15,7 @@ from tourney.text import join_words
 # Moodle writes a dash where there is no grade, and Blackboard the state of the attempt.
 _NOT_GRADED = re.compile(r"-*|(needs grading|in progress|ready to post)\b.*", re.IGNORECASE)
 _OWN_COMMENT = re.compile(r"\s*\[tourney: .*\]")
+_LATE = re.compile(r"\blate\b|zu spät|verspätet|en retard|después|tarde|in ritardo|te laat|atras")
 _POINTS = re.compile(r"\d+[.,]\d\d")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠](?![\d.,\s%-]*$)")
 
@@ -206,9 +207,6 @@ def parse_points(text: str) -> float | None:
     """Return a number that has a decimal point or comma, and perhaps a mark after the thousands."""
     text = re.sub(r"\s|,(?=\d{3}\b)|\.(?=\d{3},)", "", text).replace(",", ".")
     return float(text) if re.fullmatch(r"\d{1,9}(\.\d+)?", text) else None
-
-
-_LATE = re.compile(r"\blate\b|zu spät|verspätet|en retard|después|tarde|in ritardo|te laat|atras")
 
 
 class Canvas(Gradebook):

@@ -24,6 +24,8 @@ from tourney.files import write_atomic
 from tourney.ratings.table import unfit_benchmarks
 from tourney.text import pluralize
 
+_BANDS, _LONGEST_BAR = 5, 40
+_OWN_VERSIONS = "each part is for the version that played in its run."
 _DAY = 24 * 3600
 _MUCH_LUCK = 0.05  # of the maximum
 _NUMBER = re.compile(r"-?[\d.,\s]*")
@@ -226,10 +228,6 @@ def _notes(parts: list[_Measured], late_penalty: float, luck: float) -> Iterator
         yield "Luck plays a large part. Four times the rounds would halve it."
     if late_penalty and (due := parts[0].run.store.deadlines().due):
         yield f"Lateness is counted from {format_time(due)}, or from a person's extension."
-
-
-_BANDS, _LONGEST_BAR = 5, 40
-_OWN_VERSIONS = "each part is for the version that played in its run."
 
 
 def show_grades(report: Report) -> None:
