@@ -19,6 +19,7 @@ from msgspec.structs import replace
 import tourney
 from tourney.arena.loading import open_host
 from tourney.arena.pool import Pool
+from tourney.games import game_named
 from tourney.log.ladder import read_lineup
 from tourney.log.record import Record
 from tourney.server.ladder import history
@@ -196,6 +197,15 @@ def test_a_server_drops_a_replaced_versions_games_and_keeps_how_it_did(served):
     assert outcome.interval[0] <= outcome.score < outcome.interval[1]
     assert Results(replace(lineup.settings, rounds=7)).lineup.versions == served.lineup.versions
     assert Results(replace(lineup.settings, move_time=7)).lineup.versions == {}
+
+
+def test_a_new_version_of_the_rules_starts_the_table_afresh(served, monkeypatch):
+    entrants = {name: version.entrant for name, version in served.lineup.versions.items()}
+    monkeypatch.setattr(game_named("trash-can"), "rules_version", 2)
+    served.load()
+    served.set_versions(entrants)
+    assert served.update_table()[0].games == tourney.standings(LADDER).games == 0
+    assert served.find_place("weak").number == 4
 
 
 def test_the_results_that_release_1_2_kept_of_replaced_versions_are_read(served):

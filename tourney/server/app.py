@@ -17,7 +17,6 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from tourney.arena.pool import Pool
 from tourney.bots.entrant import name_key
 from tourney.bots.paths import can_be_written, is_plain_text
 from tourney.contest.links import PATH
@@ -35,10 +34,10 @@ _MOST_AT_ONCE = 3  # uploads of one sender
 _SLOWEST_UPLOAD = 600  # seconds
 
 
-def build_site(contest: LiveContest, drawing: Pool) -> Starlette:
-    """Return the site. The pages that read games are left to the workers of `drawing`."""
+def build_site(contest: LiveContest) -> Starlette:
+    """Return the site."""
     MultiPartParser.spool_max_size = _MOST_IN_MEMORY
-    site, own = _Site(contest, drawing), f"/{PATH}{{secret}}"
+    site, own = _Site(contest), f"/{PATH}{{secret}}"
     routes: list[tuple[str, str, Callable[[Visit], Any]]] = [
         ("GET", "/", pages.home),
         ("GET", "/board", pages.board),
@@ -75,11 +74,11 @@ def build_site(contest: LiveContest, drawing: Pool) -> Starlette:
 class _Site:
     """What runs in the event loop. All that may wait for the disk is run in a thread."""
 
-    def __init__(self, contest: LiveContest, drawing: Pool) -> None:
-        self._contest, self._drawing = contest, drawing
+    def __init__(self, contest: LiveContest) -> None:
+        self._contest = contest
         self._arriving = defaultdict[int, list[asyncio.Timeout]](list)
         self._turns = defaultdict[int, asyncio.Lock](asyncio.Lock)
-        self._drawers = asyncio.Semaphore(drawing.capacity())
+        self._drawers = asyncio.Semaphore(contest.drawing.capacity())
 
     async def answer(self, view: Callable[[Visit], Any], request: Request) -> Any:
         """Return a view's response to a request."""
@@ -96,8 +95,6 @@ class _Site:
         try:
             secret = await run_in_threadpool(self._contest.join, name, code, key)
         except Refused as refusal:
-            if visit.wants_json:
-                raise
             return await run_in_threadpool(pages.start, visit, refusal, name=name, code=code)
         return visit.go_to(PATH + secret)
 
@@ -132,10 +129,10 @@ class _Site:
             return as_json(Answer(upload=str(upload.id)), 202)
         return visit.go_to(PATH + visit.secret)
 
-    async def in_turn(self, view: Callable[[Visit, Pool], Response], visit: Visit) -> Response:
+    async def in_turn(self, view: Callable[[Visit], Response], visit: Visit) -> Response:
         """Draw a page that reads games. No sender gets every worker, nor do these every thread."""
         async with self._turns[visit.sender.id], self._drawers:
-            return await run_in_threadpool(view, visit, self._drawing)
+            return await run_in_threadpool(view, visit)
 
     def refuse(self, request: Request, error: Exception) -> Response:
         """Return the page or the JSON that says why a request failed."""

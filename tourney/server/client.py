@@ -11,7 +11,7 @@ import httpx
 import msgspec
 
 from tourney.bots.discovery import load_submission
-from tourney.bots.entrant import Entrant
+from tourney.bots.entrant import Files
 from tourney.bots.paths import MAX_BYTES
 from tourney.contest.receipts import Receipt
 from tourney.errors import TourneyError
@@ -48,7 +48,7 @@ def send(bot: str, link: str) -> Receipt:
     # The system's certificates, as a university may sign its own.
     with httpx.Client(verify=ssl.create_default_context(), follow_redirects=True) as client:
         _request(client, "GET", link, TIMEOUT)  # so that a refusal comes before a long upload
-        form = {"entry": (f"{entrant.name}.zip", _zip_files(entrant))}
+        form = {"entry": (f"{entrant.name}.zip", zip_files(entrant.files))}
         try:
             upload = _request(client, "POST", link, PATIENCE, files=form).upload
             note("The contest has it, and is checking it.")
@@ -84,10 +84,11 @@ def _clean_link(link: str) -> str:
     return link
 
 
-def _zip_files(entrant: Entrant) -> bytes:
+def zip_files(files: Files) -> bytes:
+    """Return a zip of these files."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in entrant.files.items():
+        for name, data in files.items():
             archive.writestr(name, data)
     return packed.getvalue()
 

@@ -12,6 +12,7 @@ from typing import IO, NamedTuple
 import msgspec
 from markupsafe import Markup
 
+from tourney.arena.pool import Pool
 from tourney.bots.discovery import check_fileable, find_all
 from tourney.bots.entrant import MAX_NAME, as_word, name_key
 from tourney.contest.alias_sheet import update_alias_sheet
@@ -41,6 +42,7 @@ from tourney.text import format_duration
 
 RATES = {"minute": (60, 10), "day": (86_400, 300)}  # its seconds, and one sender's uploads in it
 GRACE = 60  # seconds, for an upload that is under way at the deadline
+_DRAWERS = 3  # processes
 MAX_TEAMS = 500  # that join by the code
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 
@@ -53,6 +55,8 @@ class Board(NamedTuple):
     json: bytes
     table: Standings
     lines: dict[str, Line]
+    reports: dict[tuple[str, str], bytes]
+    """The pages of feedback that go with it, compressed, by bot and version."""
 
 
 class LiveContest:
@@ -65,15 +69,15 @@ class LiveContest:
         self.invited: set[int] = set()
         """The roster's participants, whose links work. With no roster, teams join by `code`."""
         self.code = ""
-        self._alias_sheet, self._aliases_lock = aliases, threading.Lock()
-        self._aliases, self._aliased = Aliases(), set[str]()
         self._uploads = defaultdict[int, deque[float]](lambda: deque(maxlen=RATES["day"][1]))
         self.ladder = LiveLadder(host, config, self._show)
         self.inbox = Inbox(host, config, self.store, self.ladder.wake)
+        self.drawing = Pool(None, _DRAWERS, lasting=True)
+        """The workers for the pages that read games."""
+        self._alias_sheet, self._aliases_lock, self._aliased = aliases, threading.Lock(), set[str]()
         self._load_aliases(self.ladder.results.log.names)  # so that a bad sheet is refused now
         self._boards: dict[str | None, Board] = {}  # by the final's seal; the ladder's has None
-        self.reports: dict[str, tuple[object, bytes]] = {}
-        """Each bot's last page of feedback, compressed, with what it was made from."""
+        self._final_lock = threading.Lock()
 
     def invite(self, roster: Roster, teams: bool | None) -> None:
         """Give everybody on the roster a link or, if it is empty, let teams join with a code."""
@@ -96,23 +100,29 @@ class LiveContest:
     def close(self) -> None:
         self.ladder.stop()
         self.inbox.close()
+        self.drawing.close()
 
     # What is shown
 
     def board(self, final: Final | None) -> Board | None:
         """Return the board of a final, or else the ladder's, which is None until it is counted."""
-        if final and final.seal not in self._boards:
-            self._show(final.read_table(), Tally(), final.seal)
-        return self._boards.get(final.seal if final else None)
+        if final is None:
+            return self._boards.get(None)
+        with self._final_lock:  # every open page asks for it at once
+            if final.seal not in self._boards:
+                self._show(final.read_table(), Tally(), final.seal)
+        return self._boards[final.seal]
 
     def _show(self, table: Standings, tally: Tally, seal: str | None = None) -> None:
         """Draw a leaderboard once, for all who will look at it."""
+        if seal in self._boards and self._boards[seal].table == table:
+            return
         lines = {line.row.bot: line for section in table.sections() for line in section.lines}
         aliases = self.aliases([*lines, *table.against])
         shown = aliases.table(table)
         drawn = build_leaderboard(shown, aliases.tally(tally))
         html = Markup(render("server/templates/board.html", board=drawn))
-        self._boards[seal] = Board(drawn.order, html, msgspec.json.encode(shown), table, lines)
+        self._boards[seal] = Board(drawn.order, html, msgspec.json.encode(shown), table, lines, {})
 
     def aliases(self, bots: Collection[str]) -> Aliases:
         """Return the names to show for those bots, and for all that were asked for before."""

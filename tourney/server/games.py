@@ -5,17 +5,17 @@ Each shows the final, or one version on the ladder, and only what the entrant's 
 
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from markupsafe import Markup
 from msgspec.structs import replace
 from starlette.responses import Response
 
-from tourney.arena.pool import Pool
 from tourney.contest.aliases import Aliases
 from tourney.contest.feedback import Feedback, own_game
 from tourney.contest.feedback_page import Report, private_narrator
@@ -32,6 +32,7 @@ from tourney.server.visit import NONCE, Visit, download_headers, parse_number
 from tourney.settings.workspace import LADDER
 from tourney.verify.export import export_game
 
+T = TypeVar("T")
 _GAMES_A_PAGE = 100
 _RUNS_IN_FEEDBACK = 20
 
@@ -47,16 +48,7 @@ class Played(NamedTuple):
     aliases: Aliases
 
 
-class Listed(NamedTuple):
-    """One row of the list of games. `record` has the names that are shown."""
-
-    id: int
-    record: Record
-    time: float
-    result: str
-
-
-def list_games(visit: Visit, pool: Pool) -> Response:
+def list_games(visit: Visit) -> Response:
     """Return a page of the entrant's games, perhaps only its losses or faults."""
     played, asked = _find_played(visit), visit.request.query_params
     only, page = asked.get("only", ""), parse_number(asked.get("page", "1"))
@@ -64,13 +56,14 @@ def list_games(visit: Visit, pool: Pool) -> Response:
         raise Refused(404, NO_SUCH_PAGE)
     # An opponent is asked for by the name that is shown, so that no hidden one can be tried out.
     opponent, skip = asked.get("opponent", ""), (page - 1) * _GAMES_A_PAGE
-    games = pool.submit(_read_games, (played, only, opponent, skip)).result()
+    games = _in_worker(visit, _list_games, played, only, opponent, skip)
     line = visit.board and visit.board.lines.get(played.bot)
     return visit.page(
         "games",
         "Games",
         played=played,
         games=games[:_GAMES_A_PAGE],
+        describe_result=describe_result,
         has_exports=visit.offers_exports,
         has_more=len(games) > _GAMES_A_PAGE,
         asked={"version": played.version, "only": only, "opponent": opponent, "page": page},
@@ -78,34 +71,38 @@ def list_games(visit: Visit, pool: Pool) -> Response:
     )
 
 
-def replay(visit: Visit, pool: Pool) -> Response:
+def replay(visit: Visit) -> Response:
     """Return the replay of one game, from the entrant's seat."""
     played, id = _find_played(visit), parse_number(visit.request.path_params["id"])
     back = f"{visit.own}/games?{visit.request.url.query}"
-    return visit.html(pool.submit(_draw_replay, (played, id, back, NONCE)).result())
+    return visit.html(_in_worker(visit, _draw_replay, played, id, back, NONCE))
 
 
-def export(visit: Visit, pool: Pool) -> Response:
+def export(visit: Visit) -> Response:
     """Return a game of the final. It comes from the public copy, which has nobody's prints."""
     bot, id = visit.sender.bot, parse_number(visit.request.path_params["id"])
     if not (visit.final and visit.offers_exports):
         raise Refused(404, "No games can be downloaded here.")
-    data = pool.submit(_export_game, (visit.final.public_copy, bot, id)).result()
+    data = _in_worker(visit, _export_game, visit.final.public_copy, bot, id)
     return Response(data, 200, download_headers(f"game-{id}.json"), "application/json")
 
 
-def feedback(visit: Visit, pool: Pool) -> Response:
+def feedback(visit: Visit) -> Response:
     """Return the page on why the entrant's bot loses."""
     played = _find_played(visit, "")
     if not (visit.board and played.runs and played.bot in visit.board.lines):
         raise Refused(404, "Your bot has no games yet. They come soon after it is accepted.")
-    reports, basis = visit.contest.reports, (played.runs, hash(visit.board.json))
-    if played.bot not in reports or reports[played.bot][0] != basis:
+    reports, key = visit.board.reports, (played.bot, played.version)
+    if key not in reports:
         lineup = None if visit.final else visit.contest.ladder.results.lineup
-        drawn = pool.submit(_draw_feedback, (played, lineup, visit.board.table, NONCE)).result()
-        reports[played.bot] = basis, zlib.compress(drawn.encode())
-    report = Markup(zlib.decompress(reports[played.bot][1]).decode())
+        drawn = _in_worker(visit, _draw_feedback, played, lineup, visit.board.table, NONCE)
+        reports[key] = zlib.compress(drawn.encode())
+    report = Markup(zlib.decompress(reports[key]).decode())
     return visit.page("feedback", "Feedback", report=report, played=played)
+
+
+def _in_worker(visit: Visit, task: Callable[..., T], *arguments: object) -> T:
+    return visit.contest.drawing.submit(task, arguments).result()
 
 
 def _find_played(visit: Visit, version: str | None = None) -> Played:
@@ -128,10 +125,10 @@ def _find_played(visit: Visit, version: str | None = None) -> Played:
     return Played(sender.bot, version, runs, contest.aliases(everyone).keeping(sender.bot))
 
 
-def _read_games(played: Played, only: str, opponent: str, skip: int) -> list[Listed]:
-    """Return a page of games, and one more if there is one."""
+def _list_games(played: Played, only: str, opponent: str, skip: int) -> list[tuple[Record, float]]:
+    """Return a page of games, and one more if there is one, each with its run's time."""
 
-    def matching() -> Iterator[Listed]:
+    def matching() -> Iterator[tuple[Record, float]]:
         for number, path in played.runs.items():
             run = Run(path)
             time = datetime.fromisoformat(run.manifest.started).timestamp()
@@ -140,8 +137,7 @@ def _read_games(played: Played, only: str, opponent: str, skip: int) -> list[Lis
                 has_lost = record.ranks[record.seats.index(played.bot)] > min(record.ranks)
                 is_wanted = {"": True, "losses": has_lost, "faults": record.fault_by(played.bot)}
                 if is_wanted[only] and opponent in ("", *record.seats):
-                    result = describe_result(record, played.bot)
-                    yield Listed(game_id(number, record.id), record, time, result)
+                    yield replace(record, id=game_id(number, record.id), moves=()), time
 
     return list(islice(matching(), skip, skip + _GAMES_A_PAGE + 1))
 
@@ -179,8 +175,14 @@ def _draw_replay(played: Played, id: int, back: str, nonce: str) -> str:
     return replay_page(narrator, next(fault, None), nonce=nonce, back=back)
 
 
+@lru_cache(1)
+def _open_public_copy(path: Path) -> Run:
+    """Return a public copy, which is unpacked and hashed only for a worker's first export."""
+    return open_log(path).as_run("an export")
+
+
 def _export_game(public_copy: Path, bot: str, id: int) -> bytes:
-    run, record = _find_game(open_log(public_copy).as_run("an export"), bot, id)
+    run, record = _find_game(_open_public_copy(public_copy), bot, id)
     with tempfile.TemporaryDirectory(prefix="tourney-") as folder:
         export_game(run, record, path := Path(folder, "game.json"))
         return path.read_bytes()

@@ -1,9 +1,8 @@
 """The uploads that wait to be checked, and the threads that check them."""
 
 import threading
-import time
 from collections.abc import Callable
-from queue import SimpleQueue
+from concurrent.futures import ThreadPoolExecutor
 
 from tourney.arena.pool import Pool, usable_cores
 from tourney.contest.render import describe_receipt
@@ -27,43 +26,41 @@ class Inbox:
     def __init__(self, host: Host, config: Config, store: Store, wake: Callable[[], None]) -> None:
         self._config, self._store, self._wake = config, store, wake
         # More than there are cores, so that bots which are slow to check hold up nobody.
-        self._jobs = (config.machine.jobs or usable_cores()) + 4
-        self._pool, self._is_closed = Pool(host, self._jobs, lasting=True), False
-        self._senders, self._lock = SimpleQueue[int](), threading.Lock()
+        jobs = (config.machine.jobs or usable_cores()) + 4
+        self._pool, self._turns = Pool(host, jobs, lasting=True), ThreadPoolExecutor(jobs)
+        self._lock, self._closed = threading.Lock(), threading.Event()
         self.waiting: list[Submission] = []
 
     def start(self) -> None:
         """Begin with the uploads that an earlier server left."""
         for upload in resume_uploads(self._store):
             self.add(upload)
-        for _ in range(self._jobs):
-            threading.Thread(target=self._work, daemon=True).start()
 
     def close(self) -> None:
         if self.waiting:
             warn(f"Uploads not yet checked: {len(self.waiting)}. `tourney serve` checks them.")
-        self._is_closed = True
+        self._closed.set()
+        self._turns.shutdown(wait=False, cancel_futures=True)
         self._pool.close()
 
     def add(self, upload: Submission) -> None:
         with self._lock:
             if not self._sent_by(upload.participant):
-                self._senders.put(upload.participant)
+                self._turns.submit(self._take_turn, upload.participant)
             self.waiting.append(upload)
 
     def _sent_by(self, sender: int) -> list[Submission]:
         return [one for one in self.waiting if one.participant == sender]
 
-    def _work(self) -> None:
-        while not self._is_closed:
-            sender = self._senders.get()
-            with self._lock:
-                *older, newest = sorted(self._sent_by(sender), key=lambda one: one.received)
-            done = self._check_until_done(newest, older)
-            with self._lock:
-                self.waiting = [one for one in self.waiting if one not in done]
-                if self._sent_by(sender):
-                    self._senders.put(sender)
+    def _take_turn(self, sender: int) -> None:
+        """Check a sender's newest upload. With any that are left, they join the queue again."""
+        with self._lock:
+            *older, newest = sorted(self._sent_by(sender), key=lambda one: one.received)
+        done = self._check_until_done(newest, older)
+        with self._lock:
+            self.waiting = [one for one in self.waiting if one not in done]
+            if self._sent_by(sender) and not self._closed.is_set():
+                self._turns.submit(self._take_turn, sender)
 
     def _check_until_done(self, upload: Submission, older: list[Submission]) -> list[Submission]:
         """Record the outcome of an upload, and return it with those that it replaces."""
@@ -85,8 +82,8 @@ class Inbox:
                 report(line, "red" if is_refused else "")
                 return [upload, *replaced]
             except Exception as error:
-                if self._is_closed:
+                if self._closed.is_set():
                     return []
                 warn(f"The upload of {name} is kept, to be checked again. {error}")
                 failures += not is_disk_full(error)
-                time.sleep(_RETRY_AFTER)
+                self._closed.wait(_RETRY_AFTER)

@@ -1,9 +1,7 @@
 """The pages that are quick to draw: the public ones, and an entrant's own."""
 
-import io
 import platform
 import secrets
-import zipfile
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +19,10 @@ from tourney.contest.links import PATH
 from tourney.contest.store import Submission
 from tourney.display.numbers import Measure
 from tourney.errors import TourneyError
+from tourney.games import Game
 from tourney.sandbox.hints import installed_libraries
 from tourney.server import Refused
-from tourney.server.client import MAX_UPLOAD, TOO_LARGE, Answer
+from tourney.server.client import MAX_UPLOAD, TOO_LARGE, Answer, zip_files
 from tourney.server.ladder.history import COMPARISON_STEPS, VersionHistory
 from tourney.server.visit import ME, Visit, as_json, download_headers, parse_number
 from tourney.text import decode
@@ -97,16 +96,18 @@ def starter(visit: Visit) -> Response:
         raise Refused(404, "There is no such starter bot.")
     files = starter_files("my_bot", visit.game.name, template)
     if len(files) > 1:
-        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in files.items():
-                archive.writestr(f"my_bot/{name}", data)
-        files = {"my_bot.zip": packed.getvalue()}
+        files = {"my_bot.zip": zip_files({f"my_bot/{name}": data for name, data in files.items()})}
     ((name, data),) = files.items()
     return Response(data, 200, download_headers(name), "application/octet-stream")
 
 
 def rules(visit: Visit) -> Response:
-    return visit.page("rules", "Rules", rules=_from_markdown(rules_markdown(visit.game)))
+    return visit.page("rules", "Rules", rules=_draw_rules(visit.game))
+
+
+@cache
+def _draw_rules(game: type[Game]) -> Markup:
+    return _from_markdown(rules_markdown(game))
 
 
 @cache

@@ -5,8 +5,7 @@ import logging
 import socket
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 import filelock
@@ -14,7 +13,6 @@ import psutil
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from tourney.arena.pool import Pool
 from tourney.contest.deadlines import format_time
 from tourney.display.console import print_result
 from tourney.errors import TourneyError
@@ -27,7 +25,6 @@ from tourney.server.times import countdown
 from tourney.settings.workspace import LADDER, LINKS
 from tourney.text import pluralize
 
-_DRAWERS = 3  # processes
 # Three backlogs may be accepted before any is counted. With those, this fits in 1,024 open files.
 MAX_CONNECTIONS, _BACKLOG = 400, 128
 
@@ -72,16 +69,13 @@ def _own_addresses() -> list[str]:
     return [str(each) for each in found if not (each.is_loopback or each.is_link_local)]
 
 
-@contextmanager
-def alone() -> Iterator[None]:
+def alone() -> AbstractContextManager[object]:
     """Hold this folder for one server. Raises TourneyError if another has it."""
     LADDER.mkdir(parents=True, exist_ok=True)
     try:
-        held = filelock.FileLock(LADDER / ".lock").acquire(timeout=0)
+        return filelock.FileLock(LADDER / ".lock").acquire(timeout=0)
     except filelock.Timeout:
         raise TourneyError("Another `tourney serve` runs in this folder. Stop it first.") from None
-    with held:
-        yield
 
 
 class _Connection(H11Protocol):
@@ -119,9 +113,9 @@ def serve(contest: LiveContest, listening: socket.socket) -> None:
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it logs malformed forms
     # While a large table is worked out, a request would wait 5 ms after each of its system calls.
     sys.setswitchinterval(0.0003)
-    with closing(contest), Pool(None, _DRAWERS, lasting=True) as drawing:
+    with closing(contest):
         config = uvicorn.Config(
-            build_site(contest, drawing),
+            build_site(contest),
             http=_Connection,
             ws="none",
             backlog=_BACKLOG,

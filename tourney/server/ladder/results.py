@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from tourney.errors import TourneyError
 from tourney.files import make_private_folder, write_atomic
+from tourney.games import game_named
 from tourney.log.ladder import Ladder, Lineup, Place, Version, list_places, read_lineup
 from tourney.log.lineage import identity
-from tourney.log.manifest import LINEUP_FILE, EntrantInfo, Settings
+from tourney.log.manifest import LINEUP_FILE, EntrantInfo, Settings, stored_version
 from tourney.log.reader import Run
 from tourney.log.record import FORMAT, indented
 from tourney.ratings.ladder import LadderTally, Tables
@@ -65,7 +66,6 @@ class Results:
     def load(self) -> None:
         """Count the folder's runs. Nobody has seen the games of an unfinished one, so it goes."""
         self._tables = Tables()
-        self._tables_by_bot = defaultdict[str, set[frozenset[str]]](set)
         since = (version.since for version in self.lineup.versions.values())
         self.next_run = max([self.next_run, *since])
         for place in list_places(LADDER):
@@ -82,10 +82,15 @@ class Results:
         """Count those games of a finished run that are between the current versions."""
         for bot in run.manifest.entrants:
             self._runs[bot.name, bot.hash].add(place)
-        if self.lineup.counts(place.bot, place.number):
-            for bots in self._tables.add_run(self.log, place, run):
-                for name in bots:
-                    self._tables_by_bot[name].add(bots)
+        if not self.lineup.counts(place.bot, place.number):
+            return
+        if (
+            stored_version(run.manifest, "rules")
+            == game_named(self.lineup.settings.game).rules_version
+        ):
+            self._tables.add_run(self.log, place, run)
+        else:  # the game was upgraded, so the table starts afresh
+            self.set_versions({})
 
     def set_versions(self, entrants: Mapping[str, EntrantInfo]) -> None:
         """Make these the versions that count. A new one is compared with the last that played."""
@@ -107,21 +112,17 @@ class Results:
         write_atomic(LADDER / LINEUP_FILE, indented(lineup))
         self.log = Ladder(LADDER, lineup)
         for name in old.keys() - kept.keys():
-            for bots in self._tables_by_bot.pop(name, ()):
-                self._tables.pop(bots, None)
-
-    def _tables_of(self, bot: str) -> Iterator[frozenset[str]]:
-        return (bots for bots in self._tables_by_bot[bot] if bots in self._tables)
+            self._tables.drop(name)
 
     def has_games(self, bot: str) -> bool:
-        return any(self._tables_of(bot))
+        return bool(self._tables.by_bot[bot])
 
     def rounds_by_opponent(self, bot: str) -> Counter[str]:
         """Return on how many deals `bot` has met each other bot. Games that repeat count as all."""
         met, total = dict[tuple[str, Place], int](), Counter[str]()
-        for bots in self._tables_of(bot):
-            repeats = self._tables[bots].tally.repeats.everywhere()
-            for other, (place, rounds) in product(bots - {bot}, self._tables[bots].rounds.items()):
+        for bots, table in self._tables.by_bot[bot].items():
+            repeats = table.repeats.everywhere()
+            for other, (place, rounds) in product(bots - {bot}, table.rounds.items()):
                 met[other, place] = self.lineup.settings.rounds if repeats else rounds
         for (other, _), rounds in met.items():
             total[other] += rounds
