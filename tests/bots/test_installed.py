@@ -18,6 +18,7 @@ def test_a_plugin_has_one_hash_in_every_form(here, monkeypatch):
     (wheel,) = (here / "rocket/dist").iterdir()
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(here / "site")
+    resolve("greedy")  # as in a notebook that was open before the plugin was installed
     monkeypatch.syspath_prepend(here / "site")
     monkeypatch.chdir(wheel.parent)
     installed = load_submission("rocket")

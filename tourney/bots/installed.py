@@ -30,7 +30,6 @@ class Plugin(NamedTuple):
     entry: str
 
 
-@cache
 def plugins() -> list[Plugin]:
     """Return the installed bots, with the house's first so that no package can take their names."""
     found = set()
@@ -42,6 +41,13 @@ def plugins() -> list[Plugin]:
             origin = f"plugin {point.dist.name if point.dist else point.module}"
             found.add(Plugin(point.name, origin, entry))
     return sorted(found, key=lambda plugin: (plugin.origin != HOUSE, plugin))
+
+
+@cache
+def house_entries() -> dict[str, str]:
+    """Return each house bot's entry by its name. Unlike plugins, these cannot come and go."""
+    own = (bot for bot in plugins() if bot.origin == HOUSE)
+    return {bot.name: bot.entry.removeprefix("tourney.") for bot in own}
 
 
 def locate(entry: str) -> Path | None:
@@ -66,16 +72,14 @@ def house_name(origin: str, entry: str) -> str | None:
 
     A stranger's `run.json` can say anything, so an entry is only ever looked up, never imported.
     """
-    house = plugins() if origin == HOUSE else []
-    return next((bot.name for bot in house if bot[1:] == (HOUSE, f"tourney.{entry}")), None)
+    entries = house_entries() if origin == HOUSE else {}
+    return next((name for name in entries if entries[name] == entry), None)
 
 
 def house_entrant(name: str) -> Entrant:
     """Return a house bot as an entrant. Its hash is that of its entry, as it has no files."""
-    entries = {bot.name: bot.entry for bot in plugins() if bot.origin == HOUSE}
-    if name not in entries:
-        raise unknown("house bot", str(name), entries)
-    entry = entries[name].removeprefix("tourney.")
+    if not (entry := house_entries().get(name)):
+        raise unknown("house bot", str(name), house_entries())
     return Entrant(name, HOUSE, entry, sha256(entry.encode()).hexdigest())
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from tourney.bots.entrant import HOUSE
-from tourney.bots.installed import plugins
+from tourney.bots.installed import house_entries
 from tourney.contest.names import random_name
 from tourney.contest.sheets import Sheet, as_text, csv_bytes, read_sheet
 from tourney.errors import TourneyError
@@ -26,8 +25,7 @@ def update_alias_sheet(
     sheet, aliases = Sheet([list(_COLUMNS)], 0, ","), dict[str, str]()
     if is_old := path.exists() and path.stat().st_size:
         sheet, aliases = read_alias_sheet(path, bots)
-        house = {bot.name for bot in plugins() if bot.origin == HOUSE}
-        aliases = {bot: bot for bot in house.intersection(bots)} | aliases
+        aliases = {bot: bot for bot in bots if bot in house_entries()} | aliases
     added, taken = sorted(set(bots) - set(aliases)), {*bots, *aliases.values(), *public.values()}
     aliases |= {bot: public.get(bot) or random_name(taken) for bot in added}
     owners: dict[str, str] = {}
