@@ -62,11 +62,10 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         """Return whether the versions of the forfeit rule would end this game differently."""
         return bool(self.faults and self.scoring().bounds)
 
-    def own_moves(self, seat: int) -> list[tuple[int, str]]:
-        """Return the number and action of each move of a seat, without those of its stand-in."""
+    def count_moves(self, seat: int) -> int:
+        """Return how many moves a seat made, without those of its stand-in."""
         fault = self.fault_by(self.seats[seat])  # a partner's fault brings in a stand-in too
-        moves = enumerate(self.moves[: fault.move if fault else None], 1)
-        return [(number, action) for number, (mover, action) in moves if mover == seat]
+        return [mover for mover, _ in self.moves[: fault.move if fault else None]].count(seat)
 
     def fault_of(self, seat: int) -> Fault | None:
         """Return the fault of a seat, if it has one."""

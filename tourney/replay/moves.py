@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import msgspec
+
 from tourney.errors import TourneyError
 from tourney.games import Game, set_table
 from tourney.games.forfeits import Forfeits
@@ -20,7 +22,7 @@ class Discrepancy(TourneyError):
         super().__init__(f"{place}{problem}{f' (rule {rule})' if rule else ''}.")
 
 
-class Move(NamedTuple):
+class Move(msgspec.Struct, gc=False):
     """One of a record's moves."""
 
     number: int  # from 1
@@ -52,22 +54,18 @@ class Replay:
         self.forfeits = Forfeits(self.game, record.forfeit_rule)
 
     def __iter__(self) -> Iterator[Move | Fault]:
-        game, record, forfeits = self.game, self.record, self.forfeits
+        game, moves, stand_ins = self.game, self.record.moves, self.forfeits.stand_ins
         self.start()
-        faults = list(reversed(record.faults))
-        for made in range(len(record.moves) + 1):
-            while faults and faults[-1].move <= made:
-                fault = faults.pop()
-                self._check_fault(fault, made)
-                yield fault
-                self.forfeit(fault)
-            if made < len(record.moves):
-                seat, action = record.moves[made]
-                move = Move(made + 1, seat, action, seat in forfeits.stand_ins)
-                if seat != game.actor or action not in game.legal() or forfeits.stand_ins:
-                    self._check_move(move)
-                yield move
-                self.play(move)
+        faults = list(reversed(self.record.faults))
+        for number, (seat, action) in enumerate(moves, 1):
+            if faults:
+                yield from self._forfeit_due(faults, number - 1)
+            move = Move(number, seat, action, seat in stand_ins)
+            if seat != game.actor or action not in game.legal() or stand_ins:
+                self._check_move(move)
+            yield move
+            self.play(move)
+        yield from self._forfeit_due(faults, len(moves))
         if faults:
             raise self._discrepancy("a fault is recorded past the last move", 0, "A7")
         self._check_end()
@@ -88,6 +86,13 @@ class Replay:
     def forfeit(self, fault: Fault) -> None:
         """Hand the seat of a fault that has been checked to its stand-in."""
         self.forfeits.add(fault.seat)
+
+    def _forfeit_due(self, faults: list[Fault], made: int) -> Iterator[Fault]:
+        """Pop, yield and apply each fault that comes after `made` moves."""
+        while faults and faults[-1].move <= made:
+            self._check_fault(fault := faults.pop(), made)
+            yield fault
+            self.forfeit(fault)
 
     def _discrepancy(self, problem: str, move: int, rule: str = "") -> Discrepancy:
         rule = rule or self.game.phase_rules.get(self.game.phase, "")

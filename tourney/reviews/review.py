@@ -120,7 +120,7 @@ def review_sample(sample: Sample, judge: Judge | None = None) -> Review:
     if not has_greedy:  # only lost games then yield anything, so the judge sees those first
         records.sort(key=lambda record: not was_outplayed(record, bot))
     seats = [(one, seat) for one in records for seat, name in enumerate(one.seats) if name == bot]
-    made = sum(len(record.own_moves(seat)) for record, seat in seats)
+    made = sum(record.count_moves(seat) for record, seat in seats)
     wanted = ceil(judge.decisions(contest.game) * effort * max(1, _SHORT_GAME / length))
     asked, judged = min(made, wanted) if contest.can_sample else 0, []
     with progress("Judging", asked, "decisions") as advance:

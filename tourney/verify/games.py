@@ -135,7 +135,7 @@ def _check_seats(log: GameFile, record: Record, evidence: Evidence) -> None:
     for seat, (name, kept) in enumerate(zip(record.seats, evidence.seats, strict=True)):
         if name == PERSON and name not in log.names:
             continue  # there is no clock on a person
-        made, fault, times = len(record.own_moves(seat)), record.fault_of(seat), len(kept.times)
+        made, fault, times = record.count_moves(seat), record.fault_of(seat), len(kept.times)
         if times not in (made, made + bool(fault)):
             problem = f"{name} makes {made} moves, but the times kept beside it show {times}"
             raise Failure("evidence", problem, record.id)

@@ -120,7 +120,7 @@ class SeatCheck:
             count = 0
         elif fault and fault.kind in _LIMIT_FAULTS and not self.is_measured:
             # With no limits it might never answer, so stop before the fault.
-            count = 1 + len(record.own_moves(self.seat)) if fault.move else 0
+            count = 1 + record.count_moves(self.seat) if fault.move else 0
         return list(islice(ask(self.player, record, self.seat, self.told), count))
 
     def _compare_game(self, answers: list[Answer], fault: Fault | None) -> None:

@@ -80,11 +80,13 @@ class BotPlayer(Player):
 
     _clock: Callable[[], float]
     """Returns the reading of the bot's own clock."""
+    _asked_at = 0.0
+    """That reading at its latest message."""
 
     def start(self, start: Start) -> None:
         self.greet()
         self._start, self.spent = start, 0.0
-        start.deadline = self._clock() + min(start.move_time, start.game_time or start.move_time)
+        start.deadline = self._deadline(min(start.move_time, start.game_time or start.move_time))
         try:
             self._send(start)
         finally:
@@ -97,13 +99,18 @@ class BotPlayer(Player):
             left = max(0.0, left - self.spent)
             seconds = min(seconds, left)
         try:
-            return self._send(Act(view, self._clock() + seconds, left))
+            return self._send(Act(view, self._deadline(seconds), left))
         finally:
             self.spent += self.used
             self.evidence.times.append(int(self.used * 1e6))
 
     def finish(self, view: Any) -> None:
-        self._send(Finish(view, self._clock() + self._start.move_time))
+        self._send(Finish(view, self._deadline(self._start.move_time)))
+
+    def _deadline(self, seconds: float) -> float:
+        """Note the time of a message, and return the bot's clock `seconds` later."""
+        self._asked_at = self._clock()
+        return self._asked_at + seconds
 
     def _send(self, message: Message) -> Any:
         """Give the bot a message, set `used`, and return its greeting, its action or None."""

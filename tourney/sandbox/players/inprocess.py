@@ -96,7 +96,7 @@ class InProcessPlayer(BotPlayer):
         self._greeting = self._folder = None
 
     def _send(self, message: Message) -> Any:
-        began, folder = self._clock(), self._folder
+        folder = self._folder
         try:
             return self._send_in(folder, message) if folder else self.runner.receive(message)
         except KeyboardInterrupt:
@@ -111,7 +111,7 @@ class InProcessPlayer(BotPlayer):
             scratch.raise_if_disk_full(folder.parent, fault.reason + fault.traceback)
             raise fault from None
         finally:
-            self.used = self._clock() - began
+            self.used = self._clock() - self._asked_at
 
     def _send_in(self, folder: Path, message: Message) -> Any:
         """Give the bot a message in its own folder, with its prints sent to standard error."""
