@@ -6,7 +6,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from operator import index
-from typing import Any, Self
+from typing import Any, Final, Self
 
 from mypy_extensions import mypyc_attr
 
@@ -16,9 +16,11 @@ from tourney.games.events import MAX_SEATS, Event, EventType, Note
 
 Actions = tuple[str, ...]
 
+_NO_NUMBER: Final = 11  # above every seat and slot
+
 
 class CommonEvent:
-    """A type of event that is about a seat and at most two other things.
+    """A type of event that is about a seat, and at most one other thing and a seat or slot.
 
     The built-in games make these most often. Few differ, so each is made once and then shared.
     """
@@ -27,17 +29,19 @@ class CommonEvent:
         self, rule: str, kind: str, story: str, seen: Any = "open", card: str | None = None
     ) -> None:
         self.type = EventType(rule, kind, story, seen, card)
-        self.made: list[dict[object, dict[object, Note]]] = [{} for _ in range(MAX_SEATS)]
+        self.made: list[list[dict[object, Note]]] = [
+            [{} for _ in range(_NO_NUMBER + 1)] for _ in range(MAX_SEATS)
+        ]
 
-    def make(self, seat: int, first: object, second: object) -> Note:
-        """Build the note for these values, and keep it for the next time."""
+    def make(self, seat: int, what: object, number: int) -> Note:
+        """Build the note for these values."""
         given = ("seat", "card") if self.type.card else ("seat",)
         names = [name for name in self.type.fields if name not in given]
-        values = [value for value in (first, second) if value is not None]
+        values = [] if what is None else [what]
+        if number != _NO_NUMBER:
+            values.append(number)
         fields = dict(zip(names, values, strict=True))
-        note = self.type.note(seat=seat if "seat" in self.type.fields else None, **fields)
-        self.made[seat].setdefault(first, {})[second] = note
-        return note
+        return self.type.note(seat=seat if "seat" in self.type.fields else None, **fields)
 
 
 def types_of(items: Iterable[object]) -> tuple[EventType, ...]:
@@ -95,13 +99,13 @@ class Engine(Game):
             self.observer(kind, self.notes[-1])
 
     def announce(
-        self, kind: CommonEvent, seat: int, first: object = None, second: object = None
+        self, kind: CommonEvent, seat: int, what: object = None, number: int = _NO_NUMBER
     ) -> None:
         """Note a common event. The other values come in the order of the event's story."""
-        try:
-            note = kind.made[seat][first][second]
-        except KeyError:
-            note = kind.make(seat, first, second)
+        made = kind.made[seat][number]
+        note = made.get(what)
+        if note is None:
+            note = made[what] = kind.make(seat, what, number)
         self.notes.append(note)
         if self.observer is not None:
             self.observer(kind.type, note)

@@ -8,10 +8,10 @@ T = TypeVar("T", bound=str)
 
 def without(cards: tuple[T, ...], card: T) -> tuple[T, ...]:
     """Return `cards` less one copy of `card`, if it has one."""
-    if card not in cards:
-        return cards
-    at = cards.index(card)
-    return cards[:at] + cards[at + 1 :]
+    for at, other in enumerate(cards):
+        if other == card:
+            return cards[:at] + cards[at + 1 :]
+    return cards
 
 
 def remaining(copies: dict[T, int], taken: Sequence[Sequence[T | None]]) -> list[T]:
