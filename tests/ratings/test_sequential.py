@@ -68,3 +68,7 @@ def test_the_sequential_test_errs_on_a_fair_coin_at_most_one_time_in_forty_each_
 def test_three_blocks_that_agree_do_not_settle_a_lead_that_a_lucky_style_could_give():
     block = [1.0] * 35 + [0.0] * 15
     assert sequential_interval(block * 3, 50)[0] < 0.5 < sequential_interval(block * 6, 50)[0]
+
+
+def test_one_block_is_no_surer_than_two():
+    assert sequential_interval([0] * 50, 50)[1] > sequential_interval([0] * 100, 50)[1] > 0.5

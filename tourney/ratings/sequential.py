@@ -27,7 +27,7 @@ def sequential_interval(scores: Sequence[float], batch_rounds: int = 1) -> tuple
     So they do while the blocks are few, since those may agree by luck.
     """
     spread = block_spread_of_scores(scores, batch_rounds)
-    design_effect = 1.0
+    design_effect: float = min(batch_rounds, len(scores))
     if spread.degrees:
         seen, unseen = 1 + spread.excess() / spread.within, batch_rounds / spread.degrees**2
         design_effect = min(batch_rounds, max(seen, unseen))
