@@ -57,9 +57,8 @@ def run(*bots: AnyBot, **settings: Any) -> Log:
     is printed, but for a warning with the cause of each bot's first forfeit.
     The settings are the flags' names: `game`, `rounds`, `players`, `seed`, `house`, `against`,
     `tables`, `jobs`, `out`, `move_time`, `game_time`, `startup_time`, `memory`, `isolation` and
-    `cluster`; and
-    the dicts `options` (for `--rule`) and `params` (by bot). `tourney.toml` is not read.
-    Raises TourneyError for a wrong one, or for a named bot that does not load.
+    `cluster`; and the dicts `options` (for `--rule`) and `params` (by bot). `tourney.toml` is not
+    read. Raises TourneyError for a wrong one, or for a named bot that does not load.
     """
     named = resolve_all([*bots, *as_list(settings.pop("bots", ()))])
     against = resolve_all(as_list(settings.pop("against", ())))

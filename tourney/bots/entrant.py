@@ -55,11 +55,6 @@ class Entrant(msgspec.Struct, frozen=True):
         return self.origin == HOUSE and not self.files  # a folder may be named house
 
     @property
-    def has_large_files(self) -> bool:
-        """Return whether some of its files are read from the disk each time they are needed."""
-        return isinstance(self.files, FilesOnDisk) and bool(self.files.large)
-
-    @property
     def contents(self) -> tuple[str, ...]:
         """Return a key that entrants with the same files share. A hash alone may omit a name."""
         return (self.built or self.hash, *self.files)

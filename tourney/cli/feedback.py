@@ -32,7 +32,6 @@ def feedback(
       tourney feedback logs/week1 --out feedback
       tourney feedback --aliases aliases.csv --title "Week 1"
     """
-
     if out.exists() and not out.is_dir():
         raise TourneyError(f"--out names a folder for the pages, but {out} is a file.")
     log = read_log(run)

@@ -64,7 +64,6 @@ def serve(
       tourney serve --roster class.csv --host 0.0.0.0 --deadline "2027-03-07 17:00"
       tourney serve --new-link "Team Rocket"
     """
-
     if new_link is not None:
         if not has_contest():
             raise TourneyError("There is no contest here. Do this in the folder where you serve.")

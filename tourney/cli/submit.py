@@ -58,7 +58,6 @@ def submit(
       tourney submit "Ada Bot (1).py" --name ada
       tourney submit ~/Downloads/submissions.zip --replace --roster gradebook.csv
     """
-
     if to is not None:
         intake = _send(sources, to)
     else:

@@ -1,4 +1,4 @@
-"""What every kind of log offers. The kinds are `GameFile`, `SingleGame`, `Run` and `Ladder`."""
+"""Reading a log: a file of records, one mailed game, or a run's folder. See also `ladder`."""
 
 import copy
 from abc import ABC, abstractmethod

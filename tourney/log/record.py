@@ -89,10 +89,6 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         """Return what the game was worth to a bot, from 0 to 1. Its score is the mean of these."""
         return self.scoring().share(self, self.seats.index(bot))
 
-    def duel(self, bot: str, other: str) -> float:
-        """Return how a bot did against one other, from 0 to 1. A half is level."""
-        return self.scoring().duel(self, self.seats.index(bot), self.seats.index(other))
-
 
 class Played(NamedTuple):
     """A game as its two lines in a run's files."""

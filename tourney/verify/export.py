@@ -4,6 +4,7 @@ import copy
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -59,7 +60,7 @@ def export_game(log: Log, record: Record, path: Path) -> None:
 
 def _make_proof(run: Run, record: Record) -> seal.Proof:
     """Return what leads from a record, and from the bots at its table, to the run's seal."""
-    manifest, games = run.manifest, [merkle.leaf(line) for _, line in _read_with_progress(run)]
+    manifest, games = run.manifest, _game_leaves(run)
     path = merkle.inclusion_path(games, games.index(merkle.leaf(encode_line(record))))
     leaves = seal.entrant_leaves(manifest)
     entrants = {
@@ -71,6 +72,12 @@ def _make_proof(run: Run, record: Record) -> seal.Proof:
     }
     plan, sealed = seal.make_plan(manifest), seal.make_seal(manifest, *run.hashes())
     return seal.Proof(plan, sealed, path, entrants)
+
+
+@lru_cache(1)
+def _game_leaves(run: Run) -> list[bytes]:
+    """Return the hash of each game. A live site exports many games of one run."""
+    return [merkle.leaf(line) for _, line in _read_with_progress(run)]
 
 
 def export_run(log: Log, path: Path) -> None:

@@ -35,6 +35,12 @@ CLOCK_GRAIN = 0.02  # seconds
 # The faults that depend on the machine and end a bot's process, and the share of its limit that a
 # bot must use to confirm one.
 _LIMIT_FAULTS = {"timeout": 1 / SLACK, "memory": 0.8}
+# A bot that differs from the log plays one more batch for each of these, and is told that multiple
+# of its time, as if on a slower or a faster machine. Even with one choice between two moves, a bot
+# that chooses by chance gives the same answer every time only once in 2 ** 24.
+_PACES = (1, 0.5, 1.5) * 8
+_VARIES = "It also disagrees with itself. It may read the clock, or not keep to its seed"
+_IDS_SHOWN = 10
 
 
 class Finding(NamedTuple):
@@ -177,14 +183,6 @@ class SeatCheck:
 
 def _describe(fault: str | None, action: str | None) -> str:
     return f"the fault {fault}" if fault else repr(action) if action else "no fault"
-
-
-_IDS_SHOWN = 10
-# A bot that differs from the log plays one more batch for each of these, and is told that multiple
-# of its time, as if on a slower or a faster machine. Even with one choice between two moves, a bot
-# that chooses by chance gives the same answer every time only once in 2 ** 24.
-_PACES = (1, 0.5, 1.5) * 8
-_VARIES = "It also disagrees with itself. It may read the clock, or not keep to its seed"
 
 
 class _Batch(NamedTuple):

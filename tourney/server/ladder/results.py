@@ -84,10 +84,8 @@ class Results:
             self._runs[bot.name, bot.hash].add(place)
         if not self.lineup.counts(place.bot, place.number):
             return
-        if (
-            stored_version(run.manifest, "rules")
-            == game_named(self.lineup.settings.game).rules_version
-        ):
+        game = game_named(self.lineup.settings.game)
+        if stored_version(run.manifest, "rules") == game.rules_version:
             self._tables.add_run(self.log, place, run)
         else:  # the game was upgraded, so the table starts afresh
             self.set_versions({})
