@@ -160,16 +160,18 @@ def test_odd_recipes(workspace, words, isolation, recipe):
     survives(workspace, [*words, "echo", f"--isolation={isolation}"], {"echo/bot.toml": recipe})
 
 
-READERS = [words for words in map(usual_words, COMMANDS) if "logs/final" in words]
+READERS = [(name, usual_words(name)) for name in COMMANDS if "logs/final" in usual_words(name)]
+READERS.append(("run", ["run", "--resume=logs/final"]))
 
 
 @fuzzing(30)
-@given(st.sampled_from([*READERS, ["run", "--resume=logs/final"]]), st.booleans(), st.data())
-def test_odd_manifests(workspace, words, interrupted, data):
+@given(st.sampled_from(READERS), st.booleans(), st.data())
+def test_odd_manifests(workspace, reader, interrupted, data):
+    command, words = reader
     manifest, files = json.loads((workspace / "logs/final/run.json").read_bytes()), {}
     if interrupted:
         manifest["digest"], files["logs/final/games.jsonl"] = None, b""
     files["logs/final/run.json"] = data.draw(edited(json.dumps(manifest), RUN_VALUES))
-    switches = [flag for flag, option in flags(words[0]).items() if option.is_flag]
+    switches = [flag for flag, option in flags(command).items() if option.is_flag]
     chosen = [flag for flag in switches if data.draw(st.integers(0, 4)) == 4]
     survives(workspace, words + chosen, files)

@@ -126,7 +126,7 @@ class Store:
         if not hasattr(self._thread, "database"):
             self._thread.database = sqlite3.connect(
                 self.path or ":memory:",
-                _PATIENCE,
+                timeout=_PATIENCE,
                 isolation_level=None,
                 factory=_Connection,
                 check_same_thread=False,
