@@ -54,6 +54,7 @@ class Command(TyperCommand):
             param.name: _spelling(param)
             for param in self.params
             if ctx.get_parameter_source(param.name).name == "COMMANDLINE"
+            and ctx.params[param.name] not in (None, (), [])  # Typer 0.26 counts an absent BOT...
         }
         for name, parameter in signature(ctx.command.callback).parameters.items():
             flag = parameter.default
