@@ -28,13 +28,14 @@ class Inbox:
         # More than there are cores, so that bots which are slow to check hold up nobody.
         jobs = (config.machine.jobs or usable_cores()) + 4
         self._pool, self._turns = Pool(host, jobs, lasting=True), ThreadPoolExecutor(jobs)
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock, self._closed = threading.RLock(), threading.Event()
         self.waiting: list[Submission] = []
 
     def start(self) -> None:
         """Begin with the uploads that an earlier server left."""
-        for upload in resume_uploads(self._store):
-            self.add(upload)
+        with self._lock:  # no turn may begin before its sender's newest upload is there
+            for upload in resume_uploads(self._store):
+                self.add(upload)
 
     def close(self) -> None:
         if self.waiting:
