@@ -64,7 +64,7 @@ class Feedback:
         self.notices: list[Notice] = []
         self.losses = 0
         """The games in which another bot finished ahead of it, or it forfeited."""
-        self.games, self.moves, self.seconds = 0, 0, 0.0
+        self.moves, self.seconds = 0, 0.0
         self.slowest = 0.0, 0
         """The seconds of its slowest move, and the id of that game."""
         self.faults: dict[tuple[str, str], FaultGroup] = {}
@@ -72,6 +72,11 @@ class Feedback:
         self.examples: dict[Example, OwnGame] = {}
         """The game of each example that is shown."""
         self._best: dict[str, tuple[tuple[float, ...], OwnGame]] = {}
+
+    @property
+    def games(self) -> int:
+        """Return how many games it played."""
+        return self.sample.seen
 
     @property
     def mistakes(self) -> tuple[Mistake, ...]:
@@ -83,7 +88,6 @@ class Feedback:
         seats = (seat for seat, name in enumerate(record.seats) if name == self.bot)
         own, fault = [own_game(record, evidence, seat) for seat in seats], record.fault_by(self.bot)
         self.sample.add(record)
-        self.games += 1
         self.losses += bool(fault) or record.ranks[own[0].seat] > 1
         for game in own:
             if times := game.evidence.times:

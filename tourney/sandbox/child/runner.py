@@ -30,6 +30,12 @@ def message_decoder(game: str) -> Callable[[bytes], Any]:
     return msgspec.json.Decoder(Hello | Start | Act[view] | Finish[view]).decode
 
 
+def prepare_decoders() -> None:
+    """Make the decoder of each installed game before any bot needs it."""
+    for game in all_games():
+        message_decoder(game.name)
+
+
 class BotRunner:
     """The caller of one Python bot, in its own process or in the referee's."""
 
@@ -146,7 +152,6 @@ def serve(directory: Path, entry: str, runner_class: type[BotRunner] = BotRunner
 
 def main() -> NoReturn:
     """Run a bot in this fresh interpreter, where processes are not forked."""
-    for game in all_games():  # now, or the bot would be charged for it
-        message_decoder(game.name)
+    prepare_decoders()  # now, or the bot would be charged for it
     os.write(1, b"\n")  # what fails from here on is the bot's doing
     serve(Path(sys.argv[1]), sys.argv[2])

@@ -25,7 +25,6 @@ from typing import NoReturn
 
 import msgspec
 
-from tourney.games import all_games
 from tourney.sandbox import scratch
 from tourney.sandbox.checks import Role
 from tourney.sandbox.child import runner, shims
@@ -47,8 +46,7 @@ def main() -> NoReturn:
     faulthandler.register(signal.SIGUSR1, 2)
     _detach_terminal()
     shims.install_shims()
-    for game in all_games():  # a page that is ready before the fork costs a bot nothing
-        runner.message_decoder(game.name)
+    runner.prepare_decoders()  # a page that is ready before the fork costs a bot nothing
     with suppress(ConnectionError, EOFError), ExitStack() as stack:  # the referee may have gone
         temporary, *private = pickle.loads(control.recv(1 << 17))
         try:
