@@ -59,7 +59,7 @@ class League:
         self.contest = Contest(players=players, rounds=rounds, **more)
         schedule = Schedule(self.names, self.contest, "simulation")
         games, self.batch_rounds = schedule.games(), schedule.size.batch_rounds
-        self.seats = np.array([list(map(int, seats)) for _, seats in games]).reshape(
+        self.seats = np.array([list(map(int, game.seats)) for game in games]).reshape(
             rounds, -1, players
         )
         pairs = list(permutations(range(players), 2))
@@ -463,7 +463,7 @@ def teams() -> None:
         false, cover, runs = 0, 0, min(runs, MAX_RUNS)
         for _ in range(runs):
             luck, tally = RNG.normal(size=rounds + 1), Tally()
-            for (id, number, deal), seats in games:
+            for id, number, deal, seats in games:
                 won = int(
                     points[np.digitize(luck[number] + RNG.normal(), [-2.5, -1.5, 0, 1.5, 2.5])]
                 )

@@ -144,7 +144,8 @@ def test_a_game_is_stopped_midway_once_the_time_is_up(here, checked, monkeypatch
     assert (checkup.ok, trial.games, len(checkup.untried)) == (True, 0, 11)
     assert 0 < trial.moves < 34
     show_checkup(checkup)
-    assert "ran out of time" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert ("ada passes as far as it was tried" in said, "ran out of time" in said) == (True, True)
     assert checked("ada.py", game="trash-pandas", players=2, rounds=3).trials[0].games == 3
 
 
@@ -174,3 +175,8 @@ def test_progress_is_told_before_the_bot_loads_and_at_each_move(here, checked):
         (trial,) = checked("ada.py", game="trash-pandas", players=2, rounds=1).trials
     assert told[0] == "Checking ada."
     assert sum(told[1:]) > trial.moves > 0
+
+
+def test_progress_is_printed_early_where_there_is_no_terminal(here):
+    here.bot("ada.py", top="import time", body="def finish(self, view): time.sleep(1.5)")
+    assert "Playing trial games: " in here("check", "ada.py", *QUICK, "--rounds", 1).stderr

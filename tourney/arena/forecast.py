@@ -15,7 +15,6 @@ from tourney.arena.reuse import unchanged_batches
 from tourney.arena.schedule import Batch, Fixture, Seating
 from tourney.games.chance import round_deal
 from tourney.log.manifest import LeftOut
-from tourney.log.record import Record
 from tourney.progress import progress
 from tourney.sandbox.host import Host
 
@@ -73,15 +72,15 @@ def _sample_tables(run: PlannedRun) -> list[Seating]:
 
 def _make_batch(tables: list[Seating], number: int) -> Batch:
     """Return two games at the next table, on deals that are never the run's own."""
-    fixtures = [Fixture(id, id, round_deal(f"forecast/{number}", id)) for id in (1, 2)]
-    return Batch(tables[number % len(tables)], fixtures)
+    seats = tables[number % len(tables)]
+    return Batch([Fixture(id, id, round_deal(f"forecast/{number}", id), seats) for id in (1, 2)])
 
 
 def _measure(pool: Pool, run: PlannedRun, batch: Batch, games: float) -> tuple[float, float]:
     """Return the seconds that `games` take, of which one starts the bots, and a game's bytes."""
     times = [time.perf_counter()]  # by the wall, which also counts a bot that sleeps
     (played,) = play(pool, run.setup(), [[batch]], lambda _: times.append(time.perf_counter()))
-    records = [msgspec.json.decode(game.record, type=Record) for game in played]
+    records = [game.read_record() for game in played]
     if all(any(fault.kind == "timeout" for fault in record.faults) for record in records):
         games = min(games, STRIKES)  # the bot will be benched
     seconds = times[1] - times[0] + (times[2] - times[1]) * (games - 1)

@@ -1,4 +1,4 @@
-"""Playing a schedule. Every command that plays scheduled games does so through `play`."""
+"""Playing a schedule. Every command that sets bots against each other does so through `play`."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

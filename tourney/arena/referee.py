@@ -52,9 +52,10 @@ class Referee:
         return [next(in_turn[name]) for name in seats]
 
     def play(
-        self, fixture: Fixture, seats: Seating, stop: Callable[[], bool] | None = None
+        self, fixture: Fixture, stop: Callable[[], bool] | None = None
     ) -> tuple[Record, Evidence]:
         """Play one game. If `stop` returns true before a move, the game ends as it stands."""
+        seats = fixture.seats
         game = set_table(self.contest.game, len(seats), fixture.deal, self.contest.options).start()
         players = self.seated(seats)
         forfeits = Forfeits(game, self._forfeit_rule)

@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-import msgspec
+from msgspec.structs import replace
 
 from tourney.arena.batch import as_lines
-from tourney.arena.schedule import Batch, Schedule, Seating
+from tourney.arena.schedule import Schedule, Seating
 from tourney.log.lineage import identity
 from tourney.log.manifest import Manifest, stored_version
 from tourney.log.reader import Run
-from tourney.log.record import Evidence, Played, Record, encode_line
-
-_decode_record = msgspec.json.Decoder(Record).decode
-_decode_evidence = msgspec.json.Decoder(Evidence).decode
+from tourney.log.record import Evidence, Played
 
 
 def unchanged_batches(parent: Run, child: Manifest, run: str = "") -> Iterator[list[Played]]:
@@ -33,15 +30,15 @@ def unchanged_batches(parent: Run, child: Manifest, run: str = "") -> Iterator[l
         parent.with_evidence(), lambda game: old.schedule.block_index(game[0].round)
     )
     for batches, (_, games) in zip(Schedule.of(child).blocks(), old_blocks, strict=False):
-        played = defaultdict[Seating, list[tuple[int, bytes, bytes]]](list)  # as lines, to be small
+        played = defaultdict[Seating, dict[int, Played]](dict)  # by round; as lines, to be small
         for record, evidence in games:
             if same.issuperset(record.seats) and (same_forfeit_rule or not record.faults):
-                kept = encode_line(evidence or Evidence(record.id, []))
-                played[record.seats].append((record.round, encode_line(record), kept))
+                lines = as_lines(record, evidence or Evidence(record.id, []), "")
+                played[record.seats][record.round] = lines
         for batch in batches:
-            found = played.get(batch.seats, [])[: len(batch.fixtures)]
-            if [game[0] for game in found] == [fixture.round for fixture in batch.fixtures]:
-                yield _renumbered(batch, found, run)
+            found, rounds = played[batch.seats], [fixture.round for fixture in batch.fixtures]
+            if list(found)[: len(rounds)] == rounds:
+                yield [_renumber(found[each.round], each.id, run) for each in batch.fixtures]
 
 
 def _conditions(manifest: Manifest) -> tuple[object, ...]:
@@ -51,12 +48,6 @@ def _conditions(manifest: Manifest) -> tuple[object, ...]:
     return manifest.deal_seed, game, settings.limits, manifest.schedule.batch_rounds
 
 
-def _renumbered(batch: Batch, found: list[tuple[int, bytes, bytes]], run: str) -> list[Played]:
-    return [
-        as_lines(
-            msgspec.structs.replace(_decode_record(record), id=fixture.id),
-            Evidence(fixture.id, _decode_evidence(evidence).seats),
-            run,
-        )
-        for fixture, (_, record, evidence) in zip(batch.fixtures, found, strict=True)
-    ]
+def _renumber(game: Played, id: int, run: str) -> Played:
+    """Return a game under another id, as the folder `run` stores it."""
+    return as_lines(replace(game.read_record(), id=id), replace(game.read_evidence(), id=id), run)

@@ -28,22 +28,29 @@ Seating = tuple[str, ...]
 
 
 class Fixture(NamedTuple):
-    """One game of a schedule, apart from who plays it."""
+    """One game of a schedule."""
 
     id: int
     round: int
     deal: str
+    seats: Seating
 
 
 class Batch(msgspec.Struct, frozen=True):
-    """One seating over a block of rounds. It never holds a deal twice."""
+    """The games that one process of each bot plays in a row. It never holds a deal twice.
 
-    seats: Seating
+    In a run, that is one seating over a block of rounds.
+    """
+
     fixtures: list[Fixture]
 
     @property
     def id(self) -> int:
         return self.fixtures[0].id
+
+    @property
+    def seats(self) -> Seating:
+        return self.fixtures[0].seats
 
 
 class Schedule:
@@ -108,8 +115,8 @@ class Schedule:
                 f" One can sit twice under two names: --against {first} --against {first}2={first}"
             )
 
-    def games(self) -> Iterator[tuple[Fixture, Seating]]:
-        """Yield every game and its seating, in the order of their ids."""
+    def games(self) -> Iterator[Fixture]:
+        """Yield every game, in the order of their ids."""
         check_playable(self.size)
         id, scoring = 0, self.contest.scoring
         has_teams = len(scoring.sides) < self.contest.players
@@ -118,18 +125,18 @@ class Schedule:
             for table in tables:
                 for order in _rotations(table, number):
                     id += 1
-                    yield Fixture(id, number, deal), scoring.seating(order) if has_teams else order
+                    yield Fixture(id, number, deal, scoring.seating(order) if has_teams else order)
 
     def blocks(self, done: int = 0) -> Iterator[list[Batch]]:
         """Yield the batches of each block of rounds, after the first `done` games."""
         games = islice(self.games(), done, None)
         while True:
             fixtures = defaultdict(list)
-            for fixture, seating in islice(games, self.size.games_per_block):
-                fixtures[seating].append(fixture)
+            for fixture in islice(games, self.size.games_per_block):
+                fixtures[fixture.seats].append(fixture)
             if not fixtures:
                 return
-            yield [Batch(*batch) for batch in fixtures.items()]
+            yield list(map(Batch, fixtures.values()))
 
     def _tables_by_round(self) -> Iterator[Iterable[Seating]]:
         sides = self.contest.sides

@@ -107,6 +107,7 @@ def _flags(bot: Entrant, settings: Mapping[str, Any]) -> Iterator[object]:
 def show_checkup(checkup: Checkup) -> None:
     """Print the verdict, the trials, the bot's own prints, and then each problem."""
     verdict, colour = ("passes", "green") if checkup.ok else ("fails", "red")
+    verdict += " as far as it was tried" * (checkup.ok and checkup.is_cut_short())
     print_result(f"{checkup.bot} {verdict}. It is {checkup.plays}.", f"bold {colour}")
     if checkup.trials:
         _show_trials(checkup)
@@ -140,7 +141,7 @@ def _show_trials(checkup: Checkup) -> None:
         cells = trial.game, trial.players, trial.games, score, format_duration(trial.slowest), pace
         rows.append([*map(styled, cells), verdict])
     console().print("", make_table(columns, rows), "")
-    if checkup.untried or not all(trial.games for trial in checkup.trials):
+    if checkup.is_cut_short():
         moves = pluralize(sum(trial.moves for trial in checkup.trials), "move")
         rest = f", and left {pluralize(len(checkup.untried), 'table')} untried"
         print_result(

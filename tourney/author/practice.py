@@ -49,7 +49,7 @@ def practise(config: Config, named: list[Entrant], seat: int, hint: Callable[[An
             closing(_person_class()(seats, hint)) as person,
             open_table(host, contest, config.limits, bots, {PERSON: person}) as referee,
         ):
-            record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1)), seats)
+            record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1), seats))
         with create_folder(run, config.out) as folder:
             folder.append([Played(1, encode_line(record), encode_line(evidence))])
             return finish_run(folder).log

@@ -3,20 +3,23 @@
 import re
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from math import inf
-from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
 
+from tourney.arena.batch import Cutoff, Setup
 from tourney.arena.loading import Loaded
-from tourney.arena.referee import open_table
-from tourney.arena.schedule import Fixture
+from tourney.arena.play import play
+from tourney.arena.pool import Pool
+from tourney.arena.schedule import Batch, Fixture
 from tourney.bots.entrant import Entrant, make_names_unique
 from tourney.bots.installed import house_entrant
 from tourney.games.chance import round_deal
-from tourney.log.record import Record, SeatEvidence
+from tourney.log.record import Evidence, Played, Record, SeatEvidence
 from tourney.progress import Advance, progress
+from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.sandbox.identity import what_plays
 from tourney.sandbox.players.base import Player
@@ -76,6 +79,10 @@ class Checkup(msgspec.Struct):
     spent: float = 0.0  # the most CPU seconds that it used in one game
     output: str = ""  # what it printed in its first failing game, or else in the first where it did
 
+    def is_cut_short(self) -> bool:
+        """Return whether time ran out before a game was finished at every table."""
+        return bool(self.untried) or not all(trial.games for trial in self.trials)
+
     def add_usage(self, player: Player, game: SeatEvidence) -> None:
         """Take in what the bot used and printed in one game."""
         self.memory = max(self.memory, player.peak_memory >> 20)
@@ -103,7 +110,7 @@ def run_trials(
     checkup = Checkup(entrant.name, entrant.hash, limits, plays, warnings=list(bot.notices))
     seconds = inf if games else max(TIME_LIMIT, _FEWEST_MOVES * limits.move_time)
     deadline = time.monotonic() + seconds
-    numbers, enough = range(1, (games or GAMES) + 1), inf if games else ENOUGH_SECONDS
+    most, enough = (games, inf) if games else (GAMES, ENOUGH_SECONDS)
     with progress("Playing trial games", unit="moves") as advance:
         for contest in tables:
             if (began := time.monotonic()) > deadline:
@@ -112,8 +119,7 @@ def run_trials(
             contest.check_playable()
             table = _Table(host, entrant, contest, seed, checkup, advance)
             # A third of the time is kept for playing the games again.
-            played = table.play(numbers, began + (deadline - began) * 2 / 3, enough)
-            trial = table.summarize(played, time.monotonic() - began)
+            trial, played = table.try_bot(most, began + (deadline - began) * 2 / 3, enough)
             checkup.trials.append(trial)
             problem, seat = _first_failure(played, entrant.name)
             if problem and checkup.ok:
@@ -133,53 +139,89 @@ def run_trials(
     return checkup
 
 
+def play_against_random(
+    host: Host,
+    bot: Entrant,
+    contest: Contest,
+    limits: Limits,
+    seed: str,
+    numbers: Sequence[int],
+    cutoff: Cutoff | None = None,
+) -> list[Played]:
+    """Play the games with these numbers, in that order. A number decides the deal and the seat."""
+    bots = make_names_unique([bot, *[house_entrant("random")] * (contest.sides - 1)])
+    names, fixtures = [bot.name for bot in bots], []
+    for number in numbers:
+        shift = (number - 1) % len(names)
+        seats = contest.scoring.seating(names[-shift:] + names[:-shift])
+        fixtures.append(Fixture(number, number, round_deal(seed, number), seats))
+    setup = Setup(contest, limits, {bot.name: bot for bot in bots}, cutoff=cutoff)
+    with Pool(host, 1) as pool:
+        (games,) = play(pool, setup, [[Batch(fixtures)]])
+    return games
+
+
+@dataclass
+class _Timer:
+    """The cutoff of a trial. It also counts the moves, and notes what the bot uses."""
+
+    checkup: Checkup
+    advance: Advance
+    deadline: float
+    enough: float = inf
+    """The bot's own seconds, after which it stops at an even number of games unless it failed."""
+    is_game_cut: bool = False
+
+    def ends_game(self) -> bool:
+        self.advance(1)
+        self.is_game_cut = time.monotonic() > self.deadline
+        return self.is_game_cut
+
+    def ends_batch(self, record: Record, evidence: Evidence, players: Sequence[Player]) -> bool:
+        for name, own, player in zip(record.seats, evidence.seats, players, strict=True):
+            if name == self.checkup.bot:
+                self.checkup.add_usage(player, own)
+                self.enough = inf if own.reason else self.enough - own.spent() - player.slept
+        return time.monotonic() > self.deadline or (self.enough < 0 and record.id % 2 == 0)
+
+
 class _Seat(NamedTuple):
     """What the bot did in one seat of one game. In a game of teams it has several seats."""
 
     record: Record
     evidence: SeatEvidence
-    is_finished: bool  # or else time ran out in the middle of the game
 
 
 class _Table(NamedTuple):
-    """The bot at one game and table size, where each game's number decides its deal and seat."""
+    """The bot at one game and table size."""
 
     host: Host
     bot: Entrant
     contest: Contest
     seed: str
-    checkup: Checkup  # which keeps the most that the bot has used
+    checkup: Checkup
     advance: Advance
 
-    def play(self, numbers: Sequence[int], deadline: float, enough: float = inf) -> list[_Seat]:
-        """Play the games with these numbers in a fresh process, until `deadline` at the latest.
-
-        If the bot has not failed, it also stops after an even number of games, once the bot has
-        taken `enough` seconds.
-        """
-
-        def is_late() -> bool:
-            """Count a move, and return whether the time is up."""
-            self.advance(1)
-            return time.monotonic() > deadline
-
-        bots = make_names_unique([self.bot, *[house_entrant("random")] * (self.contest.sides - 1)])
-        names, scoring, played = [bot.name for bot in bots], self.contest.scoring, []
-        with open_table(self.host, self.contest, self.checkup.limits, bots) as referee:
-            for number in numbers:
-                shift = (number - 1) % len(names)
-                seats = scoring.seating(names[-shift:] + names[:-shift])
-                fixture = Fixture(number, number, round_deal(self.seed, number))
-                record, evidence = referee.play(fixture, seats, is_late)
-                is_finished = bool(record.faults) or time.monotonic() <= deadline
-                for seat in scoring.sides[shift]:
-                    own, player = evidence.seats[seat], referee.seated(seats)[seat]
-                    self.checkup.add_usage(player, own)
-                    played.append(_Seat(record, own, is_finished))
-                    enough = inf if own.reason else enough - own.spent() - player.slept
-                if time.monotonic() > deadline or (enough < 0 and number % 2 == 0):
-                    break
-        return played
+    def try_bot(self, games: int, deadline: float, enough: float) -> tuple[Trial, list[_Seat]]:
+        """Play up to so many games, and return this table's row of the report with the games."""
+        timer, began = _Timer(self.checkup, self.advance, deadline, enough), time.monotonic()
+        played, tally, name = self._play(range(1, games + 1), timer), Tally(), self.bot.name
+        tally.add_played(played[:-1] if timer.is_game_cut else played)
+        seats, scoring = self._own_seats(played), self.contest.scoring
+        score, times = tally.series[name].mean() if tally.total else 0.0, _move_times(seats)
+        trial = Trial(
+            self.contest.game,
+            self.contest.players,
+            games=tally.total,
+            forfeits=tally.forfeits(name),
+            moves=len(times),
+            score=score,
+            payoff=scoring.payoff(score) if scoring.bounds else None,
+            payoff_bounds=scoring.bounds,
+            slowest=max(times, default=0) / 1e6,
+            wall_time=(time.monotonic() - began) / len(played),
+        )
+        return trial, seats
 
     def check_repeats(self, played: list[_Seat], deadline: float) -> Problem | None:
         """Play the games backwards. If one differs, play them again to tell state from chance."""
@@ -188,7 +230,8 @@ class _Table(NamedTuple):
 
         def first_difference(numbers: list[int]) -> str | None:
             """Play these games, and describe the first move that is not as before."""
-            for record, evidence, _ in self.play(numbers, deadline):
+            again = self._play(numbers, _Timer(self.checkup, self.advance, deadline))
+            for record, evidence in self._own_seats(again):
                 moves = zip(records[record.id].moves, record.moves, strict=False)
                 for number, ((_, then), (_, now)) in enumerate(moves, 1):
                     if then != now:
@@ -211,23 +254,18 @@ class _Table(NamedTuple):
             " clock, a random generator other than self.rng, and the order of a set of objects.",
         )
 
-    def summarize(self, played: list[_Seat], seconds: float) -> Trial:
-        """Return this table's row of the report, from games that took so long in all."""
-        games = {seat.record.id: seat.record for seat in played if seat.is_finished}.values()
-        score = fmean(record.share(self.bot.name) for record in games) if games else 0.0
-        times, scoring = _move_times(played), self.contest.scoring
-        return Trial(
-            self.contest.game,
-            self.contest.players,
-            games=len(games),
-            forfeits=sum(bool(record.fault_by(self.bot.name)) for record in games),
-            moves=len(times),
-            score=score,
-            payoff=scoring.payoff(score) if scoring.bounds else None,
-            payoff_bounds=scoring.bounds,
-            slowest=max(times, default=0) / 1e6,
-            wall_time=seconds / played[-1].record.id,
-        )
+    def _play(self, numbers: Sequence[int], timer: _Timer) -> list[Played]:
+        about = self.host, self.bot, self.contest, self.checkup.limits, self.seed
+        return play_against_random(*about, numbers, timer)
+
+    def _own_seats(self, played: list[Played]) -> list[_Seat]:
+        games = ((game.read_record(), game.read_evidence()) for game in played)
+        return [
+            _Seat(record, own)
+            for record, evidence in games
+            for name, own in zip(record.seats, evidence.seats, strict=True)
+            if name == self.bot.name
+        ]
 
 
 def _first_failure(played: list[_Seat], bot: str) -> tuple[Problem | None, _Seat]:

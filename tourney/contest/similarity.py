@@ -13,9 +13,8 @@ from msgspec.structs import replace
 from tourney.arena.ask import ask
 from tourney.arena.loading import Refusal, try_load
 from tourney.arena.pool import Pool
-from tourney.arena.referee import Referee
-from tourney.arena.schedule import Fixture
 from tourney.author.new import starting_bots
+from tourney.author.trial import play_against_random
 from tourney.bots.discovery import FoundBot, find_all
 from tourney.bots.entrant import Entrant, write_files
 from tourney.bots.installed import house_entrant
@@ -25,16 +24,14 @@ from tourney.contest.files import read_stored
 from tourney.contest.intake import Candidate
 from tourney.contest.store import Store
 from tourney.files import TemporaryFolder
-from tourney.games.chance import round_deal
 from tourney.progress import progress
 from tourney.sandbox.host import Host
 from tourney.sandbox.players.base import Player
-from tourney.sandbox.players.inprocess import InProcessPlayer
 from tourney.settings import Config
 
 _FIRST_LOOK = 12  # choices, which tell most bots apart
 _FEWEST, _MOST = 256, 4000  # choices in common that make two bots the same
-_MOST_GAMES = 2000
+_MOST_DOUBLINGS = 11  # of the games that are played at a time: 2,047 in all
 _SECONDS, _SECONDS_FOR_FEWEST = 3, 60
 _VERSIONS = 5  # of each participant's
 
@@ -100,7 +97,7 @@ def choices(host: Host, bot: FoundBot, config: Config, count: int) -> tuple[str,
         return ()
     made, began = [], time.monotonic()
     with host.table([admission.entrant], config.limits) as (player,):
-        for action in _actions(player, config):
+        for action in _actions(host, player, config):
             made.append(action)
             patience = _SECONDS if len(made) >= _FEWEST else _SECONDS_FOR_FEWEST
             if len(made) == count or time.monotonic() > began + patience:
@@ -108,17 +105,16 @@ def choices(host: Host, bot: FoundBot, config: Config, count: int) -> tuple[str,
     return tuple(made)
 
 
-def _actions(player: Player, config: Config) -> Iterator[str]:
+def _actions(host: Host, player: Player, config: Config) -> Iterator[str]:
     """Yield the player's choices in games of random play, until it fails in three of them."""
     contest, limits, failures = config.contest, config.limits, 0
-    seats = ("random",) * contest.players
-    players = [InProcessPlayer(house_entrant(name)) for name in seats]
-    referee = Referee(contest, limits, {"random": players})
-    for number in range(1, _MOST_GAMES + 1):
-        record, _ = referee.play(Fixture(number, number, round_deal("copies", number)), seats)
-        for answer in ask(player, record, record.id % contest.players, limits):
-            failures += answer.fault is not None
-            if answer.action and len(answer.view.legal) > 1:
-                yield answer.action
-        if failures >= 3:
-            return
+    for doublings in range(_MOST_DOUBLINGS):
+        numbers = range(2**doublings, 2 ** (doublings + 1))
+        random = house_entrant("random")
+        for game in play_against_random(host, random, contest, limits, "copies", numbers):
+            for answer in ask(player, game.read_record(), game.id % contest.players, limits):
+                failures += answer.fault is not None
+                if answer.action and len(answer.view.legal) > 1:
+                    yield answer.action
+            if failures >= 3:
+                return

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from itertools import count
 from threading import Event, Thread
 from typing import Any
 
@@ -13,7 +12,7 @@ from tourney.text import escape_controls, format_duration
 
 _QUICK = 0.7  # seconds; work that is done by then needs no bar
 _TICK = 0.25  # seconds between drawings
-_SLOW_TICK = 5  # seconds; with no terminal to draw on, every second one prints a line
+_SLOW_TICK = 10  # seconds between lines, where there is no terminal to draw on
 
 
 class TerminalReporter(Reporter):
@@ -48,7 +47,7 @@ class TerminalReporter(Reporter):
 def _show_bar(doing: str, total: int | None, unit: str, counts: deque[int], is_done: Event) -> None:
     """Draw the sum of `counts` until the work is done. With no terminal, print it now and then."""
     terminal = console(stderr=True)
-    if is_done.wait(_QUICK if terminal.is_terminal else _SLOW_TICK):
+    if is_done.wait(_QUICK):
         return
     from rich import progress
 
@@ -61,13 +60,20 @@ def _show_bar(doing: str, total: int | None, unit: str, counts: deque[int], is_d
     )
     task = bar.add_task(escape_controls(doing), total=total)
     with bar if terminal.is_terminal else nullcontext():
-        for tick in count(1):
+        while True:
             # Rich leaves the first count out of its speed, and so a resumed run's old games.
             more = sum(counts.popleft() for _ in range(len(counts)))
             bar.update(task, advance=more, refresh=terminal.is_terminal)
-            if tick % 2 == 0 and not terminal.is_terminal:
-                done, left = bar.tasks[0].completed, bar.tasks[0].time_remaining
-                rest = f", about {format_duration(max(1, left))} left" if left else " so far"
-                print_status(f"{doing}: {done:,}{f' of {total:,}' if total else ''} {unit}{rest}.")
+            if not terminal.is_terminal:
+                print_status(_describe(doing, bar.tasks[0], unit))
             if is_done.wait(_TICK if terminal.is_terminal else _SLOW_TICK):
                 return
+
+
+def _describe(doing: str, task: Any, unit: str) -> str:
+    """Return the line that stands in for a bar."""
+    if not unit:
+        return f"{doing}..."
+    total, left = f" of {task.total:,}" if task.total else "", task.time_remaining
+    rest = f", about {format_duration(max(1, left))} left" if left else " so far"
+    return f"{doing}: {task.completed:,}{total} {unit}{rest}."

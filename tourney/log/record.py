@@ -97,6 +97,12 @@ class Played(NamedTuple):
     record: bytes
     evidence: bytes
 
+    def read_record(self) -> Record:
+        return msgspec.json.decode(self.record, type=Record)
+
+    def read_evidence(self) -> "Evidence":
+        return msgspec.json.decode(self.evidence, type=Evidence)
+
 
 def check_version(part: str, found: int, known: int) -> None:
     """Raise TourneyError unless `found` is a version of `part` from 1 to `known`."""

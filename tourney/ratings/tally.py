@@ -8,8 +8,6 @@ from math import fsum, sqrt
 from random import Random
 from typing import Any
 
-from msgspec.json import decode
-
 from tourney.errors import TourneyError
 from tourney.games import set_table
 from tourney.games.chance import random_deal
@@ -199,8 +197,8 @@ class Tally:
     def add_played(self, games: Iterable[Played]) -> None:
         """Count games as `play` yields them."""
         for game in games:
-            record = decode(game.record, type=Record)
-            self.add(record, decode(game.evidence, type=Evidence) if record.faults else None)
+            record = game.read_record()
+            self.add(record, game.read_evidence() if record.faults else None)
 
     def add(self, record: Record, evidence: Evidence | None = None) -> None:
         """Count one game. Raises TourneyError if it cannot share a table with the others."""

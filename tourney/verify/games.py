@@ -163,8 +163,7 @@ def check_schedule(run: Run, records: Iterator[Record], report: Report) -> Itera
                 raise _failure(f"the schedule has only {total:,} games", record.id)
             if record.id != count:
                 raise _failure(f"it is missing: game {record.id} stands in its place", count)
-            fixture, seats = next(fixtures)
-            due.update(round=fixture.round, seats=seats, deal=fixture.deal)
+            due.update(next(fixtures)._asdict())
         for key, value in due.items():
             if (found := getattr(record, key)) != value:
                 raise _failure(f"it has the {key} {found}, but the plan gives {value}", record.id)
