@@ -31,7 +31,7 @@ import tourney
 from tourney.arena.schedule import Schedule
 from tourney.games.scoring import Scoring
 from tourney.log.record import Record, encode_line
-from tourney.ratings.sequential import MIN_BLOCKS, sequential_interval, verdict_on
+from tourney.ratings.sequential import MIN_BLOCKS, choose_verdict, sequential_interval
 from tourney.ratings.skill import fit
 from tourney.ratings.table import compute_standings, tally_log
 from tourney.ratings.tally import Series, Tally
@@ -544,7 +544,7 @@ def compare() -> None:
                 scores += (RNG.binomial(2, NormalDist().cdf(lead), 50) / 2).tolist()
                 if len(scores) >= MIN_BLOCKS * 50:
                     low, high = sequential_interval(scores, 50)
-                    verdict = verdict_on((low - 0.5, high - 0.5), 0.02)
+                    verdict = choose_verdict((low - 0.5, high - 0.5), 0.02)
             verdicts[verdict] += 1
             lengths.append(len(scores))
         print(

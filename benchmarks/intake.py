@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 
 from tourney.bots.reading import load_bot
+from tourney.contest.candidate import Candidate, record
 from tourney.contest.enrolment import Enrolment
-from tourney.contest.intake import Candidate, record
 from tourney.contest.links import give_links, write_links
 from tourney.contest.opening import open_store
 from tourney.contest.receipts import Receipt

@@ -19,7 +19,7 @@ from types import SimpleNamespace
 
 import psutil
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests/support"))
 from helpers import Folder, bot_source, until
 from live import QUICK, Server, ask, enter, receipt_for, upload
 

@@ -83,7 +83,7 @@ def in_a_browser(narrator: Narrator, step: int, folder: str) -> None:
 
 def live_contest(folder: Path) -> None:
     """A real hackathon of some teams: its leaderboard, beside one team's page on a phone."""
-    sys.path.insert(0, str(DOCS.parent / "tests"))
+    sys.path.insert(0, str(DOCS.parent / "tests/support"))
     from helpers import Folder, bot_source, until
     from live import Server, ask, enter
     from playwright.sync_api import sync_playwright

@@ -25,7 +25,7 @@ HOUSE_DIGEST = "8604ecc50170f0a7890c0ca58f82d01377fd19dabedfc37ce60894c7c058311a
 HEIRS_IMPORTS = """\
 from tourney.games.grid import house as grids
 from tourney.games.pandas import house as pandas
-from tourney.games.pandas.house import first_of"""
+from tourney.games.pandas.house import first_legal as first_of"""
 # Stored bots count as other people's, so without the sandbox they run only when told to.
 TRUST = ["--isolation", "auto"] * (sys.platform != "linux")
 RESUME, RERUN = ("run", *TRUST, "--resume"), ("--rerun", *TRUST)

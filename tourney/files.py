@@ -1,4 +1,4 @@
-"""Writing files whole, and keeping them from the other accounts of this machine."""
+"""Writing files whole, locking them, and keeping them from the other accounts of this machine."""
 
 import atexit
 import os
@@ -8,9 +8,11 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
+
+from tourney.errors import TourneyError
 
 
 def write_atomic(path: Path, data: bytes | Iterable[bytes], private: bool = False) -> None:
@@ -54,6 +56,16 @@ def open_private(path: str, flags: int) -> int:
     descriptor = os.open(path, flags, 0o600)
     make_private(descriptor)
     return descriptor
+
+
+def lock(path: Path, if_taken: str) -> AbstractContextManager[object]:
+    """Take the lock at `path`, which the result releases. Raises TourneyError with `if_taken`."""
+    import filelock
+
+    try:
+        return filelock.FileLock(path).acquire(timeout=0)
+    except filelock.Timeout:
+        raise TourneyError(if_taken) from None
 
 
 class TemporaryFolder:

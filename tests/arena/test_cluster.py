@@ -1,9 +1,11 @@
-"""A cluster that is unlike this machine, or that goes away, never leaves a run waiting."""
+"""A cluster confines bots, and one that is unlike this machine or goes away says so."""
 
 import os
+import shutil
+import socket
 
 import pytest
-from helpers import Run, until
+from helpers import ROOT, Run, until, without_landlock
 
 # Functions that are sent as bytecode are rebuilt by cloudpickle, and crash another Python.
 ANOTHER_PYTHON = """
@@ -33,3 +35,43 @@ def test_a_run_stops_and_says_why_when_its_cluster_goes(here, cluster, lost, cau
     assert "tourney run --resume out" in errors
     assert "Traceback" not in errors
     assert Run(here / "out").records
+
+
+def test_bots_are_confined_on_a_worker(here, cluster, sandbox):
+    cluster.add_worker()
+    here.bot("sly.py", f"open({str(cluster.folder / 'scheduler.json')!r})")
+    assert (
+        "PermissionError"
+        in here.run("sly.py", "greedy", "--cluster", cluster.address).conduct("sly")[0]["reason"]
+    )
+
+
+@pytest.mark.slow
+def test_a_worker_with_another_tourney_is_refused(here, cluster, tmp_path):
+    other = tmp_path / "other"
+    shutil.copytree(ROOT / "tourney", other / "tourney")
+    (other / "tourney/__init__.py").write_text(
+        (ROOT / "tourney/__init__.py").read_text() + "__version__ = '0.1'\n"
+    )
+    cluster.add_worker(env=os.environ | {"PYTHONPATH": str(other)})
+    assert "it has tourney 0.1" in here.refuses("run", "--cluster", cluster.address)
+    assert not (here / "logs").exists()
+
+
+def test_a_worker_with_weaker_confinement_is_refused(here, cluster, sandbox):
+    cluster.add_worker(preexec_fn=without_landlock())
+    assert "gives only partial" in here.refuses("run", "--cluster", cluster.address)
+
+
+@pytest.mark.slow
+def test_an_unreachable_cluster_or_a_missing_extra_is_named(here):
+    here.write("hidden/distributed.py", "raise ImportError")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        assert "`cluster` extra" in here.refuses(
+            "run", "--cluster", address, env={"PYTHONPATH": "hidden"}
+        )
+        pytest.importorskip("distributed")
+        assert "Cannot reach a Dask scheduler" in here.refuses("run", "--cluster", address)
+    assert not (here / "logs").exists()

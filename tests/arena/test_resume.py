@@ -3,14 +3,12 @@
 import os
 import random
 import resource
-import shutil
 import signal
-import socket
 import time
 
 import psutil
 import pytest
-from helpers import ROOT, SEED, Folder, Run, until, without_landlock
+from helpers import SEED, Folder, Run, until
 
 WORDS = (
     "--game",
@@ -217,43 +215,3 @@ def test_a_run_resumes_across_the_two_ways(here, unbroken, cluster, begun_there)
     assert "Traceback" not in errors
     here("run", "--resume", "out", *there * (not begun_there))
     assert_whole(here, unbroken)
-
-
-def test_bots_are_confined_on_a_worker(here, cluster, sandbox):
-    cluster.add_worker()
-    here.bot("sly.py", f"open({str(cluster.folder / 'scheduler.json')!r})")
-    assert (
-        "PermissionError"
-        in here.run("sly.py", "greedy", "--cluster", cluster.address).conduct("sly")[0]["reason"]
-    )
-
-
-@pytest.mark.slow
-def test_a_worker_with_another_tourney_is_refused(here, cluster, tmp_path):
-    other = tmp_path / "other"
-    shutil.copytree(ROOT / "tourney", other / "tourney")
-    (other / "tourney/__init__.py").write_text(
-        (ROOT / "tourney/__init__.py").read_text() + "__version__ = '0.1'\n"
-    )
-    cluster.add_worker(env=os.environ | {"PYTHONPATH": str(other)})
-    assert "it has tourney 0.1" in here.refuses("run", "--cluster", cluster.address)
-    assert not (here / "logs").exists()
-
-
-def test_a_worker_with_weaker_confinement_is_refused(here, cluster, sandbox):
-    cluster.add_worker(preexec_fn=without_landlock())
-    assert "gives only partial" in here.refuses("run", "--cluster", cluster.address)
-
-
-@pytest.mark.slow
-def test_an_unreachable_cluster_or_a_missing_extra_is_named(here):
-    here.write("hidden/distributed.py", "raise ImportError")
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        assert "`cluster` extra" in here.refuses(
-            "run", "--cluster", address, env={"PYTHONPATH": "hidden"}
-        )
-        pytest.importorskip("distributed")
-        assert "Cannot reach a Dask scheduler" in here.refuses("run", "--cluster", address)
-    assert not (here / "logs").exists()

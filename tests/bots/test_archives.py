@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packing import BOT, link, tarred, zipped
 
-from tourney.bots.archives import Quota, unpack
+from tourney.bots.archives import UnpackLimit, unpack
 from tourney.bots.reading import load_bot
 from tourney.errors import TourneyError
 
@@ -108,7 +108,7 @@ def test_a_bad_member_costs_only_the_bot_that_it_is_part_of(here):
 def test_too_many_files_or_folders_are_refused_before_any_is_written(here, paths):
     archive = here.write("many.zip", zipped(dict.fromkeys(paths, "")))
     with pytest.raises(TourneyError, match="more than 10 files"):
-        unpack(archive, here / "out", Quota(max_files=10))
+        unpack(archive, here / "out", UnpackLimit(max_files=10))
     assert not list((here / "out").iterdir())
 
 

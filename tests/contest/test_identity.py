@@ -18,8 +18,8 @@ def test_replace_replaces_only_a_senders_own_bot(here, intake):
     intake.configure("real-names = true")
     intake({"kimmin_105_1_bot.py": bot(1), "roebo_101_2_bot.py": bot(2), "licy_103_text.html": ""})
     week = {"kimmin_106_3_bot.py": bot(3), "roebo_LATE_101_4_bot-1.py": BROKEN}
-    namesake, late = intake(week, replace=True)
-    assert (namesake.bot, late.status, late.late) == ("kimmin-106", "refused", True)
+    same_name, late = intake(week, replace=True)
+    assert (same_name.bot, late.status, late.late) == ("kimmin-106", "refused", True)
     assert "Version 1 still plays" in late.reason
     assert "Give --replace" in intake({"parkmin_105_5_bot.py": bot(4)})[0].reason
     intake({"parkmin_105_5_bot.py": bot(4), "licy_103_6_bot.py": bot(5)}, replace=True)
@@ -111,7 +111,7 @@ def test_an_edit_in_place_becomes_a_version_when_it_is_submitted(here, intake):
     (sent,) = intake({"roebo_101_1_bot.py": bot(1)})
     here.write(sent.path, bot(2))
     played = here("run", sent.bot, "random", "--rounds", 1, "--isolation", "none")
-    assert "has changed since it was filed" in played.stderr
+    assert "has changed since it was submitted" in played.stderr
     (edited,) = intake(here / sent.path)
     assert (edited.owner.id, edited.version, intake.playing()) == ("101", 2, {"roebo": bot(2)})
 

@@ -129,10 +129,10 @@ def test_a_ledger_of_release_1_that_an_editor_saved_still_tells_its_senders_apar
     ledger = here / "bots/submissions.jsonl"
     indented = [json.dumps(json.loads(line), indent=2) for line in ledger.read_text().splitlines()]
     ledger.write_bytes("\r\n".join(indented).encode("utf-16"))
-    known, namesake = intake(
+    known, same_name = intake(
         {"licy_103_1_bot.py": bot(1), "roebo_999_2_bot.py": bot(2)}, replace=True
     )
-    assert (known.bot, known.version, namesake.version) == ("licy", 2, 1)
+    assert (known.bot, known.version, same_name.version) == ("licy", 2, 1)
     assert (here / "bots/roebo.py").read_text() != bot(2)
 
 

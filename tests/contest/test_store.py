@@ -14,7 +14,7 @@ from helpers import DATA
 from packing import zipped
 
 from tourney.bots.reading import load_bot
-from tourney.bots.strangers import check_no_upload_waits
+from tourney.bots.submitted import check_no_upload_waits
 from tourney.errors import TourneyError
 
 pytestmark = [

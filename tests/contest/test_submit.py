@@ -40,7 +40,7 @@ def test_a_file_is_filed_with_its_hash_and_is_unchanged_the_second_time(here):
         assert submit(here, path)[0]["status"] == "unchanged"
 
 
-def test_a_zip_loses_its_wrapping_and_litter_and_its_bot_file_may_have_any_name(here):
+def test_a_zip_loses_its_wrapping_and_ignored_files_and_its_bot_file_may_have_any_name(here):
     files = {
         "ada/player.py": WITH_HELPER,
         "ada/helper.py": "",

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from tourney.ratings.sequential import sequential_interval, verdict_on
+from tourney.ratings.sequential import choose_verdict, sequential_interval
 
 
 def verdict(scores, margin=0.02, batch_rounds=1):
     low, high = sequential_interval(scores, batch_rounds)
-    return verdict_on((low - 0.5, high - 0.5), margin)
+    return choose_verdict((low - 0.5, high - 0.5), margin)
 
 
 def sequential_verdict(chance, rng, rounds, spread=0):

@@ -9,7 +9,7 @@ import pytest
 from helpers import SEED, Folder, lines
 
 import tourney
-from tourney.contest.feedback import Feedback, feedback_on, with_reviews
+from tourney.contest.feedback import Feedback, collect_feedback, with_reviews
 from tourney.log.record import encode_line
 from tourney.reviews.review import review
 
@@ -241,14 +241,14 @@ def test_feedback_samples_the_games_that_review_does(reckless, monkeypatch):
     monkeypatch.setattr("tourney.reviews.review._MIN_GAMES", 10)  # so a sample is drawn
     monkeypatch.setattr("tourney.reviews.review._GAMES_READ", 20)
     monkeypatch.setattr("tourney.reviews.review._STEPS_OF_ROLLOUTS", 0)
-    _, everyone = feedback_on(log := tourney.open_log(reckless))
+    _, everyone = collect_feedback(log := tourney.open_log(reckless))
     for bot in ("reckless", "greedy"):
         everyone[bot].add_review(log)
         assert everyone[bot].review == review(reckless, bot)
 
 
 def test_each_feedback_gets_its_own_review_and_a_bot_with_no_games_gets_none(reckless):
-    _, everyone = feedback_on(log := tourney.open_log(reckless))
+    _, everyone = collect_feedback(log := tourney.open_log(reckless))
     given = [everyone["reckless"], Feedback("absent"), everyone["greedy"]]
     reviewed = [one.review and one.review.bot for one in with_reviews(log, given)]
     assert reviewed == ["reckless", None, "greedy"]

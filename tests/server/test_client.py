@@ -15,7 +15,7 @@ from tourney.server import client
 @pytest.fixture
 def bot(here, monkeypatch):
     monkeypatch.setattr(client, "TIMEOUT", 0.5)
-    monkeypatch.setattr(client, "PATIENCE", 0.5)
+    monkeypatch.setattr(client, "UPLOAD_TIMEOUT", 0.5)
     here.write("ada/data/book", "1")
     here.write("ada/.env", "PASSWORD=1")
     return str(here.bot("ada/bot.py").parent)

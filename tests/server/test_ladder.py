@@ -23,7 +23,7 @@ from tourney.games import game_named
 from tourney.log.ladder import read_lineup
 from tourney.log.record import Record
 from tourney.server.ladder import history
-from tourney.server.ladder.matches import Match, Matchmaker
+from tourney.server.ladder.matches import Gauntlet, Matchmaker
 from tourney.server.ladder.playing import LiveLadder
 from tourney.server.ladder.results import Results
 from tourney.settings import ALL_KEYS, Contest, configure
@@ -310,7 +310,7 @@ def test_new_versions_are_compared_and_a_restart_copies_no_bot_again(
     assert (gain.word, gain.gain - gain.margin > 0.2) == ("better", True)
     assert (no_gain.word, no_gain.gain, compared(fixed).verdict) == ("too close to call", 0, gain)
     assert [compared(hash).outcome.games for hash in (broken, fixed, same)] == [12, 12, 12]
-    runs = live.results.runs_of("rival", read_lineup(LADDER).versions["rival"].entrant.hash)
+    runs = live.results.version_runs("rival", read_lineup(LADDER).versions["rival"].entrant.hash)
     deals = Counter(game.deal for run in runs for game in tourney.open_log(LADDER / run.name))
     assert list(deals.values()) == [2] * 18
     copies = list(LADDER.glob("0*/entrants/rival/rival.py"))
@@ -334,7 +334,7 @@ class Field:
     def version(self, bot, hash):
         return history.VersionHistory(pace=self.previous[bot])
 
-    def runs_of(self, bot, hash):
+    def version_runs(self, bot, hash):
         return [hash] if hash else []
 
     def has_games(self, bot):
@@ -408,9 +408,9 @@ def test_a_slow_version_is_compared_in_the_slow_lane_and_in_short_steps():
     field = Field({"ada": 0, "bo": 0, "snail": 60})
     field.meet(field.paces, 20)
     field.previous["ada"] = 0
-    assert list(map(field.next, LANES)) == [None, Match("ada", ["bo"], 20, False, "old"), None]
+    assert list(map(field.next, LANES)) == [None, Gauntlet("ada", ["bo"], 20, False, "old"), None]
     field.previous["ada"] = 60
-    assert list(map(field.next, LANES)) == [None, None, Match("ada", ["bo"], 1, True, "old")]
+    assert list(map(field.next, LANES)) == [None, None, Gauntlet("ada", ["bo"], 1, True, "old")]
 
 
 def test_comparing_and_deepening_share_the_idle_time():

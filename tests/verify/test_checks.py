@@ -1,4 +1,4 @@
-"""`verify`: an edit that the rest of a log contradicts is caught, digest mended or not."""
+"""`verify`: an edit that the rest of a log contradicts is caught, digest repaired or not."""
 
 import hashlib
 import json

@@ -1,7 +1,7 @@
 """`verify --rerun`, where the log and the run's copy of a bot tell different stories."""
 
 import pytest
-from forger import forge, forge_manifest, invent_evidence, invent_fault, mend, swap_code
+from forger import forge, forge_manifest, invent_evidence, invent_fault, repair_hashes, swap_code
 from helpers import Folder
 
 FIRST = "return view.legal[0]"
@@ -98,14 +98,14 @@ def test_a_timeout_and_a_memory_fault_confirm_each_other(here, run):
 
 def test_a_bot_that_now_passes_its_limits_is_unconfirmed_and_is_asked_only_three_times(here, run):
     swap_code(run, "raise MemoryError")
-    mend(run)
+    repair_hashes(run)
     assert doubts(rerun(here)) == [("memory", [1, 2, 3, 4, 5, 6])]
 
 
 @pytest.mark.slow
 def test_a_bot_that_now_never_answers_is_unconfirmed(here, run):
     at_its_second_move(run, "while True: pass")
-    mend(run)
+    repair_hashes(run)
     audit = rerun(here)
     assert doubts(audit) == [("timeout", [1, 3, 5])]
     assert audit["checks"]["rerun"]["status"] == "unconfirmed"
@@ -157,7 +157,7 @@ def test_a_timeout_that_comes_near_again_restarts_the_bot_as_the_real_one_did(he
     here.bot("cy.py", act.format(True), top)
     run = here.run("cy.py", "random", "--move-time", 0.1, out="logs/final")
     swap_code(run, act.format("self.time_left() > 0.03"), top)
-    mend(run)
+    repair_hashes(run)
     assert run.faults("cy").count("timeout") == 4
     rerun(here, status=0)
 
@@ -230,5 +230,5 @@ def test_a_bot_that_lost_its_memory_to_a_new_fault_is_not_blamed_for_other_moves
     here.bot("cy.py", act.format(-1), top)
     run = here.run("cy.py", "random", out="logs/final")
     swap_code(run, act.format(5), top)
-    mend(run)
+    repair_hashes(run)
     assert doubts(rerun(here))[0][0] == "memory"

@@ -3,7 +3,15 @@
 import shutil
 
 import pytest
-from forger import checks_with, edit_json, forge, forge_manifest, invent_evidence, mend, swap_code
+from forger import (
+    checks_with,
+    edit_json,
+    forge,
+    forge_manifest,
+    invent_evidence,
+    repair_hashes,
+    swap_code,
+)
 from helpers import Folder
 
 import tourney
@@ -47,14 +55,14 @@ def test_a_bot_that_thinks_until_its_clock_is_low_excuses_only_its_own_moves(her
     (doubt,) = verify(here, run, "unconfirmed", "--rerun")["unconfirmed"]
     assert (doubt["bot"], "disagrees with itself" in doubt["message"]) == ("ada", True)
     swap_code(run, f"return view.legal[-(view.seat == {run.records[1]['seats'].index('cy')})]")
-    mend(run)
+    repair_hashes(run)
     wrong = verify(here, run, "failed", "--rerun")["discrepancy"]
     assert (wrong["id"], "by cy" in wrong["message"]) == (2, True)
 
 
 def test_a_bot_whose_library_is_missing_here_is_unconfirmed(here, run):
     swap_code(run, f"import installed_only_there\n{FIRST}")
-    mend(run)
+    repair_hashes(run)
     assert "this machine lacks" in doubted(verify(here, run, "unconfirmed", "--rerun"))
 
 
@@ -69,7 +77,7 @@ def test_one_choice_between_two_moves_is_enough_to_show_that_a_bot_varies(here, 
     swap_code(
         run, f"{act}return view.legal[-1]", "import itertools, os\nCHOICES = itertools.count()"
     )
-    mend(run)
+    repair_hashes(run)
     assert "disagrees with itself" in doubted(verify(here, run, "unconfirmed", "--rerun"))
 
 
@@ -81,7 +89,7 @@ def test_a_forgery_fails_although_the_bot_glances_at_its_clock_or_words_its_cras
     here, run, act
 ):
     swap_code(run, act, "import os")
-    mend(run)
+    repair_hashes(run)
     verify(here, run, "failed", "--rerun")
 
 
@@ -102,7 +110,7 @@ def test_another_python_excuses_an_entrants_move_and_no_house_bots(here, run):
         records[0].update(moves=moves, scores=game.scores(), ranks=game.ranks())
 
     swap_code(run)
-    mend(run)
+    repair_hashes(run)
     assert "The likely cause is Python" in doubted(verify(here, run, "unconfirmed", "--rerun"))
     forge(run, play_the_first_moves)
     invent_evidence(run)
@@ -116,7 +124,7 @@ def break_a_rule(records):
 def test_no_stated_version_excuses_a_move_in_a_built_in_game(here, run):
     forge_manifest(run, lambda manifest: manifest.update(plugin=OTHER_RELEASE))
     swap_code(run)
-    mend(run)
+    repair_hashes(run)
     assert "by cy" in verify(here, run, "failed", "--rerun")["discrepancy"]["message"]
     forge(run, break_a_rule)
     assert "'cheat'" in verify(here, run, "failed")["discrepancy"]["message"]

@@ -54,14 +54,14 @@ def play_batch(host: Host, setup: Setup, batch: Batch, advance: Advance) -> list
     ) as referee:
         for fixture in batch.fixtures:
             record, evidence = referee.play(fixture, cutoff.ends_game if cutoff else None)
-            played.append(as_lines(record, evidence, setup.run))
+            played.append(encode_game(record, evidence, setup.run))
             advance(1)
             if cutoff and cutoff.ends_batch(record, evidence, referee.seated(fixture.seats)):
                 break
     return played
 
 
-def as_lines(record: Record, evidence: Evidence, run: str) -> Played:
+def encode_game(record: Record, evidence: Evidence, run: str) -> Played:
     """Return a game as the lines that the folder `run` stores."""
     for name, seat in zip(record.seats, evidence.seats, strict=False):
         if seat.reason:

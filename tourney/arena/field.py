@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tourney.arena.loading import Loaded, Refusal, check_param_names, load, try_load, try_load_all
 from tourney.bots.discovery import FoundBot, find_all
 from tourney.bots.entrant import Entrant, make_names_unique, name_key
-from tourney.bots.strangers import check_no_upload_waits, submitted_hash
+from tourney.bots.submitted import check_no_upload_waits, submitted_hash
 from tourney.errors import TourneyError
 from tourney.log.manifest import LeftOut
 from tourney.progress import warn
@@ -50,8 +50,8 @@ class Field:
         key = loaded.entrant.key
         self.bots[key] = loaded.entrant
         self.left_out.pop(key, None)
-        for notice in loaded.notices:
-            warn(notice)
+        for warning in loaded.warnings:
+            warn(warning)
         if entry := self.disqualified.pop(key, None):
             warn(f"{entry.bot} was disqualified, and plays again as you named it.")
 
@@ -71,8 +71,8 @@ class Field:
             return old
         return bot.named(old.name).with_params(old.params) if old else bot
 
-    def is_news(self, bot: FoundBot) -> bool:
-        """Return whether a bot that was found is not yet in the field, and may enter it."""
+    def may_enter(self, bot: FoundBot) -> bool:
+        """Return whether a bot that was found is new or changed, and is not barred."""
         absent = self.left_out.get(bot.key)
         if bot.key in self.disqualified or (absent and absent.reason == MISSED_THE_FINAL):
             return False
@@ -114,11 +114,11 @@ def choose_field(
         if name_key(name) not in field.bots and not field.earlier:
             warn(f"tourney.toml has params for {name}, which is not playing.")
     for bot in field.entrants:
-        is_filed = bot.origin.removesuffix(".py") == f"{BOTS}/{bot.name}"
-        is_changed = is_filed and submitted_hash(bot.name) not in (None, bot.hash)
+        is_in_bots = bot.origin.removesuffix(".py") == f"{BOTS}/{bot.name}"
+        is_changed = is_in_bots and submitted_hash(bot.name) not in (None, bot.hash)
         if is_changed and bot.key not in field.earlier:
             warn(
-                f"{bot.origin} has changed since it was filed, and plays as it is now."
+                f"{bot.origin} has changed since it was submitted, and plays as it is now."
                 f" To record the change: {command('submit', bot.origin)}"
             )
     return field
@@ -133,7 +133,7 @@ def _enter_found(host: Host, config: Config, field: Field, settled: Collection[s
             continue
         if bot.shadowed:  # it is not listed as left out, since a bot with its name plays
             warn(f"The {bot.origin} is left out, as {bot.name} is taken.")
-        elif field.is_news(bot):
+        elif field.may_enter(bot):
             found.append(bot._replace(read=partial(_read_next_version, field, bot)))
     for result in try_load_all(host, found, config):
         if isinstance(result, Loaded):

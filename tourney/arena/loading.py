@@ -15,7 +15,7 @@ from tourney.games import all_games
 from tourney.games.registry import is_openspiel
 from tourney.progress import progress, warn
 from tourney.sandbox.host import Host, private_paths
-from tourney.sandbox.identity import other_classes_notice
+from tourney.sandbox.identity import other_classes_warning
 from tourney.sandbox.protocol import Forfeit, Greeting
 from tourney.settings import Config
 from tourney.settings.params import convert_param, plain_value
@@ -29,7 +29,7 @@ class Loaded(NamedTuple):
     entrant: Entrant
     """With its params, each in the type of its default."""
     greeting: Greeting
-    notices: list[str]
+    warnings: list[str]
 
 
 class Refusal(NamedTuple):
@@ -97,7 +97,7 @@ def try_load(
     contest = config.contest
     if not any_game and not greeting.plays(contest.game, contest.players, contest.options):
         return Refusal(bot.name, "game", wrong_game(greeting, config), entrant)
-    values, notices = {}, list(filter(None, [other_classes_notice(entrant, greeting)]))
+    values, warnings = {}, list(filter(None, [other_classes_warning(entrant, greeting)]))
     for key, param in params.items():
         try:
             values[key] = convert_param(bot.name, key, param, greeting)
@@ -106,8 +106,8 @@ def try_load(
                 where = "" if key in typed else f"{SETTINGS}: "
                 return Refusal(bot.name, "params", f"{where}{error}", entrant)
             had = f"{key}={shorten(repr(param), 60)} that it had in the earlier run"
-            notices.append(f"{bot.name} plays without the param {had}. {error}")
-    return Loaded(entrant.with_params(values), greeting, notices)
+            warnings.append(f"{bot.name} plays without the param {had}. {error}")
+    return Loaded(entrant.with_params(values), greeting, warnings)
 
 
 def try_load_all(

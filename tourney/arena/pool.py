@@ -135,7 +135,7 @@ class Pool:
         return worker
 
     def _kill(self, worker: "_Worker") -> None:
-        worker.process.kill()  # its zygote or keeper sees it go, and clears up
+        worker.process.kill()  # its zygote or watchdog sees it go, and clears up
         with suppress(OSError), worker.process:
             self._workers.discard(worker)
 

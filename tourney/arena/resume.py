@@ -7,7 +7,7 @@ from typing import Any
 from tourney.arena.planning import PlannedRun
 from tourney.arena.schedule import Schedule, check_playable
 from tourney.errors import RunnerFailure, TourneyError
-from tourney.log.archive import archived
+from tourney.log.archive import load_archived
 from tourney.log.folder import RunFolder
 from tourney.log.manifest import (
     MANIFEST,
@@ -29,7 +29,7 @@ from tourney.text import command, shorten
 MAX_BEACON = 1000  # characters
 
 
-def beacon_text(flag: str, text: str) -> str:
+def parse_beacon(flag: str, text: str) -> str:
     """Return a beacon or its source without the spaces around it, if it is one plain line."""
     text = text.strip()
     if not 0 < len(text) <= MAX_BEACON or not text.isprintable():
@@ -44,7 +44,7 @@ def check_same_game(manifest: Manifest) -> None:
         raise TourneyError(f"{difference} Install the version that the run was played with.")
 
 
-def configure_to_play_on(
+def configure_from_run(
     run: Run,
     flags: Mapping[str, Any],
     logged: Mapping[str, Any] | None = None,
@@ -71,7 +71,7 @@ def reopen(host: Host, folder: RunFolder, beacon: str | None) -> PlannedRun:
     manifest.settings.contest.check_playable()
     check_playable(Schedule.of(manifest).size)
     beacon = _settle_beacon(folder, beacon)
-    entrants = [archived(folder.path, bot) for bot in manifest.entrants]
+    entrants = [load_archived(folder.path, bot) for bot in manifest.entrants]
     host.check_may_run(*entrants)
     if not host.trusting:
         try:
@@ -104,7 +104,7 @@ def _settle_beacon(folder: RunFolder, given: str | None) -> str | None:
                 f" Once that is known: {command('run', '--resume', folder.path)} --beacon VALUE"
             )
         return manifest.beacon
-    given = beacon_text("--beacon", given)
+    given = parse_beacon("--beacon", given)
     if manifest.beacon_source is None:
         raise TourneyError(
             "This run was not frozen with --beacon-source, so its plan has no place for a beacon."

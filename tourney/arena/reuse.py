@@ -6,9 +6,9 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from tourney.arena.batch import as_lines
+from tourney.arena.batch import encode_game
 from tourney.arena.schedule import Schedule, Seating
-from tourney.log.lineage import identity
+from tourney.log.lineage import version_key
 from tourney.log.manifest import Manifest, stored_version
 from tourney.log.reader import Run
 from tourney.log.record import Evidence, Played
@@ -23,8 +23,8 @@ def unchanged_batches(parent: Run, child: Manifest, run: str = "") -> Iterator[l
     old = parent.manifest
     if child.awaits_beacon or _conditions(old) != _conditions(child):
         return
-    before = {(entrant.name, identity(entrant)) for entrant in old.entrants}
-    same = {bot.name for bot in child.entrants if (bot.name, identity(bot)) in before}
+    before = {(entrant.name, version_key(entrant)) for entrant in old.entrants}
+    same = {bot.name for bot in child.entrants if (bot.name, version_key(bot)) in before}
     same_forfeit_rule = stored_version(old, "forfeits") == stored_version(child, "forfeits")
     old_blocks = groupby(
         parent.with_evidence(), lambda game: old.schedule.block_index(game[0].round)
@@ -33,7 +33,7 @@ def unchanged_batches(parent: Run, child: Manifest, run: str = "") -> Iterator[l
         played = defaultdict[Seating, dict[int, Played]](dict)  # by round; as lines, to be small
         for record, evidence in games:
             if same.issuperset(record.seats) and (same_forfeit_rule or not record.faults):
-                lines = as_lines(record, evidence or Evidence(record.id, []), "")
+                lines = encode_game(record, evidence or Evidence(record.id, []), "")
                 played[record.seats][record.round] = lines
         for batch in batches:
             found, rounds = played[batch.seats], [fixture.round for fixture in batch.fixtures]
@@ -50,4 +50,6 @@ def _conditions(manifest: Manifest) -> tuple[object, ...]:
 
 def _renumber(game: Played, id: int, run: str) -> Played:
     """Return a game under another id, as the folder `run` stores it."""
-    return as_lines(replace(game.read_record(), id=id), replace(game.read_evidence(), id=id), run)
+    return encode_game(
+        replace(game.read_record(), id=id), replace(game.read_evidence(), id=id), run
+    )

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from tourney.arena.field import Field, choose_field
 from tourney.arena.forecast import Forecast, forecast
 from tourney.arena.loading import open_host
+from tourney.arena.next_run import Changes, plan_next_run
 from tourney.arena.planning import PlannedRun, create_folder, plan_run, random_seed
 from tourney.arena.play import AnyPool, open_pool, play
 from tourney.arena.render import announce, describe_copied, resume_command
 from tourney.arena.resume import reopen
 from tourney.arena.reuse import unchanged_batches
 from tourney.arena.schedule import Schedule
-from tourney.arena.season import Changes, plan_next_run
 from tourney.bots.discovery import AnyBot, resolve_all
 from tourney.bots.entrant import Entrant
 from tourney.errors import TourneyError

@@ -17,7 +17,7 @@ from tourney.games import game_named
 from tourney.log.record import Record, encode_line
 from tourney.progress import note, progress
 from tourney.sandbox.identity import what_plays
-from tourney.sandbox.players.hosted import sleep_allowance
+from tourney.sandbox.players.process import sleep_allowance
 from tourney.sandbox.protocol import Greeting
 from tourney.settings import Config, Contest, Limits
 from tourney.settings.workspace import CHECKS
@@ -131,7 +131,7 @@ def _show_trials(checkup: Checkup) -> None:
     """Print a row for each table, and what there was no time for."""
     titles = ("players", "games", "against random", "slowest move")
     columns = [Column("game"), *(Column(title, "right") for title in titles)]
-    columns += [Column("wall time", "right", spare=1), Column("")]
+    columns += [Column("wall time", "right", drop_order=1), Column("")]
     rows = []
     for trial in checkup.trials:
         failure = f"forfeited {trial.forfeits}" if trial.forfeits else "failed"

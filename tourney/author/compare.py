@@ -23,7 +23,7 @@ from tourney.display.notebook import NotebookDisplay
 from tourney.display.numbers import Measure
 from tourney.errors import TourneyError
 from tourney.progress import note, progress
-from tourney.ratings.sequential import MIN_BLOCKS, Verdict, sequential_interval, verdict_on
+from tourney.ratings.sequential import MIN_BLOCKS, Verdict, choose_verdict, sequential_interval
 from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.sandbox.identity import what_plays
@@ -112,7 +112,7 @@ def judge(
         players=tally.players,
         seed=seed,
         margin=margin,
-        verdict=verdict_on((low, high), equal_within),
+        verdict=choose_verdict((low, high), equal_within),
         difference=scores[bots[0]] - scores[bots[1]],
         difference_interval=(low, high),
         score=scores[bots[0]],
@@ -136,7 +136,7 @@ def show_comparison(result: Comparison) -> None:
     within = ", to within the --margin" if result.verdict == "equal" else ""
     print_result(f"{first} {VERDICTS[result.verdict]} {second}{against}{within}.", "bold")
     values = result.payoffs or {bot: measure.value(result.scores[bot]) for bot in result.bots}
-    one, other = (measure.spelt(values[bot]) for bot in result.bots)
+    one, other = (measure.format_value(values[bot]) for bot in result.bots)
     size = f"{pluralize(result.rounds, 'round')}, {pluralize(result.games, 'game')}"
     verb = "had a mean payoff of" if result.payoffs else "scored"
     print_result(f"{first} {verb} {one} and {second} {other}, in {size}.")

@@ -24,8 +24,8 @@ from tourney.replay.frames import Story
 from tourney.sandbox.host import Host
 from tourney.sandbox.identity import what_plays
 from tourney.sandbox.players.base import Player
-from tourney.sandbox.players.hosted import ProcessPlayer
 from tourney.sandbox.players.inprocess import InProcessPlayer
+from tourney.sandbox.players.process import ProcessPlayer
 from tourney.sandbox.protocol import Forfeit, Greeting
 from tourney.settings import Config, Limits, Machine
 from tourney.text import escape_lines, pluralize
@@ -144,7 +144,7 @@ def _place(answer: Answer) -> str:
     return "in finish()" if answer.move is None else "at its start"
 
 
-class Options(NamedTuple):
+class DebugOptions(NamedTuple):
     """How the bot is to be asked."""
 
     seat: int | None
@@ -153,7 +153,9 @@ class Options(NamedTuple):
     messages: bool  # keep what a fresh process of the bot is sent
 
 
-def debug_game(config: Config, log: Log, record: Record, bot: str, options: Options) -> Replayed:
+def debug_game(
+    config: Config, log: Log, record: Record, bot: str, options: DebugOptions
+) -> Replayed:
     """Ask a bot about one game. A name means the run's copy of the bot, and a path the file."""
     copy = log.archived_bot(bot) if isinstance(log, Run) else None
     entrant, story = _prefer_own_file(copy) if copy else resolve(bot), Story(record)
@@ -207,7 +209,7 @@ def _prefer_own_file(copy: Entrant) -> Entrant:
     return copy
 
 
-def _choose_machine(config: Config, entrant: Entrant, options: Options) -> Machine:
+def _choose_machine(config: Config, entrant: Entrant, options: DebugOptions) -> Machine:
     """Return where the bot is to run: in this process for pdb, and in its own for messages."""
     if options.pdb and entrant.from_stranger and not config.trusting:
         raise TourneyError(

@@ -11,7 +11,7 @@ from tourney.bots.entrant import Entrant
 from tourney.display.console import Column, console, make_table, print_result, styled
 from tourney.errors import TourneyError
 from tourney.games import all_games, game_named
-from tourney.sandbox.checks import Check
+from tourney.sandbox.checks import MachineCheck
 from tourney.sandbox.host import Host
 from tourney.sandbox.protocol import Greeting
 from tourney.settings import Config
@@ -44,7 +44,7 @@ class MachineReport(msgspec.Struct):
     """What this machine gives to bots, as tried at start-up."""
 
     confinement: str
-    findings: list[Check]
+    findings: list[MachineCheck]
 
 
 class BotList(msgspec.Struct):
@@ -107,7 +107,7 @@ def playable_games(greeting: Greeting, *more: str) -> list[str]:
 
 def show_bots(listing: BotList) -> None:
     """Print the table of bots, why any does not load, and what this machine gives to them."""
-    columns = Column("bot"), Column("from"), Column("class", spare=1), Column("plays")
+    columns = Column("bot"), Column("from"), Column("class", drop_order=1), Column("plays")
     rows = []
     for bot in listing.bots:
         about = styled(f"{bot.description}{' Plays only when named.' * bot.slow}".strip(), "dim")

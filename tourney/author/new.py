@@ -7,7 +7,7 @@ from string import Template
 import jinja2
 
 import tourney
-from tourney.bots.discovery import check_fileable, find_all
+from tourney.bots.discovery import check_local_name, find_all
 from tourney.bots.entrant import Entrant, Files, name_key, write_files
 from tourney.bots.reading import make_entrant
 from tourney.errors import TourneyError, unknown
@@ -31,7 +31,7 @@ _TEMPLATES = {
     "cpp": {"bot.toml": "bot-cpp.toml", "bot.cpp": "bot.cpp", "json.hpp": "json.hpp"},
     "java": {"bot.toml": "bot-java.toml", "Bot.java": "Bot.java", "Json.java": "Json.java"},
 }
-_FAVOURITES = ("stop", "stash nanners", "stash pie", "stash feesh", "draw 2", "take")
+_PREFERRED_ACTIONS = ("stop", "stash nanners", "stash pie", "stash feesh", "draw 2", "take")
 _TAKEN_NAMES = ("Bot", "Game", "View", "Any", "True", "False", "None")  # in a starter's code
 
 
@@ -40,7 +40,7 @@ def new_bot(name: str, game: str, template: str) -> Path:
     if template not in _TEMPLATES:
         raise unknown("template", template, _TEMPLATES)
     rules = game_named(game)
-    check_fileable(name)
+    check_local_name(name)
     if template == "package" and not name.isascii():
         raise TourneyError("The name of a package takes only ASCII letters and digits.")
     if template == "learning" and rules.part("features") is None:
@@ -89,7 +89,7 @@ def _placeholders(name: str, rules: type[Game]) -> dict[str, object]:
     view = rules.view_type.__name__
     view = view if view in tourney.__all__ else "View"  # a plugin's is not in `tourney`
     actions = rules.all_actions(rules.seats[0], options)
-    favourites = [f'"{action}"' for action in _FAVOURITES if action in actions]
+    favourites = [f'"{action}"' for action in _PREFERRED_ACTIONS if action in actions]
     has_state = is_openspiel(rules.name) and rules.can_sample(options)
     return {
         "name": name,

@@ -32,7 +32,7 @@ def show_games(games: Sequence[type[Game]]) -> None:
         if not is_openspiel(game.name):  # some of which have dozens
             notes += [f"{key}={value}" for key, value in options.items()]
         rows.append((game.name, game.title, players, " ".join(notes)))
-    columns = Column("game"), Column("title", spare=1), Column("players"), Column("notes")
+    columns = Column("game"), Column("title", drop_order=1), Column("players"), Column("notes")
     console().print(make_table(columns, rows))
     print_result("To see one game's rules, options, actions and view: tourney rules GAME", "dim")
     if not any(is_openspiel(game.name) for game in games):

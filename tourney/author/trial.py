@@ -107,7 +107,7 @@ def run_trials(
     """
     entrant, should_repeat = bot.entrant, True
     plays = what_plays(entrant, bot.greeting)
-    checkup = Checkup(entrant.name, entrant.hash, limits, plays, warnings=list(bot.notices))
+    checkup = Checkup(entrant.name, entrant.hash, limits, plays, warnings=list(bot.warnings))
     seconds = inf if games else max(TIME_LIMIT, _FEWEST_MOVES * limits.move_time)
     deadline = time.monotonic() + seconds
     most, enough = (games, inf) if games else (GAMES, ENOUGH_SECONDS)
@@ -117,7 +117,7 @@ def run_trials(
                 checkup.untried.append((contest.game, contest.players))
                 continue
             contest.check_playable()
-            table = _Table(host, entrant, contest, seed, checkup, advance)
+            table = _TableTrial(host, entrant, contest, seed, checkup, advance)
             # A third of the time is kept for playing the games again.
             trial, played = table.try_bot(most, began + (deadline - began) * 2 / 3, enough)
             checkup.trials.append(trial)
@@ -192,7 +192,7 @@ class _Seat(NamedTuple):
     evidence: SeatEvidence
 
 
-class _Table(NamedTuple):
+class _TableTrial(NamedTuple):
     """The bot at one game and table size."""
 
     host: Host

@@ -37,7 +37,7 @@ _READ_ERRORS = (
 
 
 @dataclass
-class Quota:
+class UnpackLimit:
     """The most that some archives may unpack to, together."""
 
     what: str = "a download"
@@ -56,7 +56,7 @@ class Quota:
             raise TourneyError(f"It unpacks to more than {excess}, the limit for {self.what}.")
 
 
-class _Member(NamedTuple):
+class _ArchiveItem(NamedTuple):
     """A file in an archive or, if its path ends in a slash, a folder."""
 
     path: str
@@ -95,7 +95,7 @@ def archive_stem(name: str) -> str:
 def unpack(
     archive: Path,
     folder: Path,
-    quota: Quota | None = None,
+    quota: UnpackLimit | None = None,
     can_wait: Callable[[str, int], bool] | None = None,
 ) -> dict[Path, PackedFile]:
     """Extract `archive` into `folder`. Raises TourneyError if it is damaged or too large.
@@ -108,7 +108,7 @@ def unpack(
     is_zip = archive.suffix.lower() in (".zip", ".whl")
     failure = f"{archive.name} is not a {'zip' if is_zip else 'tar archive'} that can be read"
     with _reading(failure, folder), archive.open("rb") as file:
-        quota = quota or Quota()
+        quota = quota or UnpackLimit()
         members = list((_list_zip if is_zip else _list_tar)(file, quota))
         numbers, packed = {member: number for number, member in enumerate(members)}, {}
         for member in _without_ignored(members, quota):
@@ -132,7 +132,7 @@ def refuse_placeholder(path: Path) -> None:
             raise TourneyError(escape_controls(file.read(1000).decode(errors="replace")))
 
 
-def _list_zip(file: IO[bytes], quota: Quota) -> Iterator[_Member]:
+def _list_zip(file: IO[bytes], quota: UnpackLimit) -> Iterator[_ArchiveItem]:
     archive = zipfile.ZipFile(file)
     for info in archive.infolist():
         name, problem = info.filename, ""
@@ -146,16 +146,16 @@ def _list_zip(file: IO[bytes], quota: Quota) -> Iterator[_Member]:
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             problem = "is compressed in an unusual way. Make an ordinary zip."
         quota.spend(max(info.file_size, _LEAST_SIZE))
-        yield _Member(_normalize(name), info.file_size, partial(archive.open, info), problem)
+        yield _ArchiveItem(_normalize(name), info.file_size, partial(archive.open, info), problem)
 
 
-def _list_tar(file: IO[bytes], quota: Quota) -> Iterator[_Member]:
+def _list_tar(file: IO[bytes], quota: UnpackLimit) -> Iterator[_ArchiveItem]:
     archive = tarfile.open(fileobj=file, tarinfo=_TarHeader, encoding="utf-8")  # noqa: SIM115
     for info in archive:
         quota.spend(max(info.size + info.offset_data - info.offset, _LEAST_SIZE))
         path = _normalize(info.name + "/" * info.isdir())
         problem = "" if info.isfile() or info.isdir() else IS_A_LINK
-        yield _Member(path, info.size, partial(archive.extractfile, info), problem)
+        yield _ArchiveItem(path, info.size, partial(archive.extractfile, info), problem)
     # At a damaged header, tarfile stops as if that were the end.
     archive.fileobj.seek(archive.offset)
     rest = archive.fileobj.read(_MAX_HEADER)
@@ -181,7 +181,7 @@ def _normalize(name: str) -> str:
     return "/".join(parts) + "/" * (bool(parts) and name.endswith("/"))
 
 
-def _without_ignored(members: list[_Member], quota: Quota) -> list[_Member]:
+def _without_ignored(members: list[_ArchiveItem], quota: UnpackLimit) -> list[_ArchiveItem]:
     """Return `members`, with one empty file or folder in place of each that is ignored.
 
     This spends `quota` on each file and folder that extracting them would make.
@@ -197,7 +197,7 @@ def _without_ignored(members: list[_Member], quota: Quota) -> list[_Member]:
                 quota.spend(files=1)
                 seen.add(path)
             if is_ignored(name, folder) or path in environments:
-                kept += [_Member(member.path[: len(path) + 1], 0, lambda: None)] * is_new
+                kept += [_ArchiveItem(member.path[: len(path) + 1], 0, lambda: None)] * is_new
                 break
             folder = f"{path}/"
         else:
@@ -205,7 +205,7 @@ def _without_ignored(members: list[_Member], quota: Quota) -> list[_Member]:
     return kept
 
 
-def _extract(member: _Member, folder: Path) -> None:
+def _extract(member: _ArchiveItem, folder: Path) -> None:
     check_path(member.path.rstrip("/"), _MAX_DEPTH)
     if member.problem:
         raise TourneyError(f"{member.path} {member.problem}")

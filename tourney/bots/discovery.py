@@ -62,7 +62,7 @@ def local_paths() -> dict[str, list[Path]]:
     return dict(paths)
 
 
-def check_fileable(name: str) -> None:
+def check_local_name(name: str) -> None:
     """Raise TourneyError unless a bot in `bots/` may have this name."""
     if check_name(name).startswith("test_"):
         raise TourneyError(f"In {BOTS}/, {name} would be taken for a test. Give it another name.")
@@ -77,7 +77,7 @@ def local_name(path: Path) -> str:
 
 
 def find_all() -> list[FoundBot]:
-    """Return the bots in `bots/`, the house and plugins. Of namesakes, the first wins."""
+    """Return the local, house and plugin bots. Of two with one name, the first wins."""
     known = []
     for paths in local_paths().values():
         # A zip that lies beside what was unpacked from it is no rival.

@@ -132,8 +132,8 @@ def list_bot_files(main: Path) -> dict[str, Path]:
         top = folder.name if folder.parent == home else ""
         is_cargos = top == "target" and _has_any(home, "Cargo.toml")
         is_product = is_built and (is_cargos or _has_any(folder, *BUILD_MARKS))
-        is_paperwork = main.name == PROJECT and bool(_NOT_INSTALLED.fullmatch(top))
-        return is_product or is_paperwork or _is_left_out(folder, bool(top))
+        is_not_installed = main.name == PROJECT and bool(_NOT_INSTALLED.fullmatch(top))
+        return is_product or is_not_installed or _is_left_out(folder, bool(top))
 
     files = list_files(home, skip)
     for name in list(files):
@@ -153,7 +153,7 @@ def _has_any(folder: Path, *names: str) -> bool:
 
 
 def _as_installed(files: dict[str, Path]) -> dict[str, Path]:
-    """Return a plugin's files without its paperwork, and with its package moved up from `src/`."""
+    """Return a plugin's files without docs and tests, and with its package moved up from `src/`."""
     entry = next(iter(read_entry_points(files[PROJECT]).values()))
     top = re.split("[.:]", entry)[0]
     for prefix in ("", "src/"):

@@ -15,7 +15,7 @@ from itertools import product
 from pathlib import Path
 
 from tourney.bots import layout
-from tourney.bots.archives import Quota, archive_stem, is_archive, refuse_placeholder, unpack
+from tourney.bots.archives import UnpackLimit, archive_stem, is_archive, refuse_placeholder, unpack
 from tourney.bots.entrant import GROUP, PROJECT, Entrant, Files, FilesOnDisk, hash_files, make_name
 from tourney.bots.paths import (
     IS_A_LINK,
@@ -26,7 +26,7 @@ from tourney.bots.paths import (
     join_some,
 )
 from tourney.bots.recipe import RECIPE, find_products, parse_recipe
-from tourney.bots.strangers import is_from_stranger
+from tourney.bots.submitted import is_from_stranger
 from tourney.errors import DiskFull, TourneyError, is_disk_full
 from tourney.files import TemporaryFolder
 
@@ -56,7 +56,7 @@ def locate_bot(path: Path, name: str | None = None) -> tuple[Entrant, str]:
     """Return what `load_bot` does, and where the bot's main file lies within `path`."""
     path = layout.whole_bot(path)
     title = Path(os.path.abspath(path)).name
-    search = _Search()
+    search = _BotSearch()
     with _reading():
         main, location = search.find_bot(path)
         if main == path:
@@ -130,12 +130,12 @@ def _select_contents(paths: Mapping[str, Path], entry: str) -> dict[str, Path | 
     return contents
 
 
-class _Search:
+class _BotSearch:
     """The search for one bot, which unpacks archives for as long as it has found none."""
 
     def __init__(self) -> None:
         self.temporary: TemporaryFolder | None = None
-        self._quota = Quota("an entry", 1 << 30, 30_000)
+        self._quota = UnpackLimit("an entry", 1 << 30, 30_000)
         self._seen: dict[Path, str] = {}  # each file, and its path as its author knows it
 
     def find_bot(self, path: Path) -> tuple[Path, str]:

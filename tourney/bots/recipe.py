@@ -86,7 +86,7 @@ def find_products(files: Mapping[str, Path], recipe: Recipe) -> set[str]:
     return set(filter(is_product, files)) if recipe.build else set()
 
 
-def lacking(files: Mapping[str, bytes], recipe: Recipe) -> str:
+def explain_missing_program(files: Mapping[str, bytes], recipe: Recipe) -> str:
     """Return why the command cannot start if its program is not among `files`, or else nothing."""
     program = recipe.program()
     if program is None and recipe.command[0] == "java":

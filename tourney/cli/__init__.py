@@ -53,7 +53,7 @@ COMMANDS = {
 }
 
 
-class _Group(TyperGroup):
+class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return [name for section in COMMANDS.values() for name in section]
 
@@ -79,7 +79,7 @@ class _Group(TyperGroup):
 
 
 app = typer.Typer(
-    cls=_Group,
+    cls=_Commands,
     name="tourney",
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

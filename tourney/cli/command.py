@@ -34,15 +34,15 @@ class Flag(OptionInfo):
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> Any:
         """Read `--against a b` as `--against a --against b`, as the usage shows it."""
-        spelt: list[str] = []
+        words: list[str] = []
         for word in args:
-            follows_an_opponent = spelt[-2:-1] == ["--against"] or (
-                spelt and spelt[-1].startswith("--against=")
+            follows_an_opponent = words[-2:-1] == ["--against"] or (
+                words and words[-1].startswith("--against=")
             )
             is_opponent = follows_an_opponent and not word.startswith("-")
-            spelt += ["--against", word] if is_opponent else [word]
+            words += ["--against", word] if is_opponent else [word]
         ctx.allow_extra_args = any("--against" in param.opts for param in self.params)
-        if extra := super().parse_args(ctx, spelt):
+        if extra := super().parse_args(ctx, words):
             ctx.fail(f"{extra[0]} is one bot too many. To make it an opponent, add --against.")
         return extra
 

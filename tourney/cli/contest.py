@@ -5,7 +5,7 @@ from datetime import date
 
 import typer
 
-from tourney.bots.strangers import has_contest
+from tourney.bots.submitted import has_contest
 from tourney.cli import options as o
 from tourney.cli.command import Command
 from tourney.cli.logs import read_log

@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from tourney.author.debug import Options, debug_game, replayed_document, show_replayed
+from tourney.author.debug import DebugOptions, debug_game, replayed_document, show_replayed
 from tourney.cli import options as o
 from tourney.cli.logs import check_seat, is_id, read_stored_game
 from tourney.display.console import print_bytes, print_json, print_status
@@ -56,7 +56,7 @@ def debug(
     config = trust.configure_from_log(log, flags, limits, TRIAL_KEYS)
     check_seat(seat, len(record.seats))
     replayed = debug_game(
-        config, log, record, o.bot_named(words[-1]), Options(seat, pdb, step, messages)
+        config, log, record, o.bot_named(words[-1]), DebugOptions(seat, pdb, step, messages)
     )
     if messages:
         print_bytes(replayed.messages)

@@ -55,10 +55,10 @@ def _is_closed_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-def _fail(cause: str, *remedies: str) -> NoReturn:
+def _fail(cause: str, *hints: str) -> NoReturn:
     from tourney.display.console import print_status
 
     print_status(f"Error: {cause}", "red")
-    for remedy in remedies:
+    for remedy in hints:
         print_status(remedy)
     sys.exit(_FAILED)

@@ -1,16 +1,13 @@
 """`tourney export`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from tourney.cli import options as o
 from tourney.cli.logs import is_id, parse_id, read_log, read_stored_game
-from tourney.contest.aliases import choose_aliases
+from tourney.contest.aliases import check_names_are_public
 from tourney.display.console import print_result
 from tourney.errors import TourneyError
-from tourney.log.reader import Log
 from tourney.progress import warn
-from tourney.settings.workspace import OLD_LEDGER
 from tourney.text import command, join_words
 from tourney.verify.export import export_game, export_run
 
@@ -35,7 +32,7 @@ def export(
     """
     if number := id or (run if run and is_id(run) else None):
         log, record = read_stored_game(run, id)
-        _check_names(log, () if real_names else record.seats)
+        check_names_are_public(log, () if real_names else record.seats)
         export_game(log, record, path := out or Path(f"game-{parse_id(number)}.json"))
         if log.unfinished:
             warn("The run has no seal yet, so nothing proves that this game is part of it.")
@@ -45,17 +42,7 @@ def export(
     log = read_log(run)
     if out and out.suffix.lower() != ".zip":
         raise TourneyError("Give the ID of a game or, for the whole run, a name that ends in .zip.")
-    _check_names(log, () if real_names else log.names)
+    check_names_are_public(log, () if real_names else log.names)
     export_run(log, path := out or Path(f"{log.path.resolve().name}.zip"))
     print_result(f"Wrote {path}, with the games, the seed, the table and the bots' names.")
     print_result(f"To check it: {command('verify', path, '--seal', log.seal)}")
-
-
-def _check_names(log: Log, bots: Iterable[str]) -> None:
-    """Refuse a bot that a public page would rename, or that release 1 took from a sender."""
-    aliases, is_old = choose_aliases(None, log), (log.path / OLD_LEDGER.name).exists()
-    if any(is_old or aliases.name(bot) != bot for bot in bots):
-        raise TourneyError(
-            "These bots may be named after the people who sent them, and the seal covers those"
-            " names. If the names may be seen, add --real-names."
-        )

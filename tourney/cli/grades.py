@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tourney.cli import options as o
 from tourney.contest.grading.grades import show_grades, write_grades
-from tourney.contest.render import warn_of_doubts
+from tourney.contest.render import warn_of_open_cases
 from tourney.display.console import keep_output_private, print_json
 
 
@@ -46,4 +46,4 @@ def grades(
     )
     keep_output_private()
     (print_json if as_json else show_grades)(report)
-    warn_of_doubts(report)
+    warn_of_open_cases(report)

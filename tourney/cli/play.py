@@ -9,7 +9,7 @@ from tourney.display.console import console, print_result
 from tourney.games import game_named
 from tourney.replay.frames import Story
 from tourney.replay.narration import Narrator
-from tourney.replay.transcript import Ending
+from tourney.replay.transcript import FinalScores
 from tourney.reviews.judging import default_judge
 from tourney.settings import configure
 from tourney.text import command
@@ -39,5 +39,5 @@ def play(
     config = configure(({"players": fitting} if named else {}) | flags)
     check_seat(seat, config.contest.players)
     log = practise(config, named, seat, house_bot(default_judge(config.contest)).act)
-    console().print(Ending(Narrator(Story(log.find(1)))))
+    console().print(FinalScores(Narrator(Story(log.find(1)))))
     print_result(f"To see it again, with every card: {command('replay', log.path)}")

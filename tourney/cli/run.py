@@ -1,9 +1,9 @@
 """`tourney run`."""
 
 from tourney.arena import tournament
+from tourney.arena.next_run import Changes, configure_next_run
 from tourney.arena.render import show_finished, show_forecast, show_frozen
-from tourney.arena.resume import beacon_text, configure_to_play_on
-from tourney.arena.season import Changes, configure_next_run
+from tourney.arena.resume import configure_from_run, parse_beacon
 from tourney.bots.discovery import resolve_all
 from tourney.bots.entrant import name_key
 from tourney.cli import options as o
@@ -107,7 +107,7 @@ def run(
     if resume is not None:
         log = open_log(resume).as_run("--resume")
         check_demands(log, (), trust_limits)
-        config = configure_to_play_on(log, {"out": str(log.path)} | flags)
+        config = configure_from_run(log, {"out": str(log.path)} | flags)
         _show_finished(*tournament.resume_tournament(log.path, config, beacon), as_json)
         return
 
@@ -124,7 +124,7 @@ def run(
         config, known = configure_next_run(changes, flags), set(map(name_key, log.names))
     # A benchmark that the parent has is the parent's copy.
     benchmarks = resolve_all(bot for bot in config.contest.against if name_key(bot) not in known)
-    source = None if beacon_source is None else beacon_text("--beacon-source", beacon_source)
+    source = None if beacon_source is None else parse_beacon("--beacon-source", beacon_source)
     if OLD_LEDGER.is_file() and not (DATABASE.exists() or dry_run):
         from tourney.contest.opening import open_store
 

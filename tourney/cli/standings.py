@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tourney.bots.strangers import is_in_contest
+from tourney.bots.submitted import is_in_contest
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
 from tourney.contest.aliases import Aliases, both_names, choose_aliases

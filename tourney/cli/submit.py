@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 
 from tourney.bots.paths import display_path
 from tourney.cli import options as o
-from tourney.contest.receipts import SINGLE, Intake, Taken
-from tourney.contest.render import show_intake, warn_of_doubts
+from tourney.contest.receipts import SINGLE, SourceSummary, SubmitReport
+from tourney.contest.render import show_submit_report, warn_of_open_cases
 from tourney.display.console import keep_output_private, print_json, print_status
 from tourney.errors import TourneyError
 from tourney.settings import configure
@@ -75,15 +75,15 @@ def submit(
         attendance = report.pop("attendance")
         print_json(report | (asdict(attendance) if attendance else {}))
     else:
-        show_intake(intake, dry_run)
+        show_submit_report(intake, dry_run)
         if to and intake.entries[0].details:
             print_status("Your own page has the whole of the error.", "dim")
     if intake.attendance:
-        warn_of_doubts(intake.attendance)
+        warn_of_open_cases(intake.attendance)
     raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))
 
 
-def _send(sources: list[Path], link: str) -> Intake:
+def _send(sources: list[Path], link: str) -> SubmitReport:
     """Send one bot to a live contest, and return what it answers."""
     from tourney.server.client import send  # only this needs an HTTP client
 
@@ -92,4 +92,4 @@ def _send(sources: list[Path], link: str) -> Intake:
         raise TourneyError("--to sends one bot. If it has several files, name their folder.")
     receipt = send(str(path), link)
     receipt.source = display_path(path)
-    return Intake([receipt], [Taken(display_path(path.parent), SINGLE, 1, [])])
+    return SubmitReport([receipt], [SourceSummary(display_path(path.parent), SINGLE, 1, [])])

@@ -2,7 +2,7 @@
 
 import typer
 
-from tourney.arena.resume import beacon_text
+from tourney.arena.resume import parse_beacon
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
 from tourney.display.console import print_json
@@ -45,7 +45,7 @@ def verify(
       tourney verify logs/final --plan 9f86... --seal 6030... --rerun
       tourney verify game-37.json --seal 6030...
     """
-    beacon = None if beacon is None else beacon_text("--beacon", beacon)
+    beacon = None if beacon is None else parse_beacon("--beacon", beacon)
     published = Published(commitment, plan, beacon, digest, seal)
     opened, parent_log = read_log(log), None if parent is None else open_log(parent)
     report = checks.verify(opened, published, parent_log, rerun, flags, trust_limits)

@@ -54,11 +54,11 @@ def read_alias_sheet(path: Path, bots: Collection[str]) -> tuple[Sheet, dict[str
             " To have such a sheet written for you, name a file that does not exist."
         )
     # A spreadsheet may have given a name a capital letter, or kept the mark that makes it text.
-    spelt = {form.casefold(): bot for bot in bots for form in (bot, as_text(bot))}
-    spelt |= {bot: bot for bot in bots}
+    by_spelling = {form.casefold(): bot for bot in bots for form in (bot, as_text(bot))}
+    by_spelling |= {bot: bot for bot in bots}
     aliases: dict[str, str] = {}
     for bot, alias in sheet.select(*_COLUMNS):
-        bot = spelt.get(bot) or spelt.get(bot.casefold(), bot)
+        bot = by_spelling.get(bot) or by_spelling.get(bot.casefold(), bot)
         if bot and not alias:
             raise TourneyError(f"{path} has no alias for {bot}. Type one, or delete that row.")
         if bot and aliases.setdefault(bot, alias) != alias:

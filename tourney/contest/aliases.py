@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from tourney.bots.strangers import is_in_contest
+from tourney.bots.submitted import is_in_contest
+from tourney.errors import TourneyError
 from tourney.log.manifest import LeftOut, Manifest
 from tourney.log.public_names import list_named_bots, read_public_names
 from tourney.log.reader import Log
 from tourney.log.record import Evidence, Record, SeatEvidence
 from tourney.settings import configure
+from tourney.settings.workspace import OLD_LEDGER
 
 if TYPE_CHECKING:
     from tourney.ratings.standings import Standings
@@ -152,3 +154,13 @@ def both_names(log: Log) -> Aliases:
 
     hidden = find_contest(log).participants("public_name = bot")
     return Aliases({one.bot: one.label for one in hidden}, is_public=False)
+
+
+def check_names_are_public(log: Log, bots: Iterable[str]) -> None:
+    """Refuse a bot that a public page would rename, or that release 1 took from a sender."""
+    aliases, is_old = choose_aliases(None, log), (log.path / OLD_LEDGER.name).exists()
+    if any(is_old or aliases.name(bot) != bot for bot in bots):
+        raise TourneyError(
+            "These bots may be named after the people who sent them, and the seal covers those"
+            " names. If the names may be seen, add --real-names."
+        )

@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from tourney.bots.archives import PackedFile, Quota, archive_stem, is_archive, unpack
+from tourney.bots.archives import PackedFile, UnpackLimit, archive_stem, is_archive, unpack
 from tourney.bots.discovery import load_submission
 from tourney.bots.entrant import MAX_NAME, PROJECT, as_word
 from tourney.bots.layout import defines_bot, find_bots, read_head, whole_bot
@@ -89,7 +89,7 @@ class DownloadReader:
 
     def _open(self, path: Path, among_others: bool) -> Download | None:
         """Return a collection without what wraps it, or None if it is one sender's entry."""
-        layout, source, quota = self._layout, path, Quota()
+        layout, source, quota = self._layout, path, UnpackLimit()
         is_senders = layout in (None, *SITES) and self._is_from_site({path.name: path})
         ignored: list[Path] = []
         for depth in range(_MAX_WRAPPERS):
@@ -111,7 +111,7 @@ class DownloadReader:
             source, path = source / held[0], listing[held[0]]
         return None
 
-    def _list(self, path: Path, quota: Quota) -> Listing | None:
+    def _list(self, path: Path, quota: UnpackLimit) -> Listing | None:
         """Return what a folder or an archive holds, or None for anything else."""
         try:
             if is_archive(path.name) and path.suffix != ".whl" and path.is_file():
@@ -235,10 +235,10 @@ def _read_plain(listing: Listing, roster: Roster) -> list[Entry]:
     for group in group_by(listing, _stem):
         name, code = as_word(_stem(group[0])), list(filter(_is_code, group)) or group[:1]
         members = (Member(name, other_ids=(name.removeprefix(start),)),) if start else ()
-        papers = [item for item in group if item not in code]
+        documents = [item for item in group if item not in code]
         for item in code:
             entries.append(Entry(Sender(name, members=members), {item: listing[item]}, [item]))
-        entries[-1].items.extend(papers)
+        entries[-1].items.extend(documents)
     return entries
 
 

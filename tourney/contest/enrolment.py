@@ -9,7 +9,14 @@ from msgspec.structs import replace
 from tourney.bots.entrant import name_key
 from tourney.contest import identity
 from tourney.contest.files import find_in_bots
-from tourney.contest.identity import Clues, Match, Teams, match_people, sender_clues, team_key
+from tourney.contest.identity import (
+    Match,
+    PersonDetails,
+    Teams,
+    match_people,
+    sender_details,
+    team_key,
+)
 from tourney.contest.names import check_new_name, fit_name, new_name
 from tourney.contest.receipts import GROUP, PERSON, Member, Sender
 from tourney.contest.roster import Roster
@@ -17,7 +24,7 @@ from tourney.contest.store import Participant, Store, to_json
 from tourney.errors import TourneyError
 from tourney.text import join_words, shell_quote
 
-Matches = dict[Clues, Match]  # of one sender's people
+Matches = dict[PersonDetails, Match]  # of one sender's people
 
 
 def ask_about_teams(group: str) -> TourneyError:
@@ -29,7 +36,7 @@ def ask_about_teams(group: str) -> TourneyError:
     )
 
 
-def nobody_fits(roster: Roster, senders: Sequence[Sender]) -> TourneyError:
+def wrong_roster_error(roster: Roster, senders: Sequence[Sender]) -> TourneyError:
     """Return the error for a roster on which no sender is found."""
     examples = [f"{one.name} (id {one.id})" if one.id else one.name for one in senders[:2]]
     return TourneyError(
@@ -67,17 +74,17 @@ class Enrolment:
 
     def _enrol_rows(self) -> dict[int, int]:
         store, rows = self._store, self._roster.rows
-        nameless = Counter(row.clues.names for row in rows.values() if not row.clues.ids)
-        people: dict[Clues, int] = {}
-        for clues, match in match_people(store, (row.clues for row in rows.values())).items():
-            member = clues.member
-            if not clues.ids and nameless[clues.names] > 1:
+        nameless = Counter(row.details.names for row in rows.values() if not row.details.ids)
+        people: dict[PersonDetails, int] = {}
+        for details, match in match_people(store, (row.details for row in rows.values())).items():
+            member = details.member
+            if not details.ids and nameless[details.names] > 1:
                 raise TourneyError(
                     f"{self._roster.path} has two rows for {member.name}. Give each of them an ID."
                 )
-            people[clues] = person = match.person or store.add_person(self._add(member), member)
-            identity.learn(store, person, clues, is_roster=True)
-        return {number: people[row.clues] for number, row in rows.items()}
+            people[details] = person = match.person or store.add_person(self._add(member), member)
+            identity.learn(store, person, details, is_roster=True)
+        return {number: people[row.details] for number, row in rows.items()}
 
     def _form_teams(self) -> None:
         store, has_teams = self._store, self._store.setting("teams") is not False
@@ -114,8 +121,8 @@ class Enrolment:
         if home.kind == GROUP:
             senders = [line.sent_by for line in store.history(home)]
             stays = not has_teams and senders[-1:] == [person]
-            for leaver in members.keys() - {person} if stays else [person]:
-                self._move(leaver, self._add(members[leaver]))
+            for leaving_person in members.keys() - {person} if stays else [person]:
+                self._move(leaving_person, self._add(members[leaving_person]))
             home = store.find_by_person(person)
         if len(store.members(home)) == 1:
             self._rename(home, members[person].name, PERSON)
@@ -157,13 +164,13 @@ class Enrolment:
 
     def match_senders(self, senders: Iterable[Sender], check_fit: bool) -> None:
         """Look up whom each sender's people are. Raises TourneyError for another class's roster."""
-        clues = {sender: sender_clues(sender) for sender in senders}
-        matches = match_people(self._store, (one for own in clues.values() for one in own))
+        details = {sender: sender_details(sender) for sender in senders}
+        matches = match_people(self._store, (one for own in details.values() for one in own))
         people = {person for one in matches.values() for person in (one.person, *one.rivals)}
-        fits = people & self._listed or any(map(self._find_team, clues))
-        if self._roster and (check_fit or len(clues) > 1) and not fits:
-            raise nobody_fits(self._roster, list(clues))
-        for sender, own in clues.items():
+        fits = people & self._listed or any(map(self._find_team, details))
+        if self._roster and (check_fit or len(details) > 1) and not fits:
+            raise wrong_roster_error(self._roster, list(details))
+        for sender, own in details.items():
             self._matches[sender] = {one: matches[one] for one in own}
 
     def find_person(self, sender: Sender) -> int | None:
@@ -218,9 +225,9 @@ class Enrolment:
 
     def _join(self, participant: Participant, matches: Matches) -> Participant:
         """Make a sender's people members of the participant, and remember their ids."""
-        for clues, match in matches.items():
-            person = match.person or self._store.add_person(participant, clues.member)
-            identity.learn(self._store, person, clues)
+        for details, match in matches.items():
+            person = match.person or self._store.add_person(participant, details.member)
+            identity.learn(self._store, person, details)
             self._move(person, participant)
         return participant
 
@@ -235,24 +242,26 @@ class Enrolment:
             if find_in_bots(name)
             else identity.search_participant(store, name)
         )
-        matches = {clues: match if match.is_by_id else Match() for clues, match in matches.items()}
+        matches = {
+            details: match if match.is_by_id else Match() for details, match in matches.items()
+        }
         known = [match.person for match in matches.values() if match.person]
         if not participant or not (participant.kind or participant.bot == name):
             for home in map(store.find_by_person, known):
                 if home.is_playing and len(store.members(home)) == 1:
                     raise TourneyError(f"Its sender has a bot, {home.bot}. Leave out --name.")
-            matches = matches or {sender_clues(Sender(name))[0]: Match()}
+            matches = matches or {sender_details(Sender(name))[0]: Match()}
             return self._join(self._add_named(name, sender), matches)
         members = list(store.members(participant))
         if participant.kind == GROUP or not len(members) == len(matches) == 1:
             return self._join(participant, matches)
-        (person,), (clues,) = members, matches
-        if not identity.has_other_id(store, person, clues):
+        (person,), (details,) = members, matches
+        if not identity.has_other_id(store, person, details):
             for double in set(known) - self._listed - {person}:  # taken for a stranger till now
                 self._move(double, participant)
                 store.forget_person(double)
-            identity.add_identities(store, person, product([identity.ALIAS], clues.names))
-            return self._join(participant, {clues: Match(person)})
+            identity.add_identities(store, person, product([identity.ALIAS], details.names))
+            return self._join(participant, {details: Match(person)})
         # Canvas names a group's files after the group, with the id of any member.
         if identity.normalize_name(sender.name) != identity.normalize_name(participant.name):
             raise TourneyError(

@@ -153,7 +153,7 @@ def own_game(record: Record, evidence: Evidence | None, seat: int) -> OwnGame:
     return OwnGame(record, seat, own)
 
 
-def feedback_on(log: Log) -> tuple[Standings, dict[str, Feedback]]:
+def collect_feedback(log: Log) -> tuple[Standings, dict[str, Feedback]]:
     """Return the table, and the feedback of everyone who played or sent an entry.
 
     This is the only time that the whole log is read.

@@ -1,16 +1,20 @@
 """One entrant's page: why it lost, games to watch, its results and its times."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from tourney.contest.aliases import Aliases
-from tourney.contest.feedback import Feedback, OwnGame
-from tourney.display.pages import render
+from tourney.bots.entrant import check_name
+from tourney.contest.aliases import Aliases, choose_aliases
+from tourney.contest.feedback import Feedback, OwnGame, collect_feedback, with_reviews
+from tourney.display.pages import check_writable, render, write_page
 from tourney.games import game_named
 from tourney.games.board import seat_board
+from tourney.log.reader import Log
 from tourney.log.record import Evidence, SeatEvidence
+from tourney.progress import progress
 from tourney.ratings.page import bar_scale
 from tourney.ratings.render import headline
 from tourney.ratings.standings import Standings
@@ -24,7 +28,7 @@ MAX_BYTES = 2_000_000
 _MAX_STEPS = 2000  # in its replays, which take most of a page's time; examples may pass it
 
 
-class Report:
+class FeedbackReport:
     """All that a bot's page shows, for the macros of `templates/report.html`."""
 
     def __init__(
@@ -60,11 +64,25 @@ class Report:
         return ""
 
 
+def write_feedback(log: Log, out: Path, sheet: Path | None, title: str | None) -> dict[str, Path]:
+    """Write each entrant's page into the folder `out`, and return the pages' paths by bot."""
+    table, everyone = collect_feedback(log)
+    paths = {name: out / f"{check_name(name)}.html" for name in everyone}
+    for path in paths.values():
+        check_writable(path)
+    aliases = choose_aliases(sheet, log, everyone)
+    with progress("Reviewing", len(paths), "bots") as advance:
+        for one in with_reviews(log, everyone.values()):
+            write_page(paths[one.bot], feedback_page(one, table, log.limits, aliases, title))
+            advance(1)
+    return paths
+
+
 def feedback_page(
     feedback: Feedback, table: Standings, limits: Limits | None, aliases: Aliases, title: str | None
 ) -> str:
     """Return the page, with as many replays as fit in `MAX_BYTES`."""
-    bot, report = feedback.bot, Report(feedback, table, limits, aliases)
+    bot, report = feedback.bot, FeedbackReport(feedback, table, limits, aliases)
     while True:
         page = render(
             "contest/templates/feedback.html",

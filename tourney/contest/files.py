@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tourney.bots.entrant import Files, FilesOnDisk, write_files
 from tourney.bots.reading import load_bot
-from tourney.bots.strangers import WITHDRAWN
+from tourney.bots.submitted import WITHDRAWN
 from tourney.errors import TourneyError
 from tourney.files import write_atomic
 from tourney.settings.workspace import BOTS, PLACING, REPLACED, STORE, SUBMITTED

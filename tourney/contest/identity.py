@@ -23,7 +23,7 @@ EMAIL, MOODLE, LOOSE = _MANY = "email", "moodle", "loose"
 NAME, ALIAS = _NAMES = "name", "alias"  # an alias is a name that the organiser gave to a person
 
 
-class Clues(NamedTuple):
+class PersonDetails(NamedTuple):
     """What a download or a roster says of one person."""
 
     member: Member
@@ -33,15 +33,15 @@ class Clues(NamedTuple):
 
 
 class Match(NamedTuple):
-    """The person whom some clues fit, or else the people whom they may fit."""
+    """The person whom some details fit, or else the people whom they may fit."""
 
     person: int | None = None
     rivals: frozenset[int] = frozenset()
     is_by_id: bool = False
 
 
-def make_clues(member: Member, ids: Iterable[tuple[str, str]]) -> Clues:
-    """Return the clues of a person who has those ids, each after its source."""
+def make_details(member: Member, ids: Iterable[tuple[str, str]]) -> PersonDetails:
+    """Return the details of a person who has those ids, each after its source."""
     pairs = [
         # These sites' own numbers are on no other sheet, and must not be taken for student ids.
         (source, f"{source}:{id}" if source in (MOODLE, "brightspace") else normalize_id(id))
@@ -49,54 +49,56 @@ def make_clues(member: Member, ids: Iterable[tuple[str, str]]) -> Clues:
         if id
     ]
     is_nameless = re.fullmatch(rf"{ANONYMOUS} \d+|anon_\w+", member.name)
-    return Clues(member, tuple(pairs), frozenset(() if is_nameless else spellings(member.name)))
+    return PersonDetails(
+        member, tuple(pairs), frozenset(() if is_nameless else spellings(member.name))
+    )
 
 
-def sender_clues(sender: Sender) -> list[Clues]:
-    """Return the clues of each person behind an entry. A file's name may be an id as well."""
+def sender_details(sender: Sender) -> list[PersonDetails]:
+    """Return the details of each person behind an entry. A file's name may be an id as well."""
     source = LOOSE if sender.site in ("", PERSON, GROUP, JOINED) else sender.site
     return [
-        make_clues(
+        make_details(
             one, [(source, one.id if sender.site else one.name), *product([LOOSE], one.other_ids)]
         )
         for one in sender.people
     ]
 
 
-def match_people(store: Store, everyone: Iterable[Clues]) -> dict[Clues, Match]:
+def match_people(store: Store, everyone: Iterable[PersonDetails]) -> dict[PersonDetails, Match]:
     """Return whom each of `everyone` is. No two get one person by a name alone."""
-    found = {clues: _look_up(store, clues) for clues in everyone}
+    found = {details: _look_up(store, details) for details in everyone}
     certain = {person for person, is_certain, _ in found.values() if is_certain}
     candidates = {
-        clues: {person} if is_certain else {person, *(named - certain)} - {None}
-        for clues, (person, is_certain, named) in found.items()
+        details: {person} if is_certain else {person, *(named - certain)} - {None}
+        for details, (person, is_certain, named) in found.items()
     }
     claims = Counter(person for people in candidates.values() for person in people)
     matches = {}
-    for clues, (person, is_certain, _) in found.items():
-        people = [one for one in candidates[clues] if one]
+    for details, (person, is_certain, _) in found.items():
+        people = [one for one in candidates[details] if one]
         if is_certain or (len(people) == 1 and claims[people[0]] == 1):
-            matches[clues] = Match(people[0], is_by_id=person is not None)
+            matches[details] = Match(people[0], is_by_id=person is not None)
         else:
-            matches[clues] = Match(rivals=frozenset(people))
+            matches[details] = Match(rivals=frozenset(people))
     return matches
 
 
-def _look_up(store: Store, clues: Clues) -> tuple[int | None, bool, set[int]]:
+def _look_up(store: Store, details: PersonDetails) -> tuple[int | None, bool, set[int]]:
     """Return the person with one of these ids, whether that is certain, and those with the name.
 
     An id is certain if it comes from the same source, or if the name agrees. The same number in
     another column may be chance.
     """
-    named = {person for name in clues.names for person, _ in _holders(store, name, NAME)}
-    possible = {person for person in named if not has_other_id(store, person, clues)}
+    named = {person for name in details.names for person, _ in _holders(store, name, NAME)}
+    possible = {person for person in named if not has_other_id(store, person, details)}
     hits = [
         (known == source, person)
-        for source, id in clues.ids
+        for source, id in details.ids
         for person, known in _holders(store, id)
-        if known == source or not has_other_id(store, person, clues)
+        if known == source or not has_other_id(store, person, details)
         # Moodle's number may have been somebody else's in another assignment.
-        if source != MOODLE or person in named or not (clues.names and _ids(store, person, NAME))
+        if source != MOODLE or person in named or not (details.names and _ids(store, person, NAME))
     ]
     is_same_source = any(is_same for is_same, _ in hits)
     people = {person for is_same, person in hits if is_same == is_same_source}
@@ -117,21 +119,21 @@ def _ids(store: Store, person: int, source: str) -> set[str]:
     return {value for (value,) in store.query(sql, person, source)}
 
 
-def has_other_id(store: Store, person: int, clues: Clues) -> bool:
-    """Return whether a site or a column has given that person another id than the clues have."""
-    known = ((id, _ids(store, person, source)) for source, id in clues.ids if source not in _MANY)
+def has_other_id(store: Store, person: int, details: PersonDetails) -> bool:
+    """Return whether a site or a column has given that person another id than the details have."""
+    known = ((id, _ids(store, person, source)) for source, id in details.ids if source not in _MANY)
     return any(ids and id not in ids for id, ids in known)
 
 
-def learn(store: Store, person: int, clues: Clues, is_roster: bool = False) -> None:
+def learn(store: Store, person: int, details: PersonDetails, is_roster: bool = False) -> None:
     """Remember a person's ids, and their name if they have none. A roster's replaces the old."""
-    if is_roster and clues.names:
+    if is_roster and details.names:
         store.query("DELETE FROM identity WHERE person = ? AND source = ?", person, NAME)
-        store.update("person", person, name=clues.member.name, site_id=clues.member.id)
-    if clues.member.email:
-        store.update("person", person, email=clues.member.email)
-    names = () if _ids(store, person, NAME) else product([NAME], clues.names)
-    add_identities(store, person, (*clues.ids, *names))
+        store.update("person", person, name=details.member.name, site_id=details.member.id)
+    if details.member.email:
+        store.update("person", person, email=details.member.email)
+    names = () if _ids(store, person, NAME) else product([NAME], details.names)
+    add_identities(store, person, (*details.ids, *names))
 
 
 def add_identities(store: Store, person: int, pairs: Iterable[tuple[str, str]]) -> None:
@@ -140,10 +142,10 @@ def add_identities(store: Store, person: int, pairs: Iterable[tuple[str, str]]) 
         store.query("INSERT OR IGNORE INTO identity VALUES (?, ?, ?)", value, source, person)
 
 
-def add_person(store: Store, participant: Participant, clues: Clues) -> int:
+def add_person(store: Store, participant: Participant, details: PersonDetails) -> int:
     """Add somebody who is new to a participant, and return their number."""
-    person = store.add_person(participant, clues.member)
-    learn(store, person, clues)
+    person = store.add_person(participant, details.member)
+    learn(store, person, details)
     return person
 
 

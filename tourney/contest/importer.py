@@ -12,7 +12,7 @@ import msgspec
 
 from tourney.bots.entrant import check_name
 from tourney.bots.reading import load_bot
-from tourney.bots.strangers import has_contest
+from tourney.bots.submitted import has_contest
 from tourney.contest import identity
 from tourney.contest.alias_sheet import read_alias_sheet
 from tourney.contest.files import find_in_bots, mark_submitted, store_files
@@ -28,11 +28,11 @@ from tourney.text import decode
 
 _ALIASES = Path("aliases.csv")  # the name that the manuals of those releases gave it
 _LINK = re.compile(r"(.*/)own/([^/]{16,})/?")
-_NAMESAKE = re.compile(r"(.+) \((.+)\)")  # in links.csv, with their id
+_NAME_WITH_ID = re.compile(r"(.+) \((.+)\)")  # in links.csv, with their id
 _LIVE = PERSON, GROUP, JOINED  # in place of a site, for an upload
 
 
-class _Ticket(msgspec.Struct):
+class _OldUpload(msgspec.Struct):
     """An upload that a server had taken, and not yet checked."""
 
     sender: Sender
@@ -48,7 +48,7 @@ def import_workspace(store: Store) -> None:
     if (OLD_INBOX / "code").is_file():
         store.remember("code", (OLD_INBOX / "code").read_text().strip())
     for path in sorted(OLD_INBOX.glob("*/ticket.json")):
-        ticket = msgspec.json.decode(path.read_bytes(), type=_Ticket)
+        ticket = msgspec.json.decode(path.read_bytes(), type=_OldUpload)
         receipt = Receipt(ticket.name, None, "accepted", sender=ticket.sender)
         owner, time = _find_or_add(store, ticket.sender), ticket.arrived.timestamp()
         store.save(upload := Submission(receipt, time, time, False, owner.id))
@@ -87,16 +87,16 @@ def _import_people(store: Store, participant: Participant, receipt: Receipt) -> 
     """Make a line's people members. The ledger has settled who is who, so only ids join them."""
     owner, own = receipt.owner or receipt.sender, list(store.members(participant))
     is_team = owner.site == GROUP or len(owner.members) > 1
-    everyone = identity.sender_clues(owner) + (
-        [] if is_team else identity.sender_clues(receipt.sender)
+    everyone = identity.sender_details(owner) + (
+        [] if is_team else identity.sender_details(receipt.sender)
     )
-    for clues, match in identity.match_people(store, everyone).items():
+    for details, match in identity.match_people(store, everyone).items():
         person = match.person if match.is_by_id or match.person in own else None
         person = own[0] if own and not is_team else person
         if not person or person in own or receipt.status != "refused":
-            own.append(person := person or store.add_person(participant, clues.member))
+            own.append(person := person or store.add_person(participant, details.member))
             store.update("person", person, participant=participant.id)
-            identity.learn(store, person, clues)
+            identity.learn(store, person, details)
 
 
 def _read_ledger(path: Path) -> Iterator[Receipt]:
@@ -163,18 +163,18 @@ def _find_or_add(store: Store, sender: Sender) -> Participant:
     bot = new_name(store, sender.name if is_open else None)
     kind = JOINED if is_open else sender.site or PERSON
     participant = store.add_participant(bot, sender.name, kind, None if is_open else bot)
-    for clues in identity.sender_clues(Sender(sender.name, sender.id, kind, sender.members)):
-        identity.add_person(store, participant, clues)
+    for details in identity.sender_details(Sender(sender.name, sender.id, kind, sender.members)):
+        identity.add_person(store, participant, details)
     return participant
 
 
 def _import_links(store: Store) -> None:
     sheet = read_sheet(LINKS, lambda labels: {"name", "link"} <= set(labels))
     rows = sheet.select("name", "link") if sheet.labels else []
-    names = [found[1] for label, _ in rows if (found := _NAMESAKE.fullmatch(label))]
+    names = [found[1] for label, _ in rows if (found := _NAME_WITH_ID.fullmatch(label))]
     for label, text in rows:
         if label and (link := _LINK.fullmatch(text)) and not store.find_by_link(link[2]):
-            sender, found = Sender(label.removeprefix("'")), _NAMESAKE.fullmatch(label)
+            sender, found = Sender(label.removeprefix("'")), _NAME_WITH_ID.fullmatch(label)
             if found and names.count(found[1]) > 1:
                 sender = Sender(found[1], "" if found[2] in _LIVE else found[2])
             store.set_link(_find_or_add(store, sender), link[2])

@@ -34,7 +34,7 @@ def list_invited(store: Store) -> list[Participant]:
 
 
 def write_links(store: Store) -> None:
-    """Write `links.csv` afresh. Namesakes get their ids, and a team all its members' addresses."""
+    """Write `links.csv` afresh. People of one name get their ids, and a team all its addresses."""
     invited, address = list_invited(store), store.setting("address")
     names = Counter(participant.name for participant in invited)
     rows = [[*_COLUMNS, "email"]]

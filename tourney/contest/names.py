@@ -5,7 +5,7 @@ from functools import cache
 from itertools import chain, count
 from secrets import choice
 
-from tourney.bots.discovery import check_fileable, local_paths
+from tourney.bots.discovery import check_local_name, local_paths
 from tourney.bots.entrant import MAX_NAME, as_word, name_key
 from tourney.bots.installed import plugins
 from tourney.bots.paths import can_be_written, display_path
@@ -13,7 +13,7 @@ from tourney.contest.files import find_in_bots
 from tourney.contest.store import Store
 from tourney.errors import TourneyError
 
-_MOODS = """
+_ADJECTIVES = """
     bold breezy brisk calm cheery cosmic crisp dapper deft fleet frosty gentle hardy jolly keen
     lively lucky merry mighty misty nimble plucky quiet snowy spry starry sunny swift tidy witty
 """.split()  # noqa: SIM905
@@ -34,7 +34,7 @@ def _random_names() -> Iterator[str]:
     """Yield names without end. After ten, they have numbers too."""
     for tries in count():
         number = f"-{choice(range(2, 10 * tries))}" if tries >= 10 else ""
-        yield f"{choice(_MOODS)}-{choice(_ANIMALS)}{number}"
+        yield f"{choice(_ADJECTIVES)}-{choice(_ANIMALS)}{number}"
 
 
 def new_name(store: Store, title: str | None = None, id: str = "") -> str:
@@ -55,7 +55,7 @@ def fit_name(title: str) -> str:
 
 def check_new_name(store: Store, name: str) -> None:
     """Raise TourneyError unless a new participant's bot can have exactly that name."""
-    check_fileable(name)
+    check_local_name(name)
     if clash := _find_clash(store, name):
         raise TourneyError(f"Its name clashes with {clash}. Choose another with --name.")
 
@@ -69,7 +69,7 @@ def _find_clash(store: Store, name: str) -> str | None:
     if not can_be_written(name):
         return "a name that Windows keeps for itself"
     # Listing bots/ for each random name would make the enrolment of a large class slow.
-    paths = () if name.partition("-")[0] in _MOODS else local_paths().get(name_key(name), ())
+    paths = () if name.partition("-")[0] in _ADJECTIVES else local_paths().get(name_key(name), ())
     return next(map(display_path, paths), _installed().get(name_key(name)))
 
 

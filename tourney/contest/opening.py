@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tourney.bots.strangers import has_contest
+from tourney.bots.submitted import has_contest
 from tourney.contest.deadlines import read_deadlines
 from tourney.contest.store import Store
 from tourney.files import make_private_folder

@@ -96,7 +96,7 @@ class Attendance(msgspec.Struct):
     """The bots with a sender who is on no row."""
 
 
-class Taken(msgspec.Struct):
+class SourceSummary(msgspec.Struct):
     """How one source was split into entries."""
 
     source: str
@@ -105,11 +105,11 @@ class Taken(msgspec.Struct):
     ignored: list[str]
 
 
-class Intake(msgspec.Struct):
+class SubmitReport(msgspec.Struct):
     """All that `submit` reports."""
 
     entries: list[Receipt]
-    downloads: list[Taken]
+    downloads: list[SourceSummary]
     nothing_new: list[dict[str, str]] = []
     """Each `bot` that still plays, although its `sender` has no entry in these downloads."""
     attendance: Attendance | None = None

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from tourney.bots.paths import join_some
 from tourney.contest.deadlines import Lateness, format_time
-from tourney.contest.receipts import SINGLE, Attendance, Intake, Receipt
+from tourney.contest.receipts import SINGLE, Attendance, Receipt, SubmitReport
 from tourney.contest.status import ContestStatus, ParticipantStatus, SubmissionStatus
 from tourney.display.console import Column, console, make_table, print_result
 from tourney.progress import warn
@@ -18,7 +18,7 @@ _NEWEST = {"accepted": "does not count", "pending": "waits", "refused": "was ref
 _COLUMNS = {"Name": 0, "Bot": 0, "Status": 0, "Version": 0, "Sent": 2, "Late": 1, "Note": 3}
 
 
-def show_intake(intake: Intake, dry_run: bool) -> None:
+def show_submit_report(intake: SubmitReport, dry_run: bool) -> None:
     """Print how each source was split, what became of each entry, and who sent none."""
     for taken in intake.downloads:
         if taken.layout != SINGLE:
@@ -37,7 +37,7 @@ def show_intake(intake: Intake, dry_run: bool) -> None:
         print_result(f"missing    {name} is on the roster, and has sent nothing.", "yellow")
     counts = Counter[str](receipt.status for receipt in intake.entries)
     counts += Counter({"missing": len(missing), "with nothing new": len(intake.nothing_new)})
-    ending = " This was a dry run: nothing was filed." if dry_run else ""
+    ending = " This was a dry run: nothing was saved." if dry_run else ""
     print_result(f"{_format_counts(counts)}.{ending}", "bold")
 
 
@@ -73,7 +73,7 @@ def _remarks(receipt: Receipt) -> Iterator[tuple[str, str]]:
         yield f"It makes the same moves as {join_words(receipt.same_as)}.", "yellow"
 
 
-def warn_of_doubts(attendance: Attendance) -> None:
+def warn_of_open_cases(attendance: Attendance) -> None:
     """Warn of the rows whose entry is not clear, and of the entries that have no row."""
     if attendance.unclear:
         warn(
@@ -87,11 +87,13 @@ def warn_of_doubts(attendance: Attendance) -> None:
 def show_status(status: ContestStatus) -> None:
     """Print a line for each participant, about the version that counts or else their last entry."""
     if due := status.deadline:
-        late = f" Late work is taken until {_at(status.late_until)}." if status.late_until else ""
-        print_result(f"The deadline is {_at(due)}.{late}")
+        late = (
+            f" Late work is taken until {_format(status.late_until)}." if status.late_until else ""
+        )
+        print_result(f"The deadline is {_format(due)}.{late}")
     names = Counter(one.name for one in status.participants)
     if rows := [_cells(one, names[one.name] > 1) for one in status.participants]:
-        columns = [Column(title, spare=spare) for title, spare in _COLUMNS.items()]
+        columns = [Column(title, drop_order=spare) for title, spare in _COLUMNS.items()]
         console().print(make_table(columns, rows))
     for question in status.questions:
         print_result(question, "yellow")
@@ -99,13 +101,13 @@ def show_status(status: ContestStatus) -> None:
     print_result(f"{_format_counts(counts) or 'Nobody has entered'}.", "bold")
 
 
-def _cells(one: ParticipantStatus, has_namesake: bool) -> list[str]:
+def _cells(one: ParticipantStatus, shares_name: bool) -> list[str]:
     lines = one.submissions
     shown = [line for line in lines if one.version and line.version == one.version] or lines[-1:]
-    notes = [f"extended to {_at(one.extension)}"] if one.extension else []
+    notes = [f"extended to {_format(one.extension)}"] if one.extension else []
     if lines[-1:] != shown and (newest := _NEWEST.get(lines[-1].status)):
         notes.append(f"the newest {newest}")
-    id = next((member.id for member in one.members), "") if has_namesake else ""
+    id = next((member.id for member in one.members), "") if shares_name else ""
     versions = sum(line.status == "accepted" for line in lines)
     return [
         f"{one.name} ({id})" if id else one.name,
@@ -120,7 +122,7 @@ def _cells(one: ParticipantStatus, has_namesake: bool) -> list[str]:
 def show_participant(one: ParticipantStatus) -> None:
     """Print all that one participant has sent, and which version counts."""
     counts = f"Version {one.version} counts." if one.version else "No version counts."
-    extension = f" Extended to {_at(one.extension)}." if one.extension else ""
+    extension = f" Extended to {_format(one.extension)}." if one.extension else ""
     print_result(f"{one.name} ({one.bot}): {one.status}. {counts}{extension}", "bold")
     for line in one.submissions:
         what = f"version {line.version}" if line.version else line.status
@@ -134,5 +136,5 @@ def _timing(line: SubmissionStatus, form: str) -> tuple[str, str]:
     return time, Lateness(line.late, line.seconds_late).describe()
 
 
-def _at(time: datetime) -> str:
+def _format(time: datetime) -> str:
     return format_time(time.timestamp())

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tourney.contest.identity import MOODLE, Clues, make_clues, normalize_id, normalize_name
+from tourney.contest.identity import (
+    MOODLE,
+    PersonDetails,
+    make_details,
+    normalize_id,
+    normalize_name,
+)
 from tourney.contest.receipts import Member
 from tourney.contest.sheets import Sheet, read_sheet
 from tourney.errors import TourneyError
@@ -30,10 +36,10 @@ STATUS = ("status", "statut", "estado", "stato")  # a heading of Moodle's worksh
 _PARTICIPANT = re.compile(r"([^\W\d_]\D{2,}?)\s*(\d+)")  # as in Teilnehmer/in11
 
 
-class Row(NamedTuple):
+class RosterRow(NamedTuple):
     """One person's row."""
 
-    clues: Clues
+    details: PersonDetails
     group: str
     participant: str
     """What Moodle's grading worksheet calls them, in one assignment."""
@@ -42,7 +48,7 @@ class Row(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.clues.member.name
+        return self.details.member.name
 
     @property
     def is_draft(self) -> bool:
@@ -60,12 +66,14 @@ class Roster:
         rows = dict(self._read_rows())
         # A value that several people have is no id.
         self._ids = Counter(
-            id for clues in {row.clues for row in rows.values()} for id in clues.ids
+            id for details in {row.details for row in rows.values()} for id in details.ids
         )
         self.rows = {number: self._without_shared_ids(row) for number, row in rows.items()}
         """By their numbers in the sheet's body."""
         self._values = {value for _, value in self._ids}
-        self._names = {n for r in rows.values() for n in (*r.clues.names, normalize_name(r.group))}
+        self._names = {
+            n for r in rows.values() for n in (*r.details.names, normalize_name(r.group))
+        }
         self._participants = {normalize_name(row.participant) for row in rows.values()}
 
     def __bool__(self) -> bool:
@@ -82,11 +90,11 @@ class Roster:
         """Return whether Moodle's worksheet has that identifier, such as `Teilnehmer/in11`."""
         return normalize_name(identifier) in self._participants
 
-    def _without_shared_ids(self, row: Row) -> Row:
-        ids = tuple(id for id in row.clues.ids if self._ids[id] == 1)
-        return row._replace(clues=row.clues._replace(ids=ids))
+    def _without_shared_ids(self, row: RosterRow) -> RosterRow:
+        ids = tuple(id for id in row.details.ids if self._ids[id] == 1)
+        return row._replace(details=row.details._replace(ids=ids))
 
-    def _read_rows(self) -> Iterator[tuple[int, Row]]:
+    def _read_rows(self) -> Iterator[tuple[int, RosterRow]]:
         labels = self.sheet.labels
         for number, texts in enumerate(self.sheet.body):
             cells = [
@@ -96,11 +104,16 @@ class Roster:
             ]
             by_kind = defaultdict(str, {kind: cell for _, kind, cell in reversed(cells)})
             ids = {label: cell.removeprefix("#") for label, kind, cell in cells if kind == "id"}
-            if clues := self._read_person(by_kind, ids):
+            if details := self._read_person(by_kind, ids):
                 group = "" if _NO_GROUP.fullmatch(by_kind["group"].lower()) else by_kind["group"]
-                yield number, Row(clues, group, by_kind["participant"], by_kind["status"])
+                yield (
+                    number,
+                    RosterRow(details, group, by_kind["participant"], by_kind["status"]),
+                )
 
-    def _read_person(self, cells: dict[str | None, str], ids: dict[str, str]) -> Clues | None:
+    def _read_person(
+        self, cells: dict[str | None, str], ids: dict[str, str]
+    ) -> PersonDetails | None:
         """Return what a row says of its person, or None for a total or a repeated heading."""
         halves, email = f"{cells['first']} {cells['last']}".strip(), cells["email"]
         name = halves if cells["first"] and cells["last"] else cells["name"] or halves
@@ -115,10 +128,10 @@ class Roster:
         ]
         if found := _PARTICIPANT.fullmatch(cells["participant"]):
             sources.append((MOODLE, found[2]))
-        clues = make_clues(Member(told[0], next(iter(ids.values()), ""), email), sources)
+        details = make_details(Member(told[0], next(iter(ids.values()), ""), email), sources)
         # A file or an account is often named after the start of an address.
         login = normalize_name(email.partition("@")[0])
-        return clues._replace(names=(clues.names if name else frozenset()) | {login} - {""})
+        return details._replace(names=(details.names if name else frozenset()) | {login} - {""})
 
 
 def read_roster(path: Path | str | None) -> Roster:

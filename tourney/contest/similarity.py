@@ -19,9 +19,9 @@ from tourney.bots.discovery import FoundBot, find_all
 from tourney.bots.entrant import Entrant, write_files
 from tourney.bots.installed import house_entrant
 from tourney.bots.reading import load_bot
+from tourney.contest.candidate import Candidate
 from tourney.contest.entries import group_by
 from tourney.contest.files import read_stored
-from tourney.contest.intake import Candidate
 from tourney.contest.store import Store
 from tourney.files import TemporaryFolder
 from tourney.progress import progress
@@ -92,15 +92,15 @@ def _read_version(hashes: dict[str, str], bot: str) -> Entrant:
 
 def choices(host: Host, bot: FoundBot, config: Config, count: int) -> tuple[str, ...]:
     """Return what `bot` does at up to `count` fixed positions that have several legal actions."""
-    admission = try_load(host, bot, config)
-    if isinstance(admission, Refusal):
+    loaded = try_load(host, bot, config)
+    if isinstance(loaded, Refusal):
         return ()
     made, began = [], time.monotonic()
-    with host.table([admission.entrant], config.limits) as (player,):
+    with host.table([loaded.entrant], config.limits) as (player,):
         for action in _actions(host, player, config):
             made.append(action)
-            patience = _SECONDS if len(made) >= _FEWEST else _SECONDS_FOR_FEWEST
-            if len(made) == count or time.monotonic() > began + patience:
+            time_limit = _SECONDS if len(made) >= _FEWEST else _SECONDS_FOR_FEWEST
+            if len(made) == count or time.monotonic() > began + time_limit:
                 break
     return tuple(made)
 

@@ -43,7 +43,7 @@ CREATE INDEX history ON submission (participant);
 CREATE INDEX pending ON submission (id) WHERE status = 'pending';
 PRAGMA user_version = 1;
 """
-_PATIENCE = 600  # seconds to wait for another process's change
+_LOCK_TIMEOUT = 600  # seconds to wait for another process's change
 
 
 class Participant(NamedTuple):
@@ -126,7 +126,7 @@ class Store:
         if not hasattr(self._thread, "database"):
             self._thread.database = sqlite3.connect(
                 self.path or ":memory:",
-                timeout=_PATIENCE,
+                timeout=_LOCK_TIMEOUT,
                 isolation_level=None,
                 factory=_Connection,
                 check_same_thread=False,
@@ -327,7 +327,7 @@ class Store:
             mark = None if is_void else mark
         return deadlines.measure(submission.sent, mark)
 
-    def tardiness(self, participant: Participant, submission: Submission) -> int:
+    def lateness_level(self, participant: Participant, submission: Submission) -> int:
         """Return 2 if a submission is too late to count, 1 if it missed the deadline, or else 0."""
         lateness = self.lateness(participant, submission)
         return bool(lateness.is_late and self.deadlines().due) + lateness.is_too_late
@@ -346,10 +346,10 @@ class Store:
         for one in history:
             if one.status == "accepted" and (one.files or one.id == participant.placed):
                 versions[one.hash] = one.id
-            id, tardiness = versions.get(one.hash), self.tardiness(participant, one)
-            if id and (tardiness < 2 or id == participant.chosen):
+            id, lateness_level = versions.get(one.hash), self.lateness_level(participant, one)
+            if id and (lateness_level < 2 or id == participant.chosen):
                 age = one.sent if is_dated else one.received, one.receipt.attempt or 0, one.id
-                merits.append((id == participant.chosen, -tardiness, age, id))
+                merits.append((id == participant.chosen, -lateness_level, age, id))
         counting = max(merits)[-1] if merits and not participant.is_withdrawn else None
         self.update("participant", participant.id, counting=counting)
         return participant._replace(counting=counting)

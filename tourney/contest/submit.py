@@ -13,15 +13,23 @@ from filelock import FileLock
 from tourney.arena.pool import Pool, usable_cores
 from tourney.bots.entrant import name_key
 from tourney.bots.paths import display_path, join_some
+from tourney.contest.candidate import Candidate, check_candidate, is_recorded, record
 from tourney.contest.deadlines import read_deadlines
 from tourney.contest.downloads import DownloadReader, is_in_bots
 from tourney.contest.enrolment import Enrolment, ask_about_teams, format_answer
 from tourney.contest.entries import Entry, group_by, load_entry
 from tourney.contest.files import find_in_bots
 from tourney.contest.identity import search_participant
-from tourney.contest.intake import Candidate, is_recorded, record, vet
 from tourney.contest.opening import open_store, read_store
-from tourney.contest.receipts import GROUP, SINGLE, Intake, Receipt, Sender, Taken, refusing
+from tourney.contest.receipts import (
+    GROUP,
+    SINGLE,
+    Receipt,
+    Sender,
+    SourceSummary,
+    SubmitReport,
+    refusing,
+)
 from tourney.contest.roster import read_roster
 from tourney.contest.similarity import remark_on_copies
 from tourney.contest.status import take_attendance
@@ -49,12 +57,12 @@ class Request(NamedTuple):
     """The answer to whether the roster's groups are teams."""
 
 
-def submit(host: Host, config: Config, request: Request) -> Intake:
+def submit(host: Host, config: Config, request: Request) -> SubmitReport:
     """Check every entry in the sources, record it, and put the versions that count into `bots/`."""
     host.check_runs_strangers("Entries are other people's code")
     roster, deadlines = read_roster(config.terms.roster), read_deadlines(config.terms)
     with TemporaryFolder() as scratch:
-        batch = _Batch(DownloadReader(scratch, request.layout, roster), request)
+        batch = _Entries(DownloadReader(scratch, request.layout, roster), request)
         store = read_store().copy() if request.dry_run else open_store()
         # Another `submit` waits for this lock. A live contest's uploads do not.
         with nullcontext() if request.dry_run else FileLock(STORE / "submit.lock"):
@@ -77,7 +85,7 @@ def submit(host: Host, config: Config, request: Request) -> Intake:
         if one.bot not in present and one.is_playing
     ]
     attendance = take_attendance(store, roster, enrolment.people) if roster else None
-    return Intake([one.receipt for one in candidates], batch.downloads, absent, attendance)
+    return SubmitReport([one.receipt for one in candidates], batch.downloads, absent, attendance)
 
 
 def _check_all(host: Host, config: Config, store: Store, candidates: list[Candidate]) -> None:
@@ -87,7 +95,7 @@ def _check_all(host: Host, config: Config, store: Store, candidates: list[Candid
     with Pool(host, min(config.machine.jobs or usable_cores(), len(due) or 1)) as pool:
         with progress("Checking", len(new), "entries") as advance:
             advance(0)
-            receipts = pool.map(vet, [(candidate, config) for candidate in new])
+            receipts = pool.map(check_candidate, [(candidate, config) for candidate in new])
             for candidate, receipt in zip(new, receipts, strict=True):
                 candidate.receipt = receipt
                 advance(1)
@@ -95,18 +103,20 @@ def _check_all(host: Host, config: Config, store: Store, candidates: list[Candid
             remark_on_copies(pool, config, store, accepted)
 
 
-class _Batch:
+class _Entries:
     """The entries of one `submit`. Making it reads them all."""
 
     def __init__(self, reader: DownloadReader, request: Request) -> None:
         self._request, self._began = request, time.time()
-        self.downloads: list[Taken] = []
+        self.downloads: list[SourceSummary] = []
         self._candidates: list[Candidate] = []
-        self._others: list[Sender] = []  # whom --only leaves out, and who may be namesakes
+        self._others: list[Sender] = []  # whom --only leaves out, and who may share a name
         with progress("Reading", unit="entries") as advance:
             for source, layout, entries, ignored in reader.read(request.sources):
                 count, names = len({one.sender for one in entries}), map(display_path, ignored)
-                self.downloads.append(Taken(display_path(source), layout, count, list(names)))
+                self.downloads.append(
+                    SourceSummary(display_path(source), layout, count, list(names))
+                )
                 for entry in entries:
                     self._read(entry, display_path(source / display_path(Path(entry.items[0]))))
                     advance(1)
@@ -222,7 +232,8 @@ def _select_attempts(
         kept = [
             one
             for one, following in pairwise(own)
-            if store.tardiness(participant, following) and not _is_older(store, participant, one)
+            if store.lateness_level(participant, following)
+            and not _is_older(store, participant, one)
         ] + own[-1:]
     elif len({one.hash for one in own if one.hash}) > 1:
         for candidate in own:
@@ -242,8 +253,8 @@ def _is_older(store: Store, participant: Participant, candidate: Candidate) -> b
     """Return whether it came before the version that counts, by the site's numbers or its hash."""
     new, history = candidate.receipt, store.history(participant)
     counting = next((line for line in history if line.id == participant.counting), None)
-    tardiness = store.tardiness(participant, candidate)
-    if not counting or store.tardiness(participant, counting) > tardiness:
+    lateness_level = store.lateness_level(participant, candidate)
+    if not counting or store.lateness_level(participant, counting) > lateness_level:
         return False
     same = (line.receipt for line in history if line.hash == counting.hash)
     attempts = [old.attempt for old in same if old.attempt and old.sender.site == new.sender.site]

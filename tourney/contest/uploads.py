@@ -11,7 +11,7 @@ from typing import IO
 from msgspec.structs import asdict
 
 from tourney.bots.reading import load_bot
-from tourney.contest.intake import Candidate, record, vet
+from tourney.contest.candidate import Candidate, check_candidate, record
 from tourney.contest.receipts import Receipt, refusing
 from tourney.contest.store import Participant, Store, Submission
 from tourney.sandbox.host import Host
@@ -70,7 +70,7 @@ def check_upload(host: Host, config: Config, id: int) -> Receipt:
         with refusing(candidate.receipt):
             candidate.receipt.hash = candidate.read().hash
         if not candidate.is_refused:
-            vet(host, candidate, config)
+            check_candidate(host, candidate, config)
     return _settle(store, id, candidate)
 
 

@@ -155,7 +155,7 @@ class Column(NamedTuple):
 
     title: str
     align: Literal["left", "right", "center"] = "left"
-    spare: int = 0  # on a narrow terminal the highest is dropped first, and 0 never
+    drop_order: int = 0  # on a narrow terminal the highest is dropped first, and 0 never
 
 
 def make_table(columns: Sequence[Column], rows: Iterable[Sequence[Text | str]]) -> Table:
@@ -165,8 +165,8 @@ def make_table(columns: Sequence[Column], rows: Iterable[Sequence[Text | str]]) 
         index: max([cell_len(column.title), *(min(40, row[index].cell_len) for row in cells)]) + 2
         for index, column in enumerate(columns)
     }
-    for index in sorted(widths, key=lambda index: -columns[index].spare):
-        if columns[index].spare and sum(widths.values()) - 2 > console().width:
+    for index in sorted(widths, key=lambda index: -columns[index].drop_order):
+        if columns[index].drop_order and sum(widths.values()) - 2 > console().width:
             del widths[index]
     table = Table(box=_HEAD_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for title, align, _ in (columns[index] for index in widths):

@@ -37,9 +37,9 @@ class Measure(NamedTuple):
 
     def text(self, score: float) -> str:
         """Format a score."""
-        return self.spelt(self.value(score))
+        return self.format_value(self.value(score))
 
-    def spelt(self, value: float) -> str:
+    def format_value(self, value: float) -> str:
         """Format a value that is already in those units."""
         least, most = self.bounds or (0, 100)
         decimals = max(0, 3 - floor(log10(most - least)))
@@ -47,7 +47,7 @@ class Measure(NamedTuple):
 
     def cell(self, value: float) -> str:
         """Format such a value for a grid, where a percentage is whole and has no sign."""
-        return self.spelt(value) if self.bounds else f"{value:.0f}"
+        return self.format_value(value) if self.bounds else f"{value:.0f}"
 
     def span(self, interval: tuple[float, float]) -> str:
         """Format a range of scores."""

@@ -16,7 +16,8 @@ from tourney.games.events import MAX_SEATS, Event, EventType, Note
 
 Actions = tuple[str, ...]
 
-_NO_NUMBER: Final = 11  # above every seat and slot
+MOST_SLOTS: Final = 10  # in a grid
+_NO_NUMBER: Final = max(MAX_SEATS, MOST_SLOTS) + 1
 
 
 class CommonEvent:
@@ -44,7 +45,7 @@ class CommonEvent:
         return self.type.note(seat=seat if "seat" in self.type.fields else None, **fields)
 
 
-def types_of(items: Iterable[object]) -> tuple[EventType, ...]:
+def collect_event_types(items: Iterable[object]) -> tuple[EventType, ...]:
     """Return the types of event among `items`, for a game's `event_types`."""
     kinds = [item.type if isinstance(item, CommonEvent) else item for item in items]
     return tuple([kind for kind in kinds if isinstance(kind, EventType)])
@@ -169,13 +170,13 @@ class Engine(Game):
 
     def result(self) -> Result:
         merits = self.merits()
-        return Result(tuple([merit[0] for merit in merits]), ranked(merits))
+        return Result(tuple([merit[0] for merit in merits]), rank_merits(merits))
 
     def scores(self) -> tuple[int, ...]:
         return tuple([merit[0] for merit in self.merits()])
 
     def ranks(self) -> tuple[int, ...]:
-        return ranked(self.merits())
+        return rank_merits(self.merits())
 
     def copy(self) -> Self:
         game = type(self)(self.players, self.deal, self.options)
@@ -196,6 +197,6 @@ class Engine(Game):
         return type(self), (self.players, self.deal, self.options), self.__getstate__()
 
 
-def ranked(merits: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+def rank_merits(merits: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
     """Return the rank of each merit: 1 plus the number of greater ones."""
     return tuple([1 + len([other for other in merits if other > merit]) for merit in merits])

@@ -117,20 +117,20 @@ def is_openspiel(name: str) -> bool:
 def openspiel_games() -> list[type[Engine]]:
     """Return those of OpenSpiel's games that can be played. `all_games` leaves them out."""
     library = _openspiel_library()
-    games = [_openspiel_game(name) for name in library.kinds() if not library.obstacle(name)]
-    return [one for one in games if not _flaw_in(one.name, one.seats[0], {})]
+    games = [_openspiel_game(name) for name in library.kinds() if not library.why_unplayable(name)]
+    return [one for one in games if not _find_flaw(one.name, one.seats[0], {})]
 
 
 def check_playable(name: str, players: int, options: Mapping[str, Any]) -> None:
     """Refuse new play of a game that leaks or scores wrongly. Its stored runs are still read."""
-    if flaw := is_openspiel(name) and _flaw_in(name, players, options):
+    if flaw := is_openspiel(name) and _find_flaw(name, players, options):
         raise TourneyError(f"The game {name} cannot be played fairly: {flaw}.")
 
 
-def _flaw_in(name: str, players: int, options: Mapping[str, Any]) -> str:
-    from tourney.games.openspiel.flaws import flaw_in
+def _find_flaw(name: str, players: int, options: Mapping[str, Any]) -> str:
+    from tourney.games.openspiel.flaws import find_flaw
 
-    return flaw_in(name, players, game_named(name).settle_options(options))
+    return find_flaw(name, players, game_named(name).settle_options(options))
 
 
 def _openspiel_library() -> ModuleType:
@@ -152,7 +152,7 @@ def _openspiel_game(wanted: str) -> type[Engine]:
         hint = " Give its parameters with --rule KEY=VALUE." if "(" in wanted else hint
         listing = f"To list them: tourney rules {OPENSPIEL}"
         raise TourneyError(f"OpenSpiel has no game {wanted[:80]!r}.{hint} {listing}")
-    if obstacle := library.obstacle(name):
+    if obstacle := library.why_unplayable(name):
         raise TourneyError(f"OpenSpiel's {name} does not fit a tournament: {obstacle}.")
     return rules_for(name)
 

@@ -54,7 +54,7 @@ class TurnsEnv(GameEnv, AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._move_on()
+        self._advance()
 
     def observe(self, agent: str) -> dict[str, Any]:
         view = self.game.view(self.possible_agents.index(agent))
@@ -68,7 +68,7 @@ class TurnsEnv(GameEnv, AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
         else:
             self.game.apply(legal_action(self.encoder, self.game, action))
-            self._move_on()
+            self._advance()
 
     def render(self) -> str | None:
         """Draw the board as the agent that is to act sees it."""
@@ -80,7 +80,7 @@ class TurnsEnv(GameEnv, AECEnv):  # type: ignore[misc]
     def _deal(self) -> None:
         self.game = deal(self.encoder, self._rng)
 
-    def _move_on(self) -> None:
+    def _advance(self) -> None:
         if self.game.actor is not None:
             self.agent_selection = self.agents[self.game.actor]
         else:

@@ -23,7 +23,7 @@ def archive_folder(run: Path, name: str) -> Path:
     return run / ARCHIVE / check_name(name)
 
 
-def archived(run: Path, entered: EntrantInfo) -> Entrant:
+def load_archived(run: Path, entered: EntrantInfo) -> Entrant:
     """Return an entrant as it played. Raises TourneyError if its copy is missing or changed."""
     if house_name(entered.origin, entered.entry):
         # The installed code plays. A copy in the folder, as runs once had, is never loaded.
@@ -33,10 +33,10 @@ def archived(run: Path, entered: EntrantInfo) -> Entrant:
             f"{entered.name} was a class that played inside a script or a notebook, so the run has"
             " no copy that can be asked again. To have that, put the class in a file and name that."
         )
-    return Entrant(**asdict(entered), files=archived_files(run, entered), from_stranger=True)
+    return Entrant(**asdict(entered), files=read_archived_files(run, entered), from_stranger=True)
 
 
-def archived_files(run: Path, entered: EntrantInfo) -> Files:
+def read_archived_files(run: Path, entered: EntrantInfo) -> Files:
     """Read a run's copy of a bot. Raises TourneyError unless it is the one that played."""
     folder = archive_folder(run, entered.name)
     if not folder.exists() and house_name(entered.origin, entered.entry):

@@ -11,12 +11,11 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count, takewhile
 from pathlib import Path
 
-import filelock
 import msgspec
 
 from tourney.bots.entrant import Entrant, write_files
 from tourney.errors import TourneyError
-from tourney.files import make_private, make_private_folder, open_private, write_atomic
+from tourney.files import lock, make_private, make_private_folder, open_private, write_atomic
 from tourney.log.archive import archive_folder
 from tourney.log.jsonl import peek_id
 from tourney.log.manifest import (
@@ -29,7 +28,7 @@ from tourney.log.manifest import (
 )
 from tourney.log.public_names import save_public_names
 from tourney.log.reader import Run, read_manifest
-from tourney.log.record import Played, encode_line, indented
+from tourney.log.record import Played, encode_line, format_json
 from tourney.text import command
 
 _LOCK = ".lock"
@@ -59,7 +58,7 @@ def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numb
                 write_files(entrant.files, archive_folder(folder, entrant.name))
         save_public_names(folder, manifest)
         (folder / GAMES_FILE).touch(0o600)
-        write_atomic(folder / MANIFEST, indented(manifest), private=True)
+        write_atomic(folder / MANIFEST, format_json(manifest), private=True)
 
     if path.is_dir() and not numbered:  # it may be the working folder or a mount, so it stays
         with _lock(path):
@@ -85,11 +84,7 @@ def create_run(path: Path, manifest: Manifest, entrants: Iterable[Entrant], numb
 
 
 def _lock(path: Path) -> AbstractContextManager[object]:
-    """Take the run's lock, which the result releases. Raises TourneyError if another has it."""
-    try:
-        return filelock.FileLock(path / _LOCK).acquire(timeout=0)
-    except filelock.Timeout:
-        raise TourneyError(f"Another tourney is writing {path}. Wait for it, or stop it.") from None
+    return lock(path / _LOCK, f"Another tourney is writing {path}. Wait for it, or stop it.")
 
 
 @contextmanager
@@ -117,7 +112,7 @@ class RunFolder:
     def update(self, **changes: object) -> None:
         """Change fields of the manifest, and store it."""
         self.manifest = msgspec.structs.replace(self.manifest, **changes)
-        write_atomic(self.path / MANIFEST, indented(self.manifest), private=True)
+        write_atomic(self.path / MANIFEST, format_json(self.manifest), private=True)
 
     @property
     def is_blank(self) -> bool:
@@ -166,7 +161,7 @@ class RunFolder:
     def finish(self, run: Run, standings: object) -> None:
         """Store the table and the hashes, unless they are stored already and may be published."""
         if self.manifest.digest is None:
-            write_atomic(self.path / STANDINGS_FILE, indented(standings), private=True)
+            write_atomic(self.path / STANDINGS_FILE, format_json(standings), private=True)
             self.update(plan=run.plan, digest=run.digest)
         shutil.rmtree(self.path / _PENDING, ignore_errors=True)
         with suppress(OSError):

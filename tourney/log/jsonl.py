@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from tourney.errors import TourneyError
-from tourney.log.record import FORMAT, Evidence, Record, check_version, encode_line, indented
+from tourney.log.record import FORMAT, Evidence, Record, check_version, encode_line, format_json
 from tourney.text import decode, shorten
 
 T = TypeVar("T")
@@ -193,6 +193,6 @@ def read_document(path: Path, kind: type[T], what: str, limit: int = MAX_BYTES) 
 def read_back(document: T) -> T:
     """Return `document` as it will be read from its file. Raises TourneyError if it cannot be."""
     try:
-        return msgspec.convert(parse_json(indented(document)), type(document))
+        return msgspec.convert(parse_json(format_json(document)), type(document))
     except (TypeError, UnicodeError, RecursionError) as error:
         raise TourneyError(f"it is not plain text and numbers ({error})") from None

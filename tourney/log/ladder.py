@@ -18,7 +18,7 @@ from tourney.settings import Limits
 MAX_GAMES = 9999  # in one run, so that game 17 of run 123 can be called game 1230017
 _MOST_OPPONENTS = {2: 16, 3: 6, 4: 5}  # by the sides at a table
 
-Game = tuple[Record, Evidence | None]
+GameWithEvidence = tuple[Record, Evidence | None]
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -106,7 +106,7 @@ class Ladder(Log):
                 raise
             return None  # the server has just given it up
 
-    def games_in(self, place: Place, run: Run) -> Iterator[Game]:
+    def games_in(self, place: Place, run: Run) -> Iterator[GameWithEvidence]:
         """Yield the games of `run` that count, under their ids on the ladder."""
         current = {bot for bot in run.names if self.lineup.counts(bot, place.number)}
         for record, evidence in run.with_evidence():
@@ -114,7 +114,7 @@ class Ladder(Log):
                 id = game_id(place.number, record.id)
                 yield replace(record, id=id), evidence and replace(evidence, id=id)
 
-    def with_evidence(self) -> Iterator[Game]:
+    def with_evidence(self) -> Iterator[GameWithEvidence]:
         return (game for place, run in self.runs() for game in self.games_in(place, run))
 
     def __iter__(self) -> Iterator[Record]:

@@ -13,7 +13,7 @@ def compare_with_parent(
     child: Manifest, old: Manifest, run: str, seal: str, top: int | None
 ) -> Parent:
     """Return what `child` must record of its parent `old`. `--from` and `verify` share this."""
-    before, after = ({bot.name: identity(bot) for bot in m.entrants} for m in (old, child))
+    before, after = ({bot.name: version_key(bot) for bot in m.entrants} for m in (old, child))
     added = after.keys() - before.keys()
     changed = {name for name in after.keys() & before.keys() if after[name] != before[name]}
     was, now = _plain_settings(old), _plain_settings(child)
@@ -35,7 +35,7 @@ def compare_with_parent(
     )
 
 
-def identity(entrant: EntrantInfo) -> bytes:
+def version_key(entrant: EntrantInfo) -> bytes:
     """Return all that decides how a bot plays, as JSON, in which 1, 1.0 and true differ."""
     parts = [entrant.hash, entrant.built, entrant.entry, entrant.params]
     return msgspec.json.encode(parts, order="sorted")

@@ -5,11 +5,11 @@ from pathlib import Path
 import msgspec
 
 from tourney.bots.entrant import HOUSE
-from tourney.bots.strangers import read_mark
+from tourney.bots.submitted import read_mark
 from tourney.errors import TourneyError
 from tourney.files import write_atomic
 from tourney.log.manifest import PUBLIC_NAMES_FILE, Manifest
-from tourney.log.record import indented
+from tourney.log.record import format_json
 from tourney.settings.workspace import BOTS, DATABASE, OLD_LEDGER
 
 
@@ -32,7 +32,7 @@ def save_public_names(run: Path, manifest: Manifest) -> None:
     inherited = read_public_names(parent)
     found = {bot: read_mark(bot)[1] or inherited.get(bot) for bot in list_named_bots(manifest)}
     if names := {bot: name for bot, name in found.items() if name}:
-        write_atomic(run / PUBLIC_NAMES_FILE, indented(names), private=True)
+        write_atomic(run / PUBLIC_NAMES_FILE, format_json(names), private=True)
     ledgers = [path for path in (OLD_LEDGER, parent / OLD_LEDGER.name) if path.is_file()]
     if ledgers and not DATABASE.exists() and any(bot.origin != HOUSE for bot in manifest.entrants):
         write_atomic(run / OLD_LEDGER.name, ledgers[0].read_bytes(), private=True)

@@ -16,7 +16,7 @@ from tourney.bots.entrant import HOUSE, Entrant, name_key
 from tourney.errors import TourneyError, unknown
 from tourney.files import TemporaryFolder
 from tourney.log import jsonl, merkle
-from tourney.log.archive import archive_folder, archived
+from tourney.log.archive import archive_folder, load_archived
 from tourney.log.jsonl import read_document, reading
 from tourney.log.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, Manifest
 from tourney.log.record import Evidence, Record, encode_line, installed_game
@@ -342,7 +342,7 @@ class Run(GameFile):
         for bot in self.manifest.entrants:
             is_kept = bot.origin == HOUSE or archive_folder(self.path, bot.name).exists()
             if name_key(bot.name) == name_key(name) and is_kept:
-                return archived(self.path, bot)
+                return load_archived(self.path, bot)
         return None
 
     def as_run(self, needed_by: str) -> "Run":

@@ -132,7 +132,7 @@ def encode_line(document: msgspec.Struct) -> bytes:
     return _encode(document) + b"\n"
 
 
-def indented(document: object) -> bytes:
+def format_json(document: object) -> bytes:
     """Return `document` as JSON for people to read."""
     return msgspec.json.format(_encode(document), indent=2) + b"\n"
 

@@ -18,7 +18,7 @@ _ROWS_A_RUN = 6  # and a run's into so many, to compare the spread within runs a
 _COUNTS = ("meetings", "shares", "games", "wins", "faults", "microseconds", "moves")  # of a tally
 
 
-class Table:
+class TableCounts:
     """The games between one set of versions. It is kept small, as 300 bots have 45,000 tables."""
 
     def __init__(self, repeats: Repeats) -> None:
@@ -55,11 +55,11 @@ class Table:
         return [range(starts[place], starts[place] + _ROWS_A_RUN) for place in sorted(starts)]
 
 
-class Tables(dict[frozenset[str], Table]):
+class Tables(dict[frozenset[str], TableCounts]):
     """A ladder's games, by the names at the table."""
 
     def __init__(self) -> None:
-        self.by_bot: dict[str, dict[frozenset[str], Table]] = defaultdict(dict)
+        self.by_bot: dict[str, dict[frozenset[str], TableCounts]] = defaultdict(dict)
 
     def add_run(self, ladder: Ladder, place: Place, run: Run) -> None:
         """Count those games of a run that are between current versions."""
@@ -71,7 +71,7 @@ class Tables(dict[frozenset[str], Table]):
             tallies[bots].add(record, evidence)
         opponents = 0 if settings.against else len(run.manifest.settings.against)
         for bots, tally in tallies.items():
-            table = self.setdefault(bots, Table(tally.repeats))
+            table = self.setdefault(bots, TableCounts(tally.repeats))
             table.add(place, tally, opponents == most_opponents(settings.contest.sides))
             for bot in bots:
                 self.by_bot[bot][bots] = table
@@ -106,7 +106,7 @@ class LadderTally(Tally):
         for table in self._tables:
             self._add_table(table, worth)
 
-    def _add_table(self, table: Table, worth: Mapping[str, float]) -> None:
+    def _add_table(self, table: TableCounts, worth: Mapping[str, float]) -> None:
         """Add one table, so that it counts for each bot as `worth` games."""
         rows = [self.rounds[group, ""] for group in table.groups]
         for bots, series in table.series.items():

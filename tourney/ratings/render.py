@@ -16,7 +16,15 @@ from tourney.text import format_duration, join_words, pluralize
 
 _TOO_MANY_ROUNDS = 100_000  # a lead that would need these is mostly noise
 # A narrow terminal drops these columns, the highest number first.
-_SPARE = {"mu": 1, "95% interval": 2, "faults": 3, "wins": 4, "a move": 5, "sigma": 6, "games": 7}
+_DROP_ORDER = {
+    "mu": 1,
+    "95% interval": 2,
+    "faults": 3,
+    "wins": 4,
+    "a move": 5,
+    "sigma": 6,
+    "games": 7,
+}
 
 
 def headline(table: Standings) -> str:
@@ -89,7 +97,7 @@ def _make_table(table: Standings, tally: Tally | None) -> Table:
         if title:
             rows.append(["", styled(f"{title}:", "italic"), *[""] * (len(titles) - 2)])
         rows += (list(_cells(line, table.measure, tally).values()) for line in lines)
-    columns = [Column(t, "left" if t == "bot" else "right", _SPARE.get(t, 0)) for t in titles]
+    columns = [Column(t, "left" if t == "bot" else "right", _DROP_ORDER.get(t, 0)) for t in titles]
     return make_table(columns, rows)
 
 

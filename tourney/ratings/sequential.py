@@ -36,7 +36,7 @@ def sequential_interval(scores: Sequence[float], batch_rounds: int = 1) -> tuple
     return _lower_bound(counts), 1 - _lower_bound(mirrored)
 
 
-def verdict_on(difference: tuple[float, float], margin: float) -> Verdict:
+def choose_verdict(difference: tuple[float, float], margin: float) -> Verdict:
     """Return the verdict that the interval of one bot's lead over another gives."""
     low, high = difference
     if low > 0:

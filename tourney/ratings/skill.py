@@ -38,7 +38,7 @@ class Skill(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Result:
+class _Outcome:
     """All the games in which `first` beat `second`, or drew with it, and its two messages."""
 
     first: int
@@ -72,7 +72,7 @@ class _Beliefs:
         self.weighted = [weighted + pull for weighted in self.weighted]
         self.offset = offset
 
-    def update(self, results: list[_Result], draw_margin: float) -> None:
+    def update(self, results: list[_Outcome], draw_margin: float) -> None:
         """Move each message towards what its result says, given all the other results."""
         old_precisions, old_weighted = self.precisions[:], self.weighted[:]
         precisions, weighted = self.precisions, self.weighted
@@ -127,7 +127,7 @@ def _draw(lead: float, margin: float) -> tuple[float, float]:
     return -v if lead < 0.0 else v, v * v + high * at_high - low * at_low
 
 
-def _anchored(results: list[_Result], bots: int) -> set[int]:
+def _anchored(results: list[_Outcome], bots: int) -> set[int]:
     """Return the bots that met most of a large field, and both beat and lost to many."""
     wins = Counter(result.first for result in results if not result.drawn)
     losses = Counter(result.second for result in results if not result.drawn)
@@ -150,7 +150,7 @@ def fit(
         for (bot, other, halves), count in meetings.items()
         if halves == 2 or (halves == 1 and bot < other)
     )
-    unsettled = results = [_Result(*kind, min(1.0, kind[3])) for kind in kinds]
+    unsettled = results = [_Outcome(*kind, min(1.0, kind[3])) for kind in kinds]
     total = fsum(result.count for result in results)
     draws = fsum(result.count for result in results if result.drawn)
     draw_margin = calc_draw_margin(min(0.9, (draws + 0.5) / (total + 5)), 2)

@@ -48,7 +48,7 @@ class Scene:
         """Draw the board as large as fits. It is whole, so it may be too tall."""
         key = list(Text(self.key(), "dim").wrap(console(), width)) if self.key() else []
         blocks = [self._draw_row(row, width, height) for row in self._ordered_rows()]
-        heading = _Tally(self.board, width).draw_heading() if self.board.tallied else []
+        heading = _CardCounts(self.board, width).draw_heading() if self.board.tallied else []
         spare = height - len(heading) - sum(map(len, blocks)) - len(key)
         gap = [Text()] if spare >= len(blocks) else []
         lines = [*heading, *(line for block in blocks for line in (*block, *gap)), *key]
@@ -82,12 +82,12 @@ class Scene:
         lines = [] if row.seat is None else [self._nameplate(row, row.seat, width)]
         tallied = [pile for pile in row.piles if self.board.tallied and pile.layout == "fan"]
         for number, pile in enumerate(tallied):
-            lines += _Tally(self.board, width).draw(pile, solid=number % 2 == 1)
+            lines += _CardCounts(self.board, width).draw(pile, solid=number % 2 == 1)
         rest = [pile for pile in row.piles if pile not in tallied]
         piles = [self._draw_pile(pile, row, width, height - len(self.names)) for pile in rest]
         if row.seat is None and row.note:
             piles.append([[Text(f" {printable(row.note)}", "bold")]])
-        return lines + _shelve(piles, width)
+        return lines + _arrange_piles(piles, width)
 
     def _draw_pile(self, pile: Pile, row: Row, width: int, height: int) -> list[Block]:
         label = [Text(printable(pile.label), "dim")] if pile.label else []
@@ -116,7 +116,7 @@ def _width(blocks: Sequence[Block]) -> int:
     return sum(max(line.cell_len for line in block) for block in blocks)
 
 
-def _shelve(piles: Sequence[Sequence[Block]], width: int) -> list[Text]:
+def _arrange_piles(piles: Sequence[Sequence[Block]], width: int) -> list[Text]:
     """Put each pile on the first shelf that has room. One that is too wide takes several."""
     shelves: list[list[Block]] = []
     for blocks in piles:
@@ -201,7 +201,7 @@ def _mark_signs(board: Board) -> dict[str, str]:
     return dict(zip(marks, _MARK_SIGNS, strict=False))
 
 
-class _Tally:
+class _CardCounts:
     """A column for each kind of card, in which each fan shows how many of that kind it has."""
 
     def __init__(self, board: Board, width: int) -> None:

@@ -22,7 +22,7 @@ _GUESSES = 4
 _MOST_LISTED = 60  # legal actions; Go's 361 at every step would be most of a page
 
 
-class _Pool:
+class _SharedValues:
     """Nested sequences of text and numbers, each stored once. A sequence holds its items' indexes.
 
     One step of a game differs little from the last, so this keeps a page small.
@@ -78,7 +78,7 @@ def game_assets(game: type[Game]) -> dict[str, str]:
 
 def replay_data(narrator: Narrator) -> dict[str, Any]:
     """Return what `player.js` needs to show a game from the narrator's seat, or else from any."""
-    story, frames, pool = narrator.story, narrator.frames, _Pool()
+    story, frames, shared = narrator.story, narrator.frames, _SharedValues()
     if not frames:
         raise TourneyError(f"Game {story.record.id} has no step to show. Try --plain.")
     seats = [None, *range(len(narrator.names))] if narrator.seat is None else [narrator.seat]
@@ -95,9 +95,9 @@ def replay_data(narrator: Narrator) -> dict[str, Any]:
         "mistakes": [numbers[step] - 1 for step in narrator.better if step in numbers],
         "rules": {rule: _words_and_formula(find_rule(type(story.game), rule)) for rule in rules},
         "scoring": board.scoring,
-        "legend": pool.add(board.legend),
-        "views": [_view(replace(brief, seat=seat), numbers, pool) for seat in seats],
-        "pool": pool.items,
+        "legend": shared.add(board.legend),
+        "views": [_view(replace(brief, seat=seat), numbers, shared) for seat in seats],
+        "pool": shared.items,
     }
     if story.discrepancy:
         return data | {"outcome": [narrator.discrepancy()]}
@@ -112,7 +112,7 @@ def _words_and_formula(rule: str) -> tuple[str, str]:
     return " ".join(one for one in sentences if one not in formula), " ".join(formula)
 
 
-def _view(narrator: Narrator, numbers: Mapping[int, int], pool: _Pool) -> dict[str, Any]:
+def _view(narrator: Narrator, numbers: Mapping[int, int], shared: _SharedValues) -> dict[str, Any]:
     """Return the words, boards and scores of one seat's view, or of the view of everything."""
     frames = narrator.frames
     scores = ((numbers[step], scores) for step, scores in _scores(narrator))
@@ -120,8 +120,8 @@ def _view(narrator: Narrator, numbers: Mapping[int, int], pool: _Pool) -> dict[s
         "seat": narrator.seat,
         "steps": [numbers[frame.step] for frame in frames],
         "turns": [numbers[step] for step in narrator.turns()],
-        "words": [pool.add(_words(narrator, frame)) for frame in frames],
-        "boards": [pool.add(tuple(frame.board(narrator.seat).rows)) for frame in frames],
+        "words": [shared.add(_words(narrator, frame)) for frame in frames],
+        "boards": [shared.add(tuple(frame.board(narrator.seat).rows)) for frame in frames],
         "scores": [next(equal) for _, equal in groupby(scores, key=itemgetter(1))],
     }
 

@@ -57,7 +57,7 @@ def render_rule(game: type[Game], number: str) -> Text:
 
 
 @dataclass
-class Ending:
+class FinalScores:
     """The scoresheet as a table, and under it who won."""
 
     narrator: Narrator
@@ -95,7 +95,7 @@ def show_transcript(narrator: Narrator, step: int | None) -> None:
     elif narrator.story.discrepancy:
         print_result(narrator.discrepancy(), "bold red")
     else:
-        console().print(Ending(narrator))
+        console().print(FinalScores(narrator))
 
 
 def _story_lines(narrator: Narrator, frames: list[Frame]) -> Iterator[Text]:

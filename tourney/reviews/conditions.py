@@ -34,7 +34,7 @@ class _Term(NamedTuple):
     is_on: bool
 
 
-class _Decisions:
+class _DecisionSets:
     """Each set of these decisions is an integer, with a byte for each decision."""
 
     def __init__(self, opinions: Sequence[Opinion]) -> None:
@@ -115,7 +115,7 @@ def add_condition(
     agreed = [c for c in every if c.chose == c.better and c.view.phase == mistakes[0].view.phase]
     avoided = [case for case in agreed if _passed_over(case, better, chosen)]
     rightly = [case for case in agreed if _passed_over(case, chosen, better)]
-    decisions = _Decisions([*mistakes, *avoided, *rightly])
+    decisions = _DecisionSets([*mistakes, *avoided, *rightly])
     kinds = [0] * len(mistakes) + [1] * len(avoided) + [2] * len(rightly)
     wrong, chose_better, chose_same = (_bitset([k == kind for k in kinds]) for kind in range(3))
     # First, what tells the mistakes from the times that the bot did find the better action.

@@ -32,14 +32,14 @@ def count_habits(bot: str, records: Sequence[Record]) -> tuple[Habit, ...]:
 
     A kind of event that rivals can do unseen is left out, since a review is sent to the entrant.
     """
-    sitters = [name for record in records for name in record.seats]
-    own = {place for place, name in enumerate(sitters) if name == bot}
+    seated = [name for record in records for name in record.seats]
+    own = {place for place, name in enumerate(seated) if name == bot}
     # Each measure has an amount for each seat of each game.
-    events = defaultdict[str, list[float]](lambda: [0.0] * len(sitters))
-    points = defaultdict[str, list[float]](lambda: [0.0] * len(sitters))
+    events = defaultdict[str, list[float]](lambda: [0.0] * len(seated))
+    points = defaultdict[str, list[float]](lambda: [0.0] * len(seated))
     stories = defaultdict[str, Counter[EventType]](Counter)
     unseen, seats = set(), len(records[0].seats)
-    for start, record in zip(range(0, len(sitters), seats), records, strict=True):
+    for start, record in zip(range(0, len(seated), seats), records, strict=True):
         counts, sources = _count_events(record, record.seats.index(bot))
         for (kind, seat, is_hidden), count in counts.items():
             what = _event_key(kind)

@@ -75,7 +75,7 @@ def house_judge(contest: Contest) -> Judge:
 
 
 @contextmanager
-def hosted_judge(bot: AnyBot, log: Log, config: Config) -> Iterator[Judge]:
+def open_judge(bot: AnyBot, log: Log, config: Config) -> Iterator[Judge]:
     """Yield a judge that the user named, confined like any bot. It may be an entrant of the run."""
     try:
         entrant = resolve(bot)

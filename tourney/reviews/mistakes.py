@@ -42,7 +42,7 @@ def _deal_and_seat(case: Opinion) -> tuple[str, int]:
     return case.record.deal, case.view.seat
 
 
-class _Group:
+class _SimilarDecisions:
     """Decisions that are alike, and what the judge's choices gained in their rollouts.
 
     Costs are in `Rollouts.unit`, so that one set of thresholds suits every game.
@@ -127,11 +127,11 @@ def add_mistakes(
         group
         for cases in _group_alike(case for case in opinions if case.chose != case.better)
         if len(set(map(_deal_and_seat, cases))) >= _MIN_DEALS
-        and (group := _Group(cases, games, unit)).max_cost > _MIN_COST
+        and (group := _SimilarDecisions(cases, games, unit)).max_cost > _MIN_COST
     ]
     unsettled = list(groups)
     while unsettled and rollouts.steps < steps * (1 - _FOR_EXAMPLES):
-        group = max(unsettled, key=_Group.urgency)
+        group = max(unsettled, key=_SimilarDecisions.urgency)
         group.play_batch(rollouts)
         if group.is_settled():
             unsettled.remove(group)
@@ -151,7 +151,7 @@ def add_mistakes(
     example_steps = steps * _FOR_EXAMPLES / max(4, len(costly) + len(doubtful))
     deals = len(set(map(_deal_and_seat, opinions)))
 
-    def describe(group: _Group) -> Mistake:
+    def describe(group: _SimilarDecisions) -> Mistake:
         """Return a group as a mistake, with its cost, an example and a condition."""
         cases, cost = group.cases, factor * costs[group]
         chose, better = Counter(c.chose for c in cases), Counter(c.better for c in cases)

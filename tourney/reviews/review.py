@@ -24,7 +24,7 @@ from tourney.log.trust import configure_from_log
 from tourney.progress import progress
 from tourney.ratings.tally import Tally
 from tourney.reviews.habits import count_habits
-from tourney.reviews.judging import Judge, hosted_judge, house_judge
+from tourney.reviews.judging import Judge, house_judge, open_judge
 from tourney.reviews.mistakes import MAX_EFFORT, add_mistakes, find_positions, was_outplayed
 from tourney.reviews.report import Review
 from tourney.reviews.rollouts import Rollouts
@@ -97,8 +97,8 @@ def review(
         if any(config.params.values()):
             raise TourneyError("--param sets a param of the judge, so it needs a --judge.")
         return review_sample(sample)
-    with hosted_judge(judge, log, config) as hosted:
-        return review_sample(sample, hosted)
+    with open_judge(judge, log, config) as opened:
+        return review_sample(sample, opened)
 
 
 def _table(record: Record) -> dict[str, Any]:

@@ -75,13 +75,13 @@ class Rollouts:
         The work goes to the case that may be the best, while any may gain more than `least`.
         """
         tried, until = {Gains(): case for case in cases}, self.steps + steps
-        hopeful = list(tried)
-        while hopeful and self.steps < until:
-            gains = max(hopeful, key=Gains.upper_bound)
+        promising = list(tried)
+        while promising and self.steps < until:
+            gains = max(promising, key=Gains.upper_bound)
             for _ in range(BATCH):
                 gains.add(self.gain(tried[gains]))
             if gains.count >= _MAX_PAIRS or gains.upper_bound(1.5) <= least:
-                hopeful.remove(gains)
+                promising.remove(gains)
         return dict(sorted(tried.items(), key=lambda item: -item[0].mean))
 
     def _play_out(self, game: Game, action: str, view: Any, seed: int) -> float:

@@ -27,7 +27,7 @@ _FAILURES: dict[Need, str] = {
 }
 
 
-class Check(msgspec.Struct):
+class MachineCheck(msgspec.Struct):
     """The result of trying one thing that bots need."""
 
     need: Need

@@ -8,15 +8,15 @@ from typing import Protocol, get_args
 
 from tourney.bots.entrant import Entrant, file_sizes, write_files
 from tourney.bots.installed import SLOW, house_name, plugin_paths
-from tourney.bots.recipe import lacking
+from tourney.bots.recipe import explain_missing_program
 from tourney.errors import NoSandbox, RunnerFailure, TourneyError
 from tourney.log.manifest import Confinement
 from tourney.sandbox import scratch
-from tourney.sandbox.checks import Check, Need, Problems
+from tourney.sandbox.checks import MachineCheck, Need, Problems
 from tourney.sandbox.interpreter import home_variables, own_packages
 from tourney.sandbox.players.base import Player
-from tourney.sandbox.players.hosted import ProcessPlayer
 from tourney.sandbox.players.inprocess import InProcessPlayer
+from tourney.sandbox.players.process import ProcessPlayer
 from tourney.sandbox.process import BotProcess, LaunchSpec
 from tourney.sandbox.protocol import Forfeit
 from tourney.sandbox.runtimes import find_program, runtime_variables
@@ -59,7 +59,9 @@ class Host(AbstractContextManager["Host"]):
         self.confinement: Confinement = "none"
         self._launcher = None if isolation == "none" else self._open_launcher(hash_seed)
         tried = self._launcher.problems if self._launcher else {}
-        self.findings = [Check(need, not problem, problem) for need, problem in tried.items()]
+        self.findings = [
+            MachineCheck(need, not problem, problem) for need, problem in tried.items()
+        ]
         """What was tried at start-up."""
         self.weakness = self._problems("files", "syscalls", "memory")
         """What the isolation should give, and on this machine does not."""
@@ -176,7 +178,7 @@ class Host(AbstractContextManager["Host"]):
         assert self._launcher
         entrant, root = self.built(entrant), self._launcher.root
         files, recipe = entrant.files, entrant.recipe()
-        if recipe and (reason := lacking(files, recipe)):
+        if recipe and (reason := explain_missing_program(files, recipe)):
             raise Forfeit("crash", reason)
         problem = self._problems("execute")
         if problem and any(data.startswith(b"\x7fELF") for data in files.values()):

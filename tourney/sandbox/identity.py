@@ -19,7 +19,7 @@ def what_plays(entrant: Entrant, greeting: Greeting) -> str:
     return f"the class {greeting.bot_class} in {file}" if greeting.bot_class else file
 
 
-def other_classes_notice(entrant: Entrant, greeting: Greeting) -> str:
+def other_classes_warning(entrant: Entrant, greeting: Greeting) -> str:
     """Return how to choose another class, or "" if the bot's file has only one."""
     if not greeting.other_classes:
         return ""

@@ -22,7 +22,7 @@ from tourney.bots.paths import can_be_written, is_plain_text
 from tourney.contest.links import PATH
 from tourney.errors import TourneyError, is_disk_full
 from tourney.server import NO_SUCH_PAGE, Refused, games, pages
-from tourney.server.client import MAX_UPLOAD, TOO_LARGE, Answer
+from tourney.server.client import MAX_UPLOAD, TOO_LARGE, ServerReply
 from tourney.server.contest import LiveContest
 from tourney.server.terminal import warn
 from tourney.server.visit import Visit, as_json
@@ -88,7 +88,7 @@ class _Site:
 
     async def join(self, visit: Visit) -> Response:
         """Add a team and send the browser to its page, or show the form again with the reason."""
-        if _size_of(visit.request) > _MAX_FORM:
+        if _declared_size(visit.request) > _MAX_FORM:
             raise Refused(413, "That is too long for a team's name.")
         async with visit.request.form(max_files=0, max_fields=5) as form:
             name, code, key = (str(form.get(field, "")) for field in ("name", "code", "key"))
@@ -103,20 +103,20 @@ class _Site:
         request, sender = visit.request, visit.sender
         if not request.headers.get("Content-Type", "").startswith("multipart/form-data"):
             raise Refused(415, "Send the file as a form does, as in: curl -F entry=@my_bot.py LINK")
-        if _size_of(request) > MAX_UPLOAD:
+        if _declared_size(request) > MAX_UPLOAD:
             raise Refused(413, TOO_LARGE)
         await run_in_threadpool(self._contest.check_may_upload, sender)
         arriving = self._arriving[sender.id]
         if len(arriving) >= _MOST_AT_ONCE and not (oldest := arriving.pop(0)).expired():
             oldest.reschedule(0)  # it has probably stalled, and this is the retry
         try:
-            async with asyncio.timeout(_SLOWEST_UPLOAD) as patience:
-                arriving.append(patience)
+            async with asyncio.timeout(_SLOWEST_UPLOAD) as timeout:
+                arriving.append(timeout)
                 form = await request.form(max_files=MAX_FILES, max_fields=5)
         except TimeoutError:
             raise Refused(408, "The upload took too long. Try again.") from None
         finally:
-            arriving[:] = [one for one in arriving if one is not patience]
+            arriving[:] = [one for one in arriving if one is not timeout]
         try:
             sent = [item for _, item in form.multi_items() if isinstance(item, UploadFile)]
             files = {_file_name(item): item.file for item in sent if item.filename}
@@ -126,7 +126,7 @@ class _Site:
         finally:
             await form.close()
         if visit.wants_json:
-            return as_json(Answer(upload=str(upload.id)), 202)
+            return as_json(ServerReply(upload=str(upload.id)), 202)
         return visit.go_to(PATH + visit.secret)
 
     async def in_turn(self, view: Callable[[Visit], Response], visit: Visit) -> Response:
@@ -149,11 +149,11 @@ class _Site:
             cause = "The server's disk is full" if is_full else "The server has a problem"
             status, reason = 507 if is_full else 500, f"{cause}. Tell the organiser, and try again."
         if (visit := Visit(self._contest, request)).wants_json:
-            return as_json(Answer(error=reason), status)
+            return as_json(ServerReply(error=reason), status)
         return visit.page("refusal", status=status, reason=reason)
 
 
-def _size_of(request: Request) -> int:
+def _declared_size(request: Request) -> int:
     """Return the most that the server will read, so that a limit is held before the first byte."""
     stated = request.headers.get("Content-Length", "")
     if not re.fullmatch(r"[0-9]{1,18}", stated) or "Transfer-Encoding" in request.headers:

@@ -21,11 +21,11 @@ from tourney.text import shorten
 MAX_UPLOAD = 60 << 20  # bytes: a bot's limit, and some room for what lies beside it
 TOO_LARGE = f"A bot may have up to {MAX_BYTES >> 20} MB. Send only the files that it needs."
 TIMEOUT = 20.0  # seconds of silence after which a request has failed
-PATIENCE = 120.0  # the same for an upload, and for a server that is started again after it
+UPLOAD_TIMEOUT = 120.0  # the same for an upload, and for a server that is started again after it
 _MAX_ANSWER = 1 << 20
 
 
-class Answer(msgspec.Struct, omit_defaults=True):
+class ServerReply(msgspec.Struct, omit_defaults=True):
     """What a server says as JSON."""
 
     error: str = ""
@@ -50,7 +50,7 @@ def send(bot: str, link: str) -> Receipt:
         _request(client, "GET", link, TIMEOUT)  # so that a refusal comes before a long upload
         form = {"entry": (f"{entrant.name}.zip", zip_files(entrant.files))}
         try:
-            upload = _request(client, "POST", link, PATIENCE, files=form).upload
+            upload = _request(client, "POST", link, UPLOAD_TIMEOUT, files=form).upload
             note("The contest has it, and is checking it.")
             receipt = _wait_for_receipt(client, f"{link}/uploads/{upload}")
         except _Unreachable as error:
@@ -102,12 +102,14 @@ def _wait_for_receipt(client: httpx.Client, url: str) -> Receipt:
                 return receipt
             last_answer = time.monotonic()
         except _Unreachable:
-            if time.monotonic() > last_answer + PATIENCE:
+            if time.monotonic() > last_answer + UPLOAD_TIMEOUT:
                 raise
         time.sleep(pause := min(2.0, 1.2 * pause))
 
 
-def _request(client: httpx.Client, method: str, url: str, timeout: float, **body: Any) -> Answer:
+def _request(
+    client: httpx.Client, method: str, url: str, timeout: float, **body: Any
+) -> ServerReply:
     """Return the server's answer. No error repeats the link, which is a secret."""
     site = urlsplit(url).netloc
     advice = "Check the link, and ask the organiser whether the contest is running."
@@ -115,7 +117,7 @@ def _request(client: httpx.Client, method: str, url: str, timeout: float, **body
     try:
         with client.stream(method, url, headers=headers, timeout=timeout, **body) as response:
             data = next(response.iter_bytes(_MAX_ANSWER), b"")
-        answer = msgspec.json.decode(data, type=Answer)
+        answer = msgspec.json.decode(data, type=ServerReply)
     except httpx.TimeoutException:
         raise _Unreachable(f"{site} has not answered for {timeout:g} seconds. {advice}") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:

@@ -13,13 +13,13 @@ import msgspec
 from markupsafe import Markup
 
 from tourney.arena.pool import Pool
-from tourney.bots.discovery import check_fileable, find_all
+from tourney.bots.discovery import check_local_name, find_all
 from tourney.bots.entrant import MAX_NAME, as_word, name_key
 from tourney.contest.alias_sheet import update_alias_sheet
 from tourney.contest.aliases import Aliases
 from tourney.contest.deadlines import format_time
 from tourney.contest.enrolment import Enrolment
-from tourney.contest.identity import add_person, sender_clues
+from tourney.contest.identity import add_person, sender_details
 from tourney.contest.links import give_links, write_links
 from tourney.contest.opening import open_store
 from tourney.contest.receipts import JOINED, Sender
@@ -47,7 +47,7 @@ MAX_TEAMS = 500  # that join by the code
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
 
 
-class Board(NamedTuple):
+class TableSnapshot(NamedTuple):
     """The table at one moment. `table` and `lines` have the bots' own names, and are not shown."""
 
     order: str
@@ -76,7 +76,9 @@ class LiveContest:
         """The workers for the pages that read games."""
         self._alias_sheet, self._aliases_lock, self._aliased = aliases, threading.Lock(), set[str]()
         self._load_aliases(self.ladder.results.log.names)  # so that a bad sheet is refused now
-        self._boards: dict[str | None, Board] = {}  # by the final's seal; the ladder's has None
+        self._boards: dict[
+            str | None, TableSnapshot
+        ] = {}  # by the final's seal; the ladder's has None
         self._final_lock = threading.Lock()
 
     def invite(self, roster: Roster, teams: bool | None) -> None:
@@ -104,7 +106,7 @@ class LiveContest:
 
     # What is shown
 
-    def board(self, final: Final | None) -> Board | None:
+    def board(self, final: Final | None) -> TableSnapshot | None:
         """Return the board of a final, or else the ladder's, which is None until it is counted."""
         if final is None:
             return self._boards.get(None)
@@ -122,7 +124,9 @@ class LiveContest:
         shown = aliases.table(table)
         drawn = build_leaderboard(shown, aliases.tally(tally))
         html = Markup(render("server/templates/board.html", board=drawn))
-        self._boards[seal] = Board(drawn.order, html, msgspec.json.encode(shown), table, lines, {})
+        self._boards[seal] = TableSnapshot(
+            drawn.order, html, msgspec.json.encode(shown), table, lines, {}
+        )
 
     def aliases(self, bots: Collection[str]) -> Aliases:
         """Return the names to show for those bots, and for all that were asked for before."""
@@ -156,7 +160,7 @@ class LiveContest:
         if len(name) > 10 * MAX_NAME or not (name := as_word(name)):
             raise Refused(409, f"Give your team a name of up to {MAX_NAME} letters or digits.")
         try:
-            check_fileable(name)
+            check_local_name(name)
         except TourneyError as error:
             raise Refused(409, str(error)) from None
         key = form_key.encode(errors="replace") or secrets.token_bytes()
@@ -174,7 +178,7 @@ class LiveContest:
             if len(store.participants("kind = ?", JOINED)) >= MAX_TEAMS:
                 raise Refused(409, f"This contest is full: it takes {MAX_TEAMS} teams.")
             team = store.add_participant(name, name, JOINED, None)
-            add_person(store, team, sender_clues(Sender(name))[0])
+            add_person(store, team, sender_details(Sender(name))[0])
             store.set_link(team, secret)
             write_links(store)
         return secret

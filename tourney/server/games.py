@@ -18,7 +18,7 @@ from starlette.responses import Response
 
 from tourney.contest.aliases import Aliases
 from tourney.contest.feedback import Feedback, own_game
-from tourney.contest.feedback_page import Report, private_narrator
+from tourney.contest.feedback_page import FeedbackReport, private_narrator
 from tourney.display.pages import render
 from tourney.errors import TourneyError
 from tourney.log.ladder import Ladder, Lineup, Place, game_id, split_game_id
@@ -37,7 +37,7 @@ _GAMES_A_PAGE = 100
 _RUNS_IN_FEEDBACK = 20
 
 
-class Played(NamedTuple):
+class GameLocations(NamedTuple):
     """Where the games of one version of a bot are."""
 
     bot: str
@@ -105,7 +105,7 @@ def _in_worker(visit: Visit, task: Callable[..., T], *arguments: object) -> T:
     return visit.contest.drawing.submit(task, arguments).result()
 
 
-def _find_played(visit: Visit, version: str | None = None) -> Played:
+def _find_played(visit: Visit, version: str | None = None) -> GameLocations:
     """Return the games that are asked for: by default the final's, else the counting version's."""
     contest, sender, final = visit.contest, visit.sender, visit.final
     version = visit.request.query_params.get("version", "") if version is None else version
@@ -119,13 +119,15 @@ def _find_played(visit: Visit, version: str | None = None) -> Played:
         number = parse_number(version) if version else next(counting, len(versions))
         if not 0 < number <= len(versions):
             raise Refused(404, "You have no such version. Upload a bot first.")
-        places = contest.ladder.results.runs_of(sender.bot, versions[number - 1].hash or "")
+        places = contest.ladder.results.version_runs(sender.bot, versions[number - 1].hash or "")
         version, runs = str(number), {place.number: LADDER / place.name for place in places}
     everyone = {*contest.ladder.results.history, *(visit.board.lines if visit.board else ())}
-    return Played(sender.bot, version, runs, contest.aliases(everyone).keeping(sender.bot))
+    return GameLocations(sender.bot, version, runs, contest.aliases(everyone).keeping(sender.bot))
 
 
-def _list_games(played: Played, only: str, opponent: str, skip: int) -> list[tuple[Record, float]]:
+def _list_games(
+    played: GameLocations, only: str, opponent: str, skip: int
+) -> list[tuple[Record, float]]:
     """Return a page of games, and one more if there is one, each with its run's time."""
 
     def matching() -> Iterator[tuple[Record, float]]:
@@ -162,7 +164,7 @@ def _find_game(run: Run | None, bot: str, id: int) -> tuple[Run, Record]:
     raise Refused(404, "Your bot has played no game with that number.")
 
 
-def _draw_replay(played: Played, id: int, back: str, nonce: str) -> str:
+def _draw_replay(played: GameLocations, id: int, back: str, nonce: str) -> str:
     number, id = (0, id) if played.version == "final" else split_game_id(id)
     path = played.runs.get(number)
     run, record = _find_game(Run(path) if path else None, played.bot, id)
@@ -188,7 +190,9 @@ def _export_game(public_copy: Path, bot: str, id: int) -> bytes:
         return path.read_bytes()
 
 
-def _draw_feedback(played: Played, lineup: Lineup | None, table: Standings, nonce: str) -> str:
+def _draw_feedback(
+    played: GameLocations, lineup: Lineup | None, table: Standings, nonce: str
+) -> str:
     """Return the report on the final or, given its lineup, on the ladder's newest runs."""
     bot, feedback = played.bot, Feedback(played.bot)
     if lineup:
@@ -202,5 +206,5 @@ def _draw_feedback(played: Played, lineup: Lineup | None, table: Standings, nonc
             feedback.add(record, evidence)
     if feedback.games:
         feedback.add_review(log)
-    report = Report(feedback, table, log.limits, played.aliases)
+    report = FeedbackReport(feedback, table, log.limits, played.aliases)
     return render("server/templates/report.html", report=report, nonce=nonce)

@@ -22,7 +22,7 @@ from tourney.errors import TourneyError
 from tourney.games import Game
 from tourney.sandbox.hints import installed_libraries
 from tourney.server import Refused
-from tourney.server.client import MAX_UPLOAD, TOO_LARGE, Answer, zip_files
+from tourney.server.client import MAX_UPLOAD, TOO_LARGE, ServerReply, zip_files
 from tourney.server.ladder.history import COMPARISON_STEPS, VersionHistory
 from tourney.server.visit import ME, Visit, as_json, download_headers, parse_number
 from tourney.text import decode
@@ -131,7 +131,7 @@ def own(visit: Visit) -> Response:
     contest, sender, request = visit.contest, visit.sender, visit.request
     if visit.wants_json:
         contest.check_may_upload(sender, is_counted=False)
-        return as_json(Answer())
+        return as_json(ServerReply())
     if visit.secret != ME and "text/html" in request.headers.get("Accept", ""):
         # So the link is neither on the screen nor behind Back, once its owner has signed out.
         return visit.go_to(PATH + ME, sign_in=visit.secret)
@@ -166,8 +166,8 @@ def receipt(visit: Visit) -> Response:
     id = parse_number(visit.request.path_params["id"])
     for one in visit.contest.store.submissions("id = ? AND participant = ?", id, visit.sender.id):
         if one.status == "pending" or any(id == each.id for each in visit.contest.inbox.waiting):
-            return as_json(Answer(), 202)
-        return as_json(Answer(receipt=one.receipt.for_sender()))
+            return as_json(ServerReply(), 202)
+        return as_json(ServerReply(receipt=one.receipt.for_sender()))
     raise Refused(404, "That upload is not known here. Send it again.")
 
 

@@ -14,7 +14,7 @@ from tourney.contest.store import Participant
 from tourney.display.pages import render
 from tourney.games import game_named
 from tourney.server import NO_SUCH_PAGE, UNKNOWN_LINK, Refused, times
-from tourney.server.client import Answer
+from tourney.server.client import ServerReply
 from tourney.server.contest import LiveContest
 from tourney.server.final import read_final
 
@@ -111,7 +111,7 @@ class Visit:
         return response
 
 
-def as_json(answer: Answer | bytes, status: int = 200) -> Response:
+def as_json(answer: ServerReply | bytes, status: int = 200) -> Response:
     """Return a response with an answer, or with JSON that is encoded already."""
     data = answer if isinstance(answer, bytes) else msgspec.json.encode(answer)
     return Response(data, status, _HEADERS, "application/json")

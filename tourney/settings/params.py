@@ -35,13 +35,13 @@ class Typed(NamedTuple):
 
 def plain_value(param: Any) -> Any:
     """Return a param's value, for where the type of its default is not known."""
-    return value_of(param.text) if isinstance(param, Typed) else param
+    return parse_value(param.text) if isinstance(param, Typed) else param
 
 
 def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
     """Return the game's options that these values of `--rule` give."""
-    pairs = (assignment(text, "--rule takes KEY=VALUE, such as slots=6") for text in texts)
-    return {key: value_of(raw) for key, raw in pairs}
+    pairs = (split_assignment(text, "--rule takes KEY=VALUE, such as slots=6") for text in texts)
+    return {key: parse_value(raw) for key, raw in pairs}
 
 
 def parse_params(texts: Iterable[str]) -> dict[str, dict[str, Typed]]:
@@ -49,7 +49,7 @@ def parse_params(texts: Iterable[str]) -> dict[str, dict[str, Typed]]:
     usage = "--param takes NAME.KEY=VALUE, such as search.worlds=30"
     params: dict[str, dict[str, Typed]] = {}
     for text in texts:
-        target, raw = assignment(text, usage)
+        target, raw = split_assignment(text, usage)
         bot, _, key = target.partition(".")
         if not bot or not key:
             raise TourneyError(f"{usage}, not {text!r}.")
@@ -57,7 +57,7 @@ def parse_params(texts: Iterable[str]) -> dict[str, dict[str, Typed]]:
     return params
 
 
-def assignment(text: str, usage: str) -> tuple[str, str]:
+def split_assignment(text: str, usage: str) -> tuple[str, str]:
     """Split `KEY=VALUE`. Raises TourneyError, with `usage`, for anything else."""
     key, equals, raw = text.partition("=")
     if not equals or not key.strip():
@@ -65,7 +65,7 @@ def assignment(text: str, usage: str) -> tuple[str, str]:
     return key.strip(), raw
 
 
-def value_of(raw: str) -> Any:
+def parse_value(raw: str) -> Any:
     """Return a typed value: as JSON where it is JSON, and as text otherwise."""
     try:
         value = json.loads(raw.lower() if raw in ("True", "False") else raw)

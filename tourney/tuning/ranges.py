@@ -6,7 +6,7 @@ from math import floor, log10
 from typing import Any, NamedTuple
 
 from tourney.errors import TourneyError
-from tourney.settings.params import Typed, assignment, value_of
+from tourney.settings.params import Typed, parse_value, split_assignment
 
 USAGE = "tokens=2..5, nerve=0.5..2.0 or style=bold,shy"
 _MOST_CHOICES = 50
@@ -50,7 +50,7 @@ Range = Span | Choices
 def parse_ranges(texts: Iterable[str]) -> dict[str, str]:
     """Split each `--param KEY=RANGE` into its key and its text."""
     given: dict[str, str] = {}
-    for key, text in (assignment(each, f"--param takes {USAGE}") for each in texts):
+    for key, text in (split_assignment(each, f"--param takes {USAGE}") for each in texts):
         if given.setdefault(key, text) != text:
             raise TourneyError(f"--param {key} is given twice. For choices, write {key}=a,b,c.")
     return given
@@ -67,7 +67,7 @@ def make_range(key: str, given: Any, convert: Callable[[Any], Any]) -> Range:
     `convert` gives a value the type of the bot's default, or raises TourneyError.
     """
     if isinstance(given, str) and (ends := _RANGE.fullmatch(given)):
-        return _make_span(key, list(map(value_of, ends.groups())), convert)
+        return _make_span(key, list(map(parse_value, ends.groups())), convert)
     if isinstance(given, range) and given.step == 1:
         given = given.start, given.stop - 1
     if isinstance(given, tuple):
@@ -99,7 +99,7 @@ def _make_span(key: str, ends: Sequence[Any], convert: Callable[[Any], Any]) -> 
 
 def _split_choices(text: str) -> list[Any]:
     """Split text at its commas, apart from those inside a JSON list, object or string."""
-    values = value_of(f"[{text}]")
+    values = parse_value(f"[{text}]")
     if text.lstrip().startswith(("[", "{", '"')) and isinstance(values, list):
         return values
     return [Typed(word.strip()) for word in text.split(",")]

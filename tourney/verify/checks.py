@@ -6,7 +6,7 @@ from typing import Any
 from tourney.bots.installed import house_name
 from tourney.errors import TourneyError
 from tourney.log import trust
-from tourney.log.archive import archived_files
+from tourney.log.archive import read_archived_files
 from tourney.log.ladder import Ladder, list_places
 from tourney.log.manifest import ARCHIVE, MANIFEST, check_known
 from tourney.log.reader import GameFile, Log, Run
@@ -96,7 +96,7 @@ def _check_code(run: Run, report: Report) -> None:
         return
     try:
         for bot in entrants:
-            archived_files(run.path, bot)
+            read_archived_files(run.path, bot)
     except TourneyError as error:
         raise Failure("code", error) from None
     report.passed("code")
@@ -107,13 +107,13 @@ def _check_code(run: Run, report: Report) -> None:
 def _check_ladder(ladder: Ladder, report: Report, advance: Advance) -> None:
     """Check each finished run of a ladder, also those of versions that have been replaced."""
     for run in filter(None, map(ladder.finished, list_places(ladder.path))):
-        doubts = len(report.unconfirmed)
+        before = len(report.unconfirmed)
         try:
             _check_run(run, report, advance, jobs=1)
         except Discrepancy as error:
             raise Failure(getattr(error, "check", "rules"), f"In {run.path}: {error}") from None
-        for doubt in report.unconfirmed[doubts:]:
-            doubt.message = f"In {run.path}: {doubt.message}"
+        for item in report.unconfirmed[before:]:
+            item.message = f"In {run.path}: {item.message}"
     for check in ("plan", "beacon", "seal", "rerun"):
         report.skip(check, "Name one of the runs in the ladder's folder.")
     report.notes = [*dict.fromkeys(report.notes), "Nothing shows that no run was removed from it."]

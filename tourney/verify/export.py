@@ -23,7 +23,7 @@ from tourney.log.manifest import (
 )
 from tourney.log.opening import MAX_UNPACKED
 from tourney.log.reader import Log, Run
-from tourney.log.record import FORMAT, Evidence, Record, SeatEvidence, encode_line, indented
+from tourney.log.record import FORMAT, Evidence, Record, SeatEvidence, encode_line, format_json
 from tourney.progress import progress
 from tourney.ratings.table import compute_standings, new_tally
 from tourney.text import command
@@ -99,7 +99,7 @@ def export_run(log: Log, path: Path) -> None:
             documents = {MANIFEST: run.manifest, STANDINGS_FILE: compute_standings(run, tally)}
             for name, document in documents.items():
                 with archive.open(name, "w") as file:
-                    file.write(indented(document))
+                    file.write(format_json(document))
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
             raise TourneyError(f"This run is over {MAX_UNPACKED >> 30} GB, a public copy's limit.")
         packed.seek(0)

@@ -34,7 +34,7 @@ _CHUNK = 500
 def check_rules(
     log: GameFile, records: Iterator[Record], report: Report, advance: Advance, jobs: int | None
 ) -> None:
-    """Play every record again. If another release of the game rejects one, that is only a doubt."""
+    """Play every record again. One that another release of the game rejects is unconfirmed."""
     _check_release(log, report)
     records = _check_forfeit_rule(log, records, report)
     for record in records if report.other_release else islice(records, _WITHOUT_WORKERS):
@@ -45,7 +45,7 @@ def check_rules(
             if not report.other_release:
                 raise
             report.replays = False
-            report.doubt("rules", f"The installed release plays differently. {error}")
+            report.unsure("rules", f"The installed release plays differently. {error}")
         report.games += 1
         advance(1)
     with Pool(None, jobs) as pool:
@@ -60,7 +60,7 @@ def check_rules(
 
 
 def _check_release(log: GameFile, report: Report) -> None:
-    """Doubt a log whose game was not played by the code that is installed."""
+    """Leave a log unconfirmed if its game was not played by the code that is installed."""
     if run := log.manifest:
         game, rules, played = run.settings.game, stored_version(run, "rules"), run.plugin
     elif export := log.export:
@@ -68,7 +68,7 @@ def _check_release(log: GameFile, report: Report) -> None:
     else:
         return
     if difference := rules_difference(game, rules, played):
-        report.doubt("rules", f"{difference} To settle this, install what the run used.")
+        report.unsure("rules", f"{difference} To settle this, install what the run used.")
     installed = describe_plugin(game)  # a built-in game has none, whatever its log says
     report.other_release = bool(played and installed and played.hash != installed.hash)
 
@@ -124,7 +124,7 @@ def check_evidence(log: GameFile, report: Report) -> Iterator[Record]:
             _check_seats(log, record, evidence)
         uncovered += evidence is None
     if log.evidence_damage:
-        report.doubt("evidence", f"The times and reasons are damaged. {log.evidence_damage}")
+        report.unsure("evidence", f"The times and reasons are damaged. {log.evidence_damage}")
     elif uncovered:
         report.skip("evidence", f"The log has no times for {pluralize(uncovered, 'game')}.")
     report.passed("evidence")

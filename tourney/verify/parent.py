@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from tourney.arena.next_run import ranked_entries, unqualified
 from tourney.arena.reuse import unchanged_batches
-from tourney.arena.season import best_first, unqualified
 from tourney.bots.entrant import name_key
 from tourney.log.lineage import compare_with_parent, describe_changes, fairness_warnings
 from tourney.log.manifest import MANIFEST, Manifest, Parent
@@ -42,7 +42,7 @@ def check_parent(run: Run, given: Log | None, report: Report) -> None:
         raise Failure("parent", f"{given.path} is not this run's parent: it has another seal")
     else:
         found = f"{candidates[0].path} does not have the parent's seal. " if candidates else ""
-        outcome = report.doubt if found else report.skip
+        outcome = report.unsure if found else report.skip
         outcome("parent", f"{found}Give the folder of the run that it was made from as --parent.")
 
 
@@ -79,7 +79,7 @@ def _check_field(manifest: Manifest, stated: Parent, parent: Run) -> None:
     excused = barred | {entry.bot for entry in manifest.left_out if entry.withdrawn}
     expected = [entry.bot for entry in old.disqualified]
     if top := stated.top:
-        ranked = best_first(parent, excused)
+        ranked = ranked_entries(parent, excused)
         if extra := join_words(unqualified(ranked, top, names - set(manifest.settings.against))):
             raise Failure("parent", f"{extra} did not come in the best {top}, but played")
         expected += [row.bot for row in ranked[:top]]
@@ -91,12 +91,12 @@ def _check_field(manifest: Manifest, stated: Parent, parent: Run) -> None:
 
 
 def _check_deals_are_new(manifest: Manifest, earlier: Run | None, report: Report) -> None:
-    """Doubt a seed that is said to be fresh, but is that of the run `earlier` or its ancestors."""
+    """Report a seed that is said to be fresh, but is that of `earlier` or of its ancestors."""
     seen: set[Path] = set()
     while earlier and earlier.path.resolve() not in seen:
         seen.add(earlier.path.resolve())
         if earlier.manifest.deal_seed == manifest.deal_seed:
-            report.doubt("parent", f"Its deals are not fresh: {earlier.path} has played them.")
+            report.unsure("parent", f"Its deals are not fresh: {earlier.path} has played them.")
         earlier = next(_find_parents(earlier), None)
 
 

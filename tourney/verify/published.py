@@ -51,7 +51,7 @@ def check_published(log: Log, published: Published, report: Report) -> None:
         plan, seal = make_plan(manifest), make_seal(manifest, *log.hashes())
         _compare_run(published, plan, seal, old_deals, report)
         if log.unfinished and report.games and (published.plan or published.digest):
-            report.doubt("plan", "It is unfinished. Whoever stops a run can choose its result.")
+            report.unsure("plan", "It is unfinished. Whoever stops a run can choose its result.")
     elif log.export:
         _check_export(log.export, published, report)
     elif any(published._replace(digest=None)):
@@ -114,7 +114,7 @@ def _check_export(export: Export, published: Published, report: Report) -> None:
         if proof.plan.parent:
             report.notes.append(f"Its run was made from the run with the seal {proof.plan.parent}.")
     else:
-        outcome = report.doubt if published.seal else report.skip
+        outcome = report.unsure if published.seal else report.skip
         outcome("seal", "This export has no proof. Ask for a new one from the finished run.")
 
 

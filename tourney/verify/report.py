@@ -80,7 +80,7 @@ class Report:
         """Record that a check, or a part of it, was not made."""
         self.outcomes[check] = Check("not made", why)
 
-    def doubt(self, check: str, message: str, *details: Any) -> None:
+    def unsure(self, check: str, message: str, *details: Any) -> None:
         """Record something that leaves its check unconfirmed."""
         self.unconfirmed.append(Unconfirmed(check, message, *details))
 
@@ -93,8 +93,8 @@ class Report:
         why = "Another check failed first." if self.discrepancy else "That needs the whole run."
         rows = {name: Check("not made", why) for name in CLAIMS if name not in _ONLY_IF_MADE}
         rows |= self.outcomes
-        for name in {doubt.check for doubt in self.unconfirmed}:
-            messages = (doubt.message for doubt in self.unconfirmed if doubt.check == name)
+        for name in {item.check for item in self.unconfirmed}:
+            messages = (item.message for item in self.unconfirmed if item.check == name)
             rows[name] = Check("unconfirmed", "\n".join(messages))
         if wrong := self.discrepancy:
             name = wrong.check if isinstance(wrong, Failure) else "rules"

@@ -18,14 +18,14 @@ from tourney.arena.pool import Pool
 from tourney.arena.render import limits_line
 from tourney.arena.schedule import Seating
 from tourney.bots.entrant import Entrant
-from tourney.log.archive import archived
+from tourney.log.archive import load_archived
 from tourney.log.manifest import Manifest, python_versions, this_python
 from tourney.log.reader import Run
 from tourney.log.record import Fault, Record, encode_line
 from tourney.progress import Advance, ignore, note, progress
 from tourney.sandbox.host import Host
 from tourney.sandbox.players.base import Player
-from tourney.sandbox.players.hosted import ProcessPlayer, sleep_allowance
+from tourney.sandbox.players.process import ProcessPlayer, sleep_allowance
 from tourney.settings import Config, Limits
 from tourney.text import format_duration, join_words, pluralize
 from tourney.verify.report import Failure, Report
@@ -98,14 +98,14 @@ class SeatCheck:
         # The strikes that the bot may have had in the run, and those that it must have had.
         self._possible, self._certain = (Strikes(self.limits.startup_time) for _ in range(2))
         self._in_step = True  # whether its process has seen all that it had in the run
-        self._has_doubts, self._new_faults, self._excuse = False, 0, ""
+        self._has_unconfirmed, self._new_faults, self._excuse = False, 0, ""
 
     def add(self, record: Record) -> None:
         """Ask the bot about the next game of its batch."""
         self._id, self._bot = record.id, record.seats[self.seat]
         fault, first_of_side = record.fault_of(self.seat), record.fault_by(self._bot)
         if fault and fault.kind == "benched":
-            if not (self._possible.reason or self._has_doubts):
+            if not (self._possible.reason or self._has_unconfirmed):
                 self._mismatch(1, f"{self._bot} is benched, but asking again shows no reason")
         elif self._certain.reason:
             self._mismatch(1, f"{self._bot} plays, but should have been benched")
@@ -144,7 +144,7 @@ class SeatCheck:
                 self.is_measured and any(confirms(fault.kind, a, self.limits) for a in at_fault)
             ):
                 for answer in at_fault or [Answer(1)]:
-                    self._doubt(fault.kind, "a", answer)
+                    self._note_unconfirmed(fault.kind, "a", answer)
             self.player.close()  # the fault ended its process in the run
             self.player.peak_memory, self._in_step = 0, True
         elif fault and at_fault:
@@ -154,7 +154,7 @@ class SeatCheck:
         """Compare an answer with the record, which has an action there or the fault `logged`."""
         kind = answer.fault.kind if answer.fault else None
         if kind in _LIMIT_FAULTS:
-            self._doubt(kind, "no", answer)
+            self._note_unconfirmed(kind, "no", answer)
             self._new_faults += 1
         elif kind != logged or (not kind and answer.action != answer.recorded):
             was, now = _describe(logged, answer.recorded), _describe(kind, answer.action)
@@ -167,14 +167,14 @@ class SeatCheck:
         if self.was_limited and not (kind or logged):
             used, limit = usage("timeout", answer, self.limits)
             if used > SLACK * limit + CLOCK_GRAIN:
-                self._doubt("timeout", "no", answer)
+                self._note_unconfirmed("timeout", "no", answer)
 
-    def _doubt(self, kind: str, article: str, answer: Answer) -> None:
+    def _note_unconfirmed(self, kind: str, article: str, answer: Answer) -> None:
         """Note a fault of a limit, of which the log has "a" or "no", and asking again does not."""
         used, limit = usage(kind, answer, self.limits)
         problem = f"the log has {article} {'timeout' if kind == 'timeout' else 'memory fault'}"
         self.findings.append(Finding(self._bot, kind, self._id, 0, problem, used=used, limit=limit))
-        self._has_doubts = True
+        self._has_unconfirmed = True
 
     def _mismatch(self, move: int, problem: str, detail: str = "") -> None:
         finding = Finding(self._bot, "moves", self._id, move, problem, detail, self._excuse)
@@ -185,7 +185,7 @@ def _describe(fault: str | None, action: str | None) -> str:
     return f"the fault {fault}" if fault else repr(action) if action else "no fault"
 
 
-class _Batch(NamedTuple):
+class _RecordedBatch(NamedTuple):
     """The games that one process of each bot played in a row."""
 
     bots: dict[int, Entrant]
@@ -201,7 +201,7 @@ def check_rerun(run: Run, report: Report, config: Config) -> None:
     if not report.replays:
         report.skip("rerun", "It needs the release of the game that the run used.")
         return
-    bots = {bot.name: archived(run.path, bot) for bot in run.manifest.entrants}
+    bots = {bot.name: load_archived(run.path, bot) for bot in run.manifest.entrants}
     with open_host(config) as host:
         host.check_may_run(*bots.values())
         note(f"Asking the bots again. {limits_line(host.confinement, run.limits)}")
@@ -214,7 +214,7 @@ def check_rerun(run: Run, report: Report, config: Config) -> None:
         for (is_move, bot, _), alike in sorted(groups.items()):
             ids, first = sorted({finding.id for finding in alike}), alike[0]
             if not is_move:
-                _doubt_faults(alike, ids, host.confinement != "none", report)
+                _report_unconfirmed_faults(alike, ids, host.confinement != "none", report)
                 continue
             cause = first.excuse or _other_cause(bots[bot], first, run.manifest, report)
             asked = zip(_batches(run, bots), found, strict=True)
@@ -222,11 +222,11 @@ def check_rerun(run: Run, report: Report, config: Config) -> None:
                 again = f"It gave the same answers {len(_PACES)} more times"
                 raise Failure("rerun", f"{first.problem}{first.detail}. {again}", *first[2:4])
             message = f"in game {first.id}, at move {first.move}, {first.problem}{first.detail}"
-            report.doubt("rerun", f"{bot}: {message}. {cause or _VARIES}.", bot, "moves", ids)
+            report.unsure("rerun", f"{bot}: {message}. {cause or _VARIES}.", bot, "moves", ids)
     report.passed("rerun")
 
 
-def _batches(run: Run, bots: dict[str, Entrant]) -> Iterator[_Batch]:
+def _batches(run: Run, bots: dict[str, Entrant]) -> Iterator[_RecordedBatch]:
     """Yield the run's batches in the order of their first games."""
     for _, records in groupby(run, lambda record: run.manifest.schedule.block_index(record.round)):
         lines = defaultdict[Seating, list[bytes]](list)
@@ -234,17 +234,17 @@ def _batches(run: Run, bots: dict[str, Entrant]) -> Iterator[_Batch]:
             lines[record.seats].append(encode_line(record))
         for seats, games in lines.items():
             seated = {seat: bots[name] for seat, name in enumerate(seats)}
-            yield _Batch(seated, games, run.limits, run.manifest.confinement != "none")
+            yield _RecordedBatch(seated, games, run.limits, run.manifest.confinement != "none")
 
 
-def _ask_batch(host: Host, batch: _Batch, advance: Advance) -> list[Finding]:
+def _ask_batch(host: Host, batch: _RecordedBatch, advance: Advance) -> list[Finding]:
     """Ask each of a batch's bots about all its games, one bot after another."""
     records = [msgspec.json.decode(line, type=Record) for line in batch.lines]
     findings, limits, is_measured = list[Finding](), batch.limits, host.confinement != "none"
     told = _with_times(limits, lambda seconds, _: batch.pace * seconds)
     for seat, bot in batch.bots.items():
         faults = {fault.kind for record in records if (fault := record.fault_of(seat))}
-        with host.table([bot], _roomy(limits, batch.was_limited, "timeout" in faults)) as (player,):
+        with host.table([bot], _relax(limits, batch.was_limited, "timeout" in faults)) as (player,):
             # Tourney's own quick bots play inside the referee, where no limit holds them.
             was_limited = batch.was_limited and isinstance(player, ProcessPlayer)
             check = SeatCheck(player, seat, limits, told, was_limited, is_measured, findings)
@@ -261,7 +261,7 @@ def _with_times(limits: Limits, change: Callable[[float, float], float]) -> Limi
     return replace(limits, **{name: min(max(new, 0.001), 86_400) for name, new in times.items()})
 
 
-def _roomy(limits: Limits, was_limited: bool, timed_out: bool) -> Limits:
+def _relax(limits: Limits, was_limited: bool, timed_out: bool) -> Limits:
     """Return limits with room for a slower machine, so that tight ones hide no move.
 
     A bot that timed out gets less room, as it will use all that it has.
@@ -272,7 +272,9 @@ def _roomy(limits: Limits, was_limited: bool, timed_out: bool) -> Limits:
     return _with_times(limits, lambda own, usual: max(SLACK * own + CLOCK_GRAIN, least * usual))
 
 
-def _repeats_itself(bot: str, asked: Iterator[tuple[_Batch, list[Finding]]], host: Host) -> bool:
+def _repeats_itself(
+    bot: str, asked: Iterator[tuple[_RecordedBatch, list[Finding]]], host: Host
+) -> bool:
     """Return whether a bot departs from the log in just the same way each time that it is asked.
 
     Whole batches are compared, so that luck at one decision is not enough.
@@ -311,7 +313,9 @@ def _other_cause(bot: Entrant, first: Finding, manifest: Manifest, report: Repor
     return f"The likely cause is Python: {versions}" if set(pythons) - {this_python()} else ""
 
 
-def _doubt_faults(alike: list[Finding], ids: list[int], is_measured: bool, report: Report) -> None:
+def _report_unconfirmed_faults(
+    alike: list[Finding], ids: list[int], is_measured: bool, report: Report
+) -> None:
     """Record in one sentence a bot's timeouts or memory faults that did not repeat, or are new."""
     worst = max(alike, key=lambda finding: finding.used / finding.limit)
     amount = format_duration if worst.kind == "timeout" else "{:,.0f} MB".format
@@ -320,4 +324,4 @@ def _doubt_faults(alike: list[Finding], ids: list[int], is_measured: bool, repor
     shown = join_words(ids[:_IDS_SHOWN] + ["more"] * (len(ids) > _IDS_SHOWN))
     message = f"{worst.bot}: {worst.problem} in {pluralize(len(ids), 'game')} ({shown}), but {now}."
     used = worst.used if is_measured else None
-    report.doubt("rerun", message, worst.bot, worst.kind, ids, used, worst.limit)
+    report.unsure("rerun", message, worst.bot, worst.kind, ids, used, worst.limit)

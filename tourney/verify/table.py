@@ -26,14 +26,14 @@ def check_table(run: Run, tally: Tally, report: Report) -> None:
     if not (run.folder / STANDINGS_FILE).exists():
         report.skip("table", f"There is no {STANDINGS_FILE}.")
     elif run.unfinished and tally.total == run.manifest.schedule.games:
-        report.doubt("table", "The run has all its games and a table, but is marked unfinished.")
+        report.unsure("table", "The run has all its games and a table, but is marked unfinished.")
     elif run.unfinished:
         report.skip("table", "The run is unfinished. `tourney standings` gives its table so far.")
     elif difference := _compare_table(run, tally, report):
         problem = f"{STANDINGS_FILE} does not follow from the run: {difference}."
         if not (report.other_release and tally.scoring.bounds):
             raise Failure("table", problem)
-        report.doubt("table", f"The installed release may have other payoffs. {problem}")
+        report.unsure("table", f"The installed release may have other payoffs. {problem}")
 
 
 def _compare_table(run: Run, tally: Tally, report: Report) -> str | None:
@@ -59,7 +59,7 @@ def _compare_table(run: Run, tally: Tally, report: Report) -> str | None:
                 owner = "its" if ours is due else f"row {number}'s"
                 return f"{owner} {key} is {found}, but should be {shorten(repr(value), 80)}"
     if keys := shorten(join_words(sorted(unknown)), 200):
-        report.doubt("table", f"The table has unknown keys, which cannot be checked: {keys}.")
+        report.unsure("table", f"The table has unknown keys, which cannot be checked: {keys}.")
     earlier = "Its facts follow from the games. An earlier method made its intervals and verdicts,"
     report.passed("table", "" if is_current else f"{earlier} which were not checked.")
     return None

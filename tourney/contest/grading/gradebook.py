@@ -184,7 +184,7 @@ class Gradebook:
 
     def rows(self, cells: Mapping[int, str]) -> list[list[str]]:
         """Return the header and the rows of an upload that has those cells, by row."""
-        columns, shown = self.who_columns(), str if self.site else disarm
+        columns, shown = self.who_columns(), str if self.site else escape_formula
         return [
             [*(self.sheet.headings[n].strip() for n in columns), self.assignment.heading],
             *([*(shown(self.body[row][n]) for n in columns), cell] for row, cell in cells.items()),
@@ -198,7 +198,7 @@ def _without_comment(cell: str) -> str:
     return _OWN_COMMENT.sub("", cell).strip()
 
 
-def disarm(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     """Return a roster's cell so that a spreadsheet will not take it for a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 

@@ -66,7 +66,7 @@ class Grade(msgspec.Struct):
         return "; ".join(parts + [f"late: -{self.penalty:g}"] * bool(self.penalty))
 
 
-class Report(Attendance):
+class GradeReport(Attendance):
     """All that `tourney grades` reports."""
 
     out: str
@@ -97,7 +97,7 @@ def write_grades(
     column: str | None = None,
     points: float | None = None,
     scale: str | None = None,
-) -> Report:
+) -> GradeReport:
     """Write the file to upload. Without a `rubric`, the grade has one part, which `scale` gives.
 
     Raises TourneyError, and then writes nothing.
@@ -122,7 +122,7 @@ def write_grades(
     write_atomic(out, book.make_upload(given, comments, out), private=True)
     luck = round(median(grades[row].luck for row in given), 2) if given else None
     notes = [*_notes(parts, penalty, (luck or 0) / maximum), *book.notes(maximum, given)]
-    return Report(
+    return GradeReport(
         out=str(out),
         site=book.site,
         column=book.assignment.title,
@@ -180,15 +180,15 @@ def _grade(row: int, parts: list[_Measured], late_penalty: float, book: Gradeboo
     """Return the grade of the person on one row. It has no points if it must not be uploaded."""
     results = [(one, one.run.by_row[row]) for one in parts]
     played = [(one, result) for one, result in results if result.bot in one.grades]
-    lacking = [(one, r) for one, r in results if r.bot not in one.grades and not one.part.optional]
+    ungraded = [(one, r) for one, r in results if r.bot not in one.grades and not one.part.optional]
     result = max((result for _, result in played or results), key=lambda r: delay(r.lateness))
     late, seconds, _ = result.lateness
     if late is None and not result.has_extension:
         late = book.is_late(row)
     name, on_sheet = book.roster.rows[row].name, book.mark_on_sheet(row)
     grade = Grade(name, result.bot or None, result.status, result.reason, on_sheet, late, seconds)
-    if lacking or not played:
-        one, result = (lacking or results)[0]
+    if ungraded or not played:
+        one, result = (ungraded or results)[0]
         grade.status, grade.reason = "not entered" if result.row else result.status, result.reason
         if grade.status == "not entered" or played:
             against = f" against {one.part.against}" if one.part.against else ""
@@ -230,7 +230,7 @@ def _notes(parts: list[_Measured], late_penalty: float, luck: float) -> Iterator
         yield f"Lateness is counted from {format_time(due)}, or from a person's extension."
 
 
-def show_grades(report: Report) -> None:
+def show_grades(report: GradeReport) -> None:
     """Print each person's points, and then what the organiser should check before uploading."""
     graded = [grade for grade in report.grades if grade.points is not None]
     print_result(

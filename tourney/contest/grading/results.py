@@ -7,8 +7,8 @@ import msgspec
 
 from tourney.bots.discovery import local_name, local_paths
 from tourney.contest.deadlines import Lateness
-from tourney.contest.enrolment import nobody_fits
-from tourney.contest.identity import Teams, add_person, match_people, sender_clues
+from tourney.contest.enrolment import wrong_roster_error
+from tourney.contest.identity import Teams, add_person, match_people, sender_details
 from tourney.contest.opening import find_contest, read_store
 from tourney.contest.receipts import Attendance, Sender
 from tourney.contest.roster import Roster
@@ -20,7 +20,7 @@ from tourney.ratings.standings import Standings
 from tourney.text import command, join_words, pluralize
 
 
-class Result(msgspec.Struct):
+class BotResult(msgspec.Struct):
     """What became of one bot, or of one participant who has none in the run."""
 
     bot: str
@@ -37,25 +37,25 @@ class Result(msgspec.Struct):
     has_extension: bool = False
 
 
-def list_results(table: Standings, store: Store, log: Log) -> dict[str, Result]:
+def list_results(table: Standings, store: Store, log: Log) -> dict[str, BotResult]:
     """Return a result for each bot of the run, and then for each sender who has none in it."""
     rated = "partial" if table.partial else "rated"
-    results = {row["bot"]: Result(row["bot"], rated, row=row) for row in table.rows()}
+    results = {row["bot"]: BotResult(row["bot"], rated, row=row) for row in table.rows()}
     for result in (
-        *(Result(entry.bot, "left out", entry.reason) for entry in table.left_out),
-        *(Result(entry.bot, "disqualified", entry.reason) for entry in table.disqualified),
-        *(Result(name, "disqualified") for name in table.without),
+        *(BotResult(entry.bot, "left out", entry.reason) for entry in table.left_out),
+        *(BotResult(entry.bot, "disqualified", entry.reason) for entry in table.disqualified),
+        *(BotResult(name, "disqualified") for name in table.without),
     ):
-        results.setdefault(result.bot, result)  # a stored run may list a namesake as left out
+        results.setdefault(result.bot, result)  # a stored run may also list its name as left out
     listed = {participant.id for participant in list_participants(store)}
     for participant in sorted(store.participants() if log.names else (), key=lambda one: one.bot):
         if (participant.id in listed or participant.bot in results) and store.history(participant):
-            result = results.setdefault(participant.bot, Result(participant.bot))
+            result = results.setdefault(participant.bot, BotResult(participant.bot))
             _add_entry(result, store, participant, log)
     return results
 
 
-def _add_entry(result: Result, store: Store, participant: Participant, log: Log) -> None:
+def _add_entry(result: BotResult, store: Store, participant: Participant, log: Log) -> None:
     """Add who sent the bot, which version played and how late it was, as of that run."""
     history, hash = store.history(participant), None
     if manifest := log.manifest:
@@ -124,7 +124,7 @@ class ClassResults:
         names = {entrant.name for run in runs.values() for entrant in run.entrants}
         names |= {local_name(paths[0]) for paths in local_paths().values()}
         names |= {participant.bot for participant in store.participants("counting")}
-        known = _match_rows(store, self.roster, {bot: Result(bot) for bot in sorted(names)})
+        known = _match_rows(store, self.roster, {bot: BotResult(bot) for bot in sorted(names)})
         no_result = self.find_people("not entered", "sent nothing", "refused")
         absent = [name for row, name in no_result.items() if known[row].bot]
         larger = [path for path, run in runs.items() if run.schedule.games > own.schedule.games]
@@ -146,7 +146,7 @@ class ClassResults:
             )
 
 
-def _match_rows(store: Store, roster: Roster, by_bot: dict[str, Result]) -> dict[int, Result]:
+def _match_rows(store: Store, roster: Roster, by_bot: dict[str, BotResult]) -> dict[int, BotResult]:
     """Return each person's result by their row. Raises TourneyError if no sender fits any.
 
     A person gets the result of the bot that played for them. Somebody who changed teams has the old
@@ -158,10 +158,10 @@ def _match_rows(store: Store, roster: Roster, by_bot: dict[str, Result]) -> dict
     credited = {person: result for version, result in played for person in version.people}
     entered = [one for one in store.participants() if one.bot in by_bot and one.kind]
     teams = Teams(entered if store.setting("teams") is not False else ())
-    matches = match_people(store, (row.clues for row in roster.rows.values()))
+    matches = match_people(store, (row.details for row in roster.rows.values()))
     unclear, by_row = find_unclear(store), {}
     for number, row in roster.rows.items():
-        match, team = matches[row.clues], teams.find(row.group)
+        match, team = matches[row.details], teams.find(row.group)
         home = team or (match.person and store.find_by_person(match.person))
         own = None if team else credited.get(match.person or 0)
         rivals = sorted({store.find_by_person(one).bot for one in match.rivals} & set(by_bot))
@@ -169,20 +169,20 @@ def _match_rows(store: Store, roster: Roster, by_bot: dict[str, Result]) -> dict
             by_row[number] = result
         elif rivals or match.person in unclear:
             entry = join_words(rivals, "or") or "an entry that `tourney contest status` asks about"
-            by_row[number] = Result("", "unclear", f"This may be the sender of {entry}.")
+            by_row[number] = BotResult("", "unclear", f"This may be the sender of {entry}.")
         else:
-            by_row[number] = Result("", "sent nothing")
+            by_row[number] = BotResult("", "sent nothing")
     if all(result.status == "sent nothing" for result in by_row.values()):
         senders = [one.sender for one in by_bot.values() if one.sender]
-        raise nobody_fits(roster, senders or list(map(Sender, by_bot)))
+        raise wrong_roster_error(roster, senders or list(map(Sender, by_bot)))
     return by_row
 
 
 def _add_unsubmitted(store: Store, bots: list[str]) -> None:
     """Add the bots that did not come through `submit`, of which only the names are known."""
-    clues = {bot: sender_clues(Sender(bot))[0] for bot in bots if not store.find_by_bot(bot)}
-    matches = match_people(store, clues.values())
-    for bot, own in clues.items():
+    details = {bot: sender_details(Sender(bot))[0] for bot in bots if not store.find_by_bot(bot)}
+    matches = match_people(store, details.values())
+    for bot, own in details.items():
         participant, person = store.add_participant(bot, bot, "", None), matches[own].person
         if person is None:
             add_person(store, participant, own)

@@ -4,10 +4,10 @@ import re
 from itertools import count
 
 from tourney.contest.aliases import PRIVATE_REASON, Aliases
-from tourney.contest.grading.gradebook import disarm
-from tourney.contest.grading.results import ClassResults, Result, list_results
+from tourney.contest.grading.gradebook import escape_formula
+from tourney.contest.grading.results import BotResult, ClassResults, list_results
 from tourney.contest.opening import find_contest
-from tourney.contest.render import warn_of_doubts
+from tourney.contest.render import warn_of_open_cases
 from tourney.contest.roster import Roster
 from tourney.contest.sheets import as_text, csv_bytes
 from tourney.contest.store import Store
@@ -28,7 +28,7 @@ def standings_csv(log: Log, table: Standings, tally: Tally, aliases: Aliases) ->
     results = list(list_results(table, find_contest(log), log).values())
     if aliases:
         absent = [
-            Result(aliases.name(result.bot), result.status, result.reason and PRIVATE_REASON)
+            BotResult(aliases.name(result.bot), result.status, result.reason and PRIVATE_REASON)
             for result in results
             if result.status in ("not entered", "refused")
         ]
@@ -48,10 +48,10 @@ def roster_csv(log: Log, table: Standings, roster: Roster, is_named: bool) -> by
     results, sheet = ClassResults(log, table, roster), roster.sheet
     if not is_named:
         results.check_no_trial(log.as_tournament("standings"))
-    warn_of_doubts(results.attendance())
+    warn_of_open_cases(results.attendance())
     columns = [*_ADDED_COLUMNS, *_more_columns(table, "payoff")]
     top, width = sheet.header or 0, max(map(len, sheet.rows[sheet.header :]))
-    rows = [list(map(disarm, row)) for row in sheet.rows]
+    rows = [list(map(escape_formula, row)) for row in sheet.rows]
     mark = "," if sheet.delimiter != "," and sheet.has_decimal_commas else "."
     for number, row in enumerate(rows[top:], -1):
         cells = _cells(results.by_row[number], table) if number in roster.rows else {}
@@ -73,7 +73,7 @@ def _new_label(column: str, labels: list[str]) -> str:
     return next(name for name in names if name.casefold() not in labels)
 
 
-def _cells(result: Result, table: Standings) -> dict[str, object]:
+def _cells(result: BotResult, table: Standings) -> dict[str, object]:
     """Return all that a sheet may say of a result, by column."""
     cells = result.row | {"bot": as_text(result.bot), "status": result.status}
     cells["reason"] = as_text(result.reason)

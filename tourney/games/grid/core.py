@@ -9,14 +9,13 @@ from msgspec.structs import asdict
 
 from tourney.games.chance import Stream, random_deal, shuffle
 from tourney.games.contract import Option
-from tourney.games.engine import Actions, Engine
+from tourney.games.engine import MOST_SLOTS, Actions, Engine
 from tourney.games.grid import events
 from tourney.games.grid.view import PHASE_RULES, Options
 from tourney.games.piles import remaining
 
 Slots = list[str | None]
 
-MOST_SLOTS: Final = 10
 NUMBERS: Final = [str(number) for number in range(1, MOST_SLOTS + 1)]
 SLOT_OF: Final = {"A": 1} | {number: int(number) for number in NUMBERS}
 DRAW: Final[Actions] = ("draw",)
@@ -143,7 +142,9 @@ class GridGame(Engine):
         under = shown or face_down[slot - 1]
         grid[slot - 1], face_down[slot - 1] = card, None
         self.held = None
-        self.announce(events.MEND if shown == "trashed" else events.PLACE, seat, card, slot)
+        self.announce(
+            events.PLACE_ON_TRASHED if shown == "trashed" else events.PLACE, seat, card, slot
+        )
         self.held = under
         self.announce(events.PICK_UP, seat, under, slot)
         if is_filled(grid):

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from tourney.games.engine import CommonEvent, types_of
+from tourney.games.engine import CommonEvent, collect_event_types
 from tourney.games.events import EventType
 
 HAND: Final = CommonEvent("G1", "hand", "Hand {count} is dealt.")
@@ -25,9 +25,11 @@ STOPPED: Final = CommonEvent("T1", "discard", "{seat} is stopped, and discards {
 TRASH: Final = EventType(
     "T2", "trash", "{seat} trashes {other}'s slot {slot} and takes its {card}."
 )
-MEND: Final = CommonEvent("T3", "place", "{seat} puts {card} on the trashed slot {slot}.")
+PLACE_ON_TRASHED: Final = CommonEvent(
+    "T3", "place", "{seat} puts {card} on the trashed slot {slot}."
+)
 
-_OF_ALL: Final = types_of([HAND, PLACE, PICK_UP, OUT, END])
-OF_TRASH: Final = _OF_ALL + types_of([TRASH_TURN, TRASH_DRAW, PASS_ON, UNWANTED])
-OF_TRASH_CAN: Final = _OF_ALL + types_of([TURN, DRAW, TAKE, DISCARD, RESHUFFLE])
-OF_TRASHED: Final = OF_TRASH_CAN + types_of([STOPPED, TRASH, MEND])
+_OF_ALL: Final = collect_event_types([HAND, PLACE, PICK_UP, OUT, END])
+OF_TRASH: Final = _OF_ALL + collect_event_types([TRASH_TURN, TRASH_DRAW, PASS_ON, UNWANTED])
+OF_TRASH_CAN: Final = _OF_ALL + collect_event_types([TURN, DRAW, TAKE, DISCARD, RESHUFFLE])
+OF_TRASHED: Final = OF_TRASH_CAN + collect_event_types([STOPPED, TRASH, PLACE_ON_TRASHED])

@@ -8,7 +8,7 @@ GridView = TrashCanView | TrashedView | TrashView
 def greedy(view: GridView, params: object = None) -> str:
     if view.phase == "draw":
         return "take"  # only a playable discard is offered, and a draw may be a dud
-    worth = _placing if view.phase == "place" else _trashing
+    worth = _rate_placing if view.phase == "place" else _rate_trashing
     return max(view.legal, key=lambda action: worth(view, *map(int, action.split()[1:])))
 
 
@@ -20,7 +20,7 @@ def miser(view: GridView, params: object) -> str:
     return "take" if "take" in view.legal else view.legal[0]
 
 
-def _placing(view: GridView, slot: int) -> float:
+def _rate_placing(view: GridView, slot: int) -> float:
     """Rate a slot for a wild, which belongs where the number is least likely to turn up."""
     mine, number = view.grids[view.seat], "A" if slot == 1 and view.game != "trashed" else str(slot)
     shown = sum(number in grid for grid in view.grids)
@@ -33,7 +33,7 @@ def _placing(view: GridView, slot: int) -> float:
     return view.discard.count(number) - shown / 2  # a number on show can still be stolen
 
 
-def _trashing(view: GridView, victim: int, slot: int) -> float:
+def _rate_trashing(view: GridView, victim: int, slot: int) -> float:
     """Set back whoever is nearest to winning, by the number that is hardest to replace."""
     grid = view.grids[victim]
     missing = grid.count(None) + grid.count("trashed")

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 from tourney.errors import TourneyError
 from tourney.games.contract import Option, View
-from tourney.games.engine import Actions, CommonEvent
+from tourney.games.engine import MOST_SLOTS, Actions, CommonEvent
 from tourney.games.events import EventType
 from tourney.games.grid import events
-from tourney.games.grid.core import MOST_SLOTS, NUMBERS
+from tourney.games.grid.core import NUMBERS
 from tourney.games.grid.trash_can import TrashCan
 from tourney.games.grid.view import Options, TrashedView
 

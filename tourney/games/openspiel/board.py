@@ -5,7 +5,7 @@ from typing import Any
 
 from tourney.games.board import Board, Card, Pile, Row, grid, merge_boards
 from tourney.games.openspiel import SpielView
-from tourney.games.openspiel.flaws import leak_in
+from tourney.games.openspiel.flaws import find_leak
 from tourney.games.openspiel.grids import GRID_GAMES, Cells, read_cells
 from tourney.games.openspiel.library import load
 from tourney.games.openspiel.tables import TABLES
@@ -19,7 +19,7 @@ def board(view: SpielView) -> Board:
         return _grid_board(view)
     if view.game in TABLES:
         return Board(TABLES[view.game](view))
-    if leak_in(view.game, dict(view.options)):  # only a stored run has such a game
+    if find_leak(view.game, dict(view.options)):  # only a stored run has such a game
         return _text_board(view, "OpenSpiel's text is not shown, as it gives secrets away.")
     return _text_board(view, view.picture or view.text)
 

@@ -22,7 +22,7 @@ RANKS, SUITS = "23456789tjqka", "cdhs"
 _DEALT = 53  # the actions of chance at hearts: the direction of the pass, and then each card
 _PASSED = 12
 
-News = Iterator[tuple[EventType, dict[str, Any]]]
+_Events = Iterator[tuple[EventType, dict[str, Any]]]
 
 
 def poker_card(number: int, players: int, suits: int) -> str:
@@ -31,7 +31,7 @@ def poker_card(number: int, players: int, suits: int) -> str:
     return RANKS[RANKS.index("k") - players + rank] + ("sh"[suit] if suits > 1 else "")
 
 
-def _tell_kuhn(state: Any, **move: Any) -> News:
+def _kuhn_events(state: Any, **move: Any) -> _Events:
     history, players = state.history(), state.num_players()
     if move:
         yield BET, move | {"count": int(any(history[players:-1]))}
@@ -40,7 +40,7 @@ def _tell_kuhn(state: Any, **move: Any) -> News:
         yield DEAL, {"seat": seat, "card": poker_card(number, players, 1)}
 
 
-def _tell_leduc(state: Any, **move: Any) -> News:
+def _leduc_events(state: Any, **move: Any) -> _Events:
     def name(number: int) -> str:
         suits = 1 if state.get_game().get_parameters()["suit_isomorphism"] else 2
         return poker_card(number, state.num_players(), suits)
@@ -55,7 +55,7 @@ def _tell_leduc(state: Any, **move: Any) -> News:
         yield FLOP, {"card": name(state.public_card())}
 
 
-def _tell_hearts(state: Any, **move: Any) -> News:
+def _hearts_events(state: Any, **move: Any) -> _Events:
     def names(numbers: list[int]) -> list[str]:
         by_suit = sorted(numbers, key=lambda number: (number % 4, number))
         return [RANKS[number // 4] + SUITS[number % 4] for number in by_suit]
@@ -80,10 +80,10 @@ def _tell_hearts(state: Any, **move: Any) -> News:
 
 # Each is given the state after a move and its chance, with the move's `seat` and `token`, or the
 # state after the deal alone. It yields each event's type and fields.
-TELLERS: dict[str, Callable[..., News]] = {
-    "hearts": _tell_hearts,
-    "kuhn_poker": _tell_kuhn,
-    "leduc_poker": _tell_leduc,
+EVENT_READERS: dict[str, Callable[..., _Events]] = {
+    "hearts": _hearts_events,
+    "kuhn_poker": _kuhn_events,
+    "leduc_poker": _leduc_events,
 }
 EVENT_TYPES = {
     "hearts": (HAND, PASS, RECEIVE, PLAY, TRICK),

@@ -1,6 +1,6 @@
 """The games that OpenSpiel gets so wrong that they are refused for new play.
 
-`tests/games/test_leaks.py` keeps this file true, by changing what is hidden in every game.
+`tests/games/openspiel/test_flaws.py` keeps this file true, by changing what each game hides.
 """
 
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ _TENSOR_LEAKS = {
 }
 
 
-def leak_in(game: str, options: Mapping[str, Any]) -> str:
+def find_leak(game: str, options: Mapping[str, Any]) -> str:
     """Return what a game gives away with these settled options, or "" if it gives nothing away."""
     leak, when = _LEAKS.get(game, ("", {}))
     return leak if when.items() <= options.items() else ""
@@ -35,8 +35,8 @@ def tensor_leak(game: str, tensor: str) -> str:
     return _TENSOR_LEAKS.get((game.removeprefix("openspiel:"), tensor), "")
 
 
-def flaw_in(game: str, players: int, options: Mapping[str, Any]) -> str:
+def find_flaw(game: str, players: int, options: Mapping[str, Any]) -> str:
     """Return why a game cannot be played fairly at this table, or "" if it can."""
     if game == "openspiel:quoridor" and players > 2:
         return "with more than two players, it gives seat 1's wins to seat 2 and the reverse"
-    return leak_in(game, options)
+    return find_leak(game, options)

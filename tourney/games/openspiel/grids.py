@@ -15,7 +15,7 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _DIGITS = [str(number) for number in range(100)]
 
 
-class GridGame(NamedTuple):
+class GridLayout(NamedTuple):
     """How one game is read and drawn."""
 
     read_rows: Callable[[str], Sequence[Sequence[str]]]
@@ -49,21 +49,21 @@ def _read_othello(picture: str) -> list[list[str]]:
 
 
 GRID_GAMES = {
-    "openspiel:breakthrough": GridGame(
+    "openspiel:breakthrough": GridLayout(
         _read_numbered,
         {"b": "black pawn", "w": "white pawn"},
         ("Black", "White"),
         "chequered",
         counts_upwards=True,
     ),
-    "openspiel:checkers": GridGame(
+    "openspiel:checkers": GridLayout(
         _read_numbered,
         {"o": "white", "8": "white king", "+": "black", "*": "black king"},
         ("White", "Black"),
         "chequered",
         counts_upwards=True,
     ),
-    "openspiel:chess": GridGame(
+    "openspiel:chess": GridLayout(
         _read_fen,
         {sign: f"black {piece}" for sign, piece in CHESS_PIECES.items()}
         | {sign.upper(): f"white {piece}" for sign, piece in CHESS_PIECES.items()},
@@ -71,10 +71,10 @@ GRID_GAMES = {
         "chequered",
         counts_upwards=True,
     ),
-    "openspiel:connect_four": GridGame(
+    "openspiel:connect_four": GridLayout(
         str.split, {"x": "red", "o": "yellow"}, ("Red", "Yellow"), "holes", _DIGITS, ()
     ),
-    "openspiel:go": GridGame(
+    "openspiel:go": GridLayout(
         _read_numbered,
         {"X": "black", "O": "white"},
         ("Black", "White"),
@@ -82,16 +82,16 @@ GRID_GAMES = {
         _LETTERS.replace("i", ""),
         counts_upwards=True,
     ),
-    "openspiel:hex": GridGame(
+    "openspiel:hex": GridLayout(
         _read_spaced,
         dict.fromkeys("xyzX", "black") | dict.fromkeys("opqO", "white"),
         ("Black, top to bottom", "White, left to right"),
         "hexes",
     ),
-    "openspiel:othello": GridGame(
+    "openspiel:othello": GridLayout(
         _read_othello, {"x": "black", "o": "white"}, ("Black", "White"), "felt"
     ),
-    "openspiel:tic_tac_toe": GridGame(
+    "openspiel:tic_tac_toe": GridLayout(
         str.split, {"x": "x", "o": "o"}, ("x", "o"), "plain", _DIGITS, _DIGITS
     ),
 }

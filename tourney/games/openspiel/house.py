@@ -31,5 +31,5 @@ def play_at_random(game: Any, rng: Random, budget: int) -> int:
         else:
             budget -= _cost(game.name, len(numbers))
             state.apply_action(rng.choice(numbers))
-    game.go_on()
+    game.advance()
     return budget

@@ -49,7 +49,7 @@ def kinds() -> dict[str, Any]:
     return {kind.short_name: kind for kind in pyspiel.registered_games()}
 
 
-def obstacle(name: str) -> str:
+def why_unplayable(name: str) -> str:
     """Return why a game does not fit a tournament, or "" if it does."""
     kind = kinds()[name]
     if not kind.default_loadable:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tourney import EventType, Option, Rules, TourneyError
 from tourney.games.openspiel import SpielView
-from tourney.games.openspiel.cards import EVENT_TYPES, TELLERS
+from tourney.games.openspiel.cards import EVENT_READERS, EVENT_TYPES
 from tourney.games.openspiel.flaws import tensor_leak
 from tourney.games.openspiel.grids import read_cells
 from tourney.games.openspiel.library import Kind, kinds, load, parameters, table_sizes
@@ -29,7 +29,7 @@ _IN_PAIRS = ("bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p")  # Open
 _WORDS = 1 << 32  # that a stream can give
 
 
-class Spiel(Rules):
+class OpenSpielRules(Rules):
     """The rules of any of OpenSpiel's games. `rules_for` makes a subclass for each."""
 
     spiel_name: ClassVar[str]
@@ -79,7 +79,7 @@ class Spiel(Rules):
 
     def begin(self) -> None:
         self.set_up(load(self.spiel_name, self.players, self.options).new_initial_state())
-        self.go_on(BEGIN)
+        self.advance(BEGIN)
         self.random_opening(self.options["opening"])
 
     def set_up(self, state: Any) -> None:
@@ -87,7 +87,7 @@ class Spiel(Rules):
         kind = state.get_game().get_type()
         self.state, self.chance = state, self.stream("chance")
         self.hides = kind.information == Kind.Information.IMPERFECT_INFORMATION
-        self.recalls = kind.provides_information_state_string
+        self.has_info_state = kind.provides_information_state_string
         self.numbers: dict[int, dict[str, int]] = {}  # for each seat that is asked, by name
 
     def legal(self) -> tuple[str, ...]:
@@ -105,9 +105,9 @@ class Spiel(Rules):
 
     def find_action(self, answer: object) -> str | None:
         """Return the legal action that has this name, number or spelling in OpenSpiel, if any."""
-        seat, spell = self.asked, self.state.action_to_string
+        seat, action_text = self.asked, self.state.action_to_string
         if type(answer) is int and answer in self.legal_numbers():
-            name: str = spell(seat, answer).lower() if self.spiel_name == "chess" else ""
+            name: str = action_text(seat, answer).lower() if self.spiel_name == "chess" else ""
             if name and not name.startswith("bx"):  # only a bishop and a pawn can share a name
                 self.numbers[seat][name] = answer
                 return name
@@ -116,7 +116,7 @@ class Spiel(Rules):
             return None
         if answer in self.numbers[seat] or answer in self.legal():
             return answer
-        numbers = [n for n in self.state.legal_actions(seat) if spell(seat, n) == answer]
+        numbers = [n for n in self.state.legal_actions(seat) if action_text(seat, n) == answer]
         return self.find_action(numbers[0]) if len(numbers) == 1 else None
 
     def apply(self, action: Any) -> None:
@@ -131,11 +131,11 @@ class Spiel(Rules):
     def step(self, action: Any) -> None:
         if self.phase == "simultaneous":
             self.state.apply_actions([self.numbers[seat][action[seat]] for seat in action])
-            self.go_on()
+            self.advance()
         else:
             seat = self.asked
             self.state.apply_action(self.numbers[seat][action])
-            self.go_on(HIDDEN_MOVE if self.hides else MOVE, seat=seat, token=action)
+            self.advance(HIDDEN_MOVE if self.hides else MOVE, seat=seat, token=action)
 
     def take_chance(self) -> int:
         """Draw the outcome of the chance node that is due from the deal (O3), and return it."""
@@ -143,7 +143,7 @@ class Spiel(Rules):
         totals = list(accumulate(odds))
         return int(numbers[bisect(totals, self.chance.below(_WORDS) / _WORDS * totals[-1])])
 
-    def go_on(self, event: EventType | None = None, **fields: Any) -> None:
+    def advance(self, event: EventType | None = None, **fields: Any) -> None:
         """Take any chance that is due, tell of `event` and of that, and ask for the next action.
 
         Chance goes first, as some games cannot describe a state in which it is still to come.
@@ -153,17 +153,19 @@ class Spiel(Rules):
             number = self.take_chance()
             outcomes.append(self.state.action_to_string(self.state.current_player(), number))
             self.state.apply_action(number)
-        tell = TELLERS.get(self.spiel_name)
-        if event and not (tell and fields):
+        read_events = EVENT_READERS.get(self.spiel_name)
+        if event and not (read_events and fields):
             self.note(event, **fields)
-        if tell:
-            for kind, values in tell(self.state, **fields):
+        if read_events:
+            for kind, values in read_events(self.state, **fields):
                 self.note(kind, **values)
         elif outcomes:
             self.note(HIDDEN_CHANCE if self.hides else CHANCE, token="; ".join(outcomes))
         if self.state.is_terminal():
             self.note(END)
-        elif self.hides and not tell:  # so that a seat's replay shows what it knew when it decided
+        elif (
+            self.hides and not read_events
+        ):  # so that a seat's replay shows what it knew when it decided
             for seat in self.movers():
                 self.note(TURN, seat=seat)
         self.ask_next()
@@ -195,8 +197,8 @@ class Spiel(Rules):
 
     def name_actions(self, seat: int, numbers: Sequence[Any]) -> dict[str, int]:
         """Return the number of each of a seat's legal actions, by its name (O2)."""
-        spell = self.state.action_to_string
-        names = [spell(seat, number).strip().lower() for number in numbers]
+        action_text = self.state.action_to_string
+        names = [action_text(seat, number).strip().lower() for number in numbers]
         if len(set(names)) < len(names):  # such as the bishop's and the pawn's bxc8
             uses = Counter(names)
             names = [
@@ -235,7 +237,9 @@ class Spiel(Rules):
     def text(self, seat: int) -> str:
         """Return what `seat` knows, in OpenSpiel's words."""
         state = self.state
-        describe = state.information_state_string if self.recalls else state.observation_string
+        describe = (
+            state.information_state_string if self.has_info_state else state.observation_string
+        )
         text: str = describe(seat)
         # Bridge shows every hand at its end, and repeated Leduc poker after each of its hands.
         may_show_all = state.is_terminal() or self.spiel_name == "repeated_leduc_poker"
@@ -290,10 +294,10 @@ def _replayed(name: str, players: int, options: tuple[Any, ...], history: tuple[
 
 
 @cache
-def rules_for(short_name: str) -> type[Spiel]:
+def rules_for(short_name: str) -> type[OpenSpielRules]:
     """Return the rules of a game that fits, by OpenSpiel's name for it."""
 
-    class OneGame(Spiel):
+    class OneGame(OpenSpielRules):
         spiel_name = short_name
         name = f"openspiel:{short_name}"
         title = kinds()[short_name].long_name

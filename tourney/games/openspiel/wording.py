@@ -49,9 +49,9 @@ def _card_in_words(name: str) -> str:
 def _chess_move(action: str, view: SpielView) -> tuple[str, str]:
     """Find the move in the game's past, as only capitals tell a bishop from a pawn on b."""
     for done in reversed(range(len(view.history))):
-        spelt = state_after(view, done).action_to_string(view.history[done])
-        if spelt.lower() == action.partition(" #")[0]:
-            return _PLAYS, spelt
+        text = state_after(view, done).action_to_string(view.history[done])
+        if text.lower() == action.partition(" #")[0]:
+            return _PLAYS, text
     return _PLAYS, action
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from tourney.games.engine import CommonEvent, types_of
+from tourney.games.engine import CommonEvent, collect_event_types
 from tourney.games.events import EventType
 
 DEAL: Final = EventType("P1", "deal", "{seat} is dealt {cards}.", "secret")
@@ -61,4 +61,4 @@ FEESH: Final = CommonEvent("P11", "play", "{seat} plays {card}.", card="feesh")
 FETCH: Final = CommonEvent("P11", "fetch", "{seat} fetches {card} from the discard pile.")
 END: Final = EventType("P13", "end", "The deck is empty: the game ends, and the stashes are shown.")
 
-ALL: Final = types_of(list(globals().values()))
+ALL: Final = collect_event_types(list(globals().values()))

@@ -83,7 +83,7 @@ class TrashPandas(Turn):
 
     def _end_turn(self) -> None:
         bonus_due = len(self.collected) == 6
-        self.ripen()
+        self.clear_fresh()
         self.die = None
         self.collected = ()
         if bonus_due:

@@ -56,7 +56,7 @@ def daredevil(view: View, params: Weights) -> str:
     """Roll until four tokens are held, and play every card that can be played."""
     if view.phase == "safe" and len(view.tokens) >= 4:
         return "stop"
-    return first_of(
+    return first_legal(
         view.legal, "shiny", "roll", "blammo", "nanners", "yumyum", "kitteh", "doggo",
         "swap steal", "swap", "pie", "stash", "draw 2",
     )  # fmt: skip
@@ -66,18 +66,18 @@ def miser(view: View, params: Weights) -> str:
     """Stop at two tokens, and stash cards rather than play them."""
     if view.phase == "safe":
         return "stop" if len(view.tokens) >= 2 else "roll"
-    return first_of(
+    return first_legal(
         view.legal, "stash nanners", "stash pie", "stash feesh", "stash yumyum", "stash",
         "doggo", "draw 2", "swap stash2", "swap either", "use draw2",
     )  # fmt: skip
 
 
 @lru_cache(maxsize=4096)
-def first_of(legal: tuple[str, ...], *wishes: str) -> str:
+def first_legal(legal: tuple[str, ...], *prefixes: str) -> str:
     """Return the first legal action that starts as the earliest possible wish does."""
-    for wish in wishes:
+    for prefix in prefixes:
         for action in legal:
-            if action.startswith(wish):
+            if action.startswith(prefix):
                 return action
     return legal[0]
 

@@ -113,7 +113,7 @@ class Table(Engine):
         self.gain(thief, (card,))
         self.show(thief, card)
 
-    def ripen(self) -> None:
+    def clear_fresh(self) -> None:
         """Make every fresh card playable, at the end of a turn."""
         for seat, cards in enumerate(self.fresh):
             if cards:
@@ -208,7 +208,7 @@ def _left_stash(known: Known, card: Card) -> Known:
 
 
 def _stashed_unseen(known: Known, hand_size: int) -> Known:
-    """Doubt one card of each kind in the hand, as any may be the one that was stashed."""
+    """Mark one card of each kind as in the hand or the stash, as any may have been stashed."""
     hand = known.hand
     if not hand:
         return known

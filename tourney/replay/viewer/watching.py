@@ -10,7 +10,7 @@ from rich.text import Text
 from tourney.display.console import styled
 from tourney.replay.board import Scene
 from tourney.replay.narration import Narrator
-from tourney.replay.transcript import Ending, render_rule, render_sentence
+from tourney.replay.transcript import FinalScores, render_rule, render_sentence
 from tourney.replay.viewer.app import TableApp, running
 from tourney.text import escape_lines
 
@@ -99,7 +99,7 @@ class ReplayApp(TableApp):
         is_ending = self.number == steps and not narrator.story.discrepancy
         self.screen.set_class(is_ending, "ending")
         rule = render_rule(type(now.game), now.type.rule)
-        about = [*self._about_step(), Ending(narrator) if is_ending else rule]
+        about = [*self._about_step(), FinalScores(narrator) if is_ending else rule]
         self.show("caption", *about, title="Scoring" if is_ending else "This step (d for all)")
         if self.page == "?":
             self.show_keys([(keys, does) for keys, does, _ in _KEYS], scene)

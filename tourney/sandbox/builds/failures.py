@@ -33,7 +33,7 @@ _NOT_STARTED = re.compile(
 
 def explain_failure(result: BuildResult, job: BuildJob) -> Forfeit:
     """Return a failed build's fault: one line as its reason, and its messages as its traceback."""
-    output = _tidy(result.output, job)
+    output = _clean_output(result.output, job)
     error = _ERROR.search(output)
     if error and error.start() > _MAX_MESSAGES // 2:  # pages of warnings must not crowd it out
         output = "...\n" + output[error.start() :]
@@ -53,7 +53,7 @@ def explain_failure(result: BuildResult, job: BuildJob) -> Forfeit:
     return Forfeit("crash", reason, messages)
 
 
-def _tidy(output: str, job: BuildJob) -> str:
+def _clean_output(output: str, job: BuildJob) -> str:
     """Return a build's output without colours, the JVM's echo, or the temporary folder's name."""
     lines = _COLOUR.sub("", output).replace(f"{job.folder / 'entry'}{os.sep}", "").splitlines()
     own = (line for line in lines if not line.startswith(JAVA_ECHO.decode()))

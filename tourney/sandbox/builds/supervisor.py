@@ -25,8 +25,8 @@ MAX_OUTPUT = 1 << 20  # bytes
 _TICK = 0.02  # seconds between looks at the build
 _WALL_TIME_FACTOR = 10  # how many times longer than its limit a build may take on a busy machine
 _STREAMS = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-_NO_PTRACE = (
-    "It cannot be built on this machine: it forbids ptrace, with which the sandbox follows a build."
+_NOT_CONFINED = (
+    "It cannot be built on this machine, which forbids ptrace or another part of a build's sandbox."
     " Use another machine or, for an entry that you trust, add --isolation process."
 )
 
@@ -85,7 +85,7 @@ def _run(job: BuildJob) -> BuildResult:
 
             processes = ProcessTree(job.command, **options)
     except subprocess.SubprocessError:
-        return BuildResult(stopped=_NO_PTRACE)
+        return BuildResult(stopped=_NOT_CONFINED)
     except OSError as error:
         if not is_bad_program(error, job.command[0]):
             raise
@@ -99,11 +99,11 @@ def _supervise(processes: StartedProcesses, job: BuildJob) -> BuildResult:
     pipe = processes.child.stdout
     listener = threading.Thread(target=_read_output, args=(pipe, output), daemon=True)
     # This thread ends when tourney closes our input, or dies.
-    lifeline = threading.Thread(target=os.read, args=(0, 1), daemon=True)
+    parent_watcher = threading.Thread(target=os.read, args=(0, 1), daemon=True)
     began = time.monotonic()
     try:
         listener.start()
-        lifeline.start()
+        parent_watcher.start()
         status, exceeded, slept = None, "", 0.0
         while status is None and not exceeded:
             status = processes.wait(_TICK)
@@ -111,7 +111,7 @@ def _supervise(processes: StartedProcesses, job: BuildJob) -> BuildResult:
             slept = processes.add_sleep(slept, _TICK, cpu)
             seconds = max(cpu + slept, (time.monotonic() - began) / _WALL_TIME_FACTOR)
             exceeded = _exceeded_limit(job, usage, seconds)
-            if not (lifeline.is_alive() and os.path.exists(job.folder)):
+            if not (parent_watcher.is_alive() and os.path.exists(job.folder)):
                 sys.exit(1)
     finally:
         processes.kill()

@@ -15,7 +15,7 @@ import msgspec
 
 from tourney.bot import Bot
 from tourney.games import DEFAULT_GAME, all_games
-from tourney.games.registry import load_view_type
+from tourney.games.registry import OPENSPIEL, load_view_type
 from tourney.sandbox.child.loading import exception_to_forfeit, load_class, make_greeting
 from tourney.sandbox.child.shims import pickle_name_lookup, seed_generators
 from tourney.sandbox.protocol import MAX_OUTPUT, Act, Finish, Hello, Reply, Start, plain_answer
@@ -26,14 +26,18 @@ _encode = msgspec.json.Encoder().encode
 @cache
 def message_decoder(game: str) -> Callable[[bytes], Any]:
     """Return the function that parses the messages of one game."""
-    view: Any = load_view_type(game)
+    return _decoder(load_view_type(game))
+
+
+@cache
+def _decoder(view: Any) -> Callable[[bytes], Any]:
     return msgspec.json.Decoder(Hello | Start | Act[view] | Finish[view]).decode
 
 
 def prepare_decoders() -> None:
-    """Make the decoder of each installed game before any bot needs it."""
-    for game in all_games():
-        message_decoder(game.name)
+    """Make the decoder of each installed game, and OpenSpiel's one, before any bot needs it."""
+    for game in (*(game.name for game in all_games()), f"{OPENSPIEL}:"):
+        message_decoder(game)
 
 
 class BotRunner:

@@ -58,7 +58,7 @@ def main() -> NoReturn:
             control.send(msgspec.json.encode(["", {"write": problem}]))
         else:
             control.send(msgspec.json.encode([str(root), restrictions.problems]))
-            Server(restrictions, root, preload.Preloaded()).serve(control)
+            ZygoteServer(restrictions, root, preload.Preloaded()).serve(control)
     os._exit(0)  # the referee waits, and Python's own exit is slow
 
 
@@ -72,7 +72,7 @@ def _detach_terminal() -> None:
         fcntl.ioctl(terminal, termios.TIOCNOTTY)
 
 
-class Server(msgspec.Struct):
+class ZygoteServer(msgspec.Struct):
     """The zygote's side of its socket, and what its children inherit."""
 
     restrictions: Restrictions
@@ -136,7 +136,7 @@ class Server(msgspec.Struct):
         if loaded:
             control = socket.socket(fileno=0)
             control.send(msgspec.json.encode(loaded))
-            Server(self.restrictions, self.root, loaded).serve(control)
+            ZygoteServer(self.restrictions, self.root, loaded).serve(control)
 
     def _become_bot(self) -> None:
         """Read a launch spec from standard input, confine this process, and run the bot."""

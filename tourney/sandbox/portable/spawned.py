@@ -140,9 +140,9 @@ def main() -> None:
     root = Path(tempfile.mkdtemp(prefix="tourney-", dir=sys.argv[1])).resolve()
     with suppress(OSError):
         os.write(1, f"{root}\n".encode())
-    living: set[int] = set()
+    running: set[int] = set()
     for line in sys.stdin:
-        living ^= {int(line)}
-    for pid in living:
+        running ^= {int(line)}
+    for pid in running:
         kill_process_tree(pid)
     scratch.remove(root)

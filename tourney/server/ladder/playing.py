@@ -23,7 +23,7 @@ from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.server.ladder.field import LiveField
 from tourney.server.ladder.lane import Lane
-from tourney.server.ladder.matches import SLOW, Match, Matchmaker
+from tourney.server.ladder.matches import SLOW, Gauntlet, Matchmaker
 from tourney.server.ladder.results import Results
 from tourney.server.terminal import warn
 from tourney.settings import Config
@@ -39,8 +39,8 @@ class LiveLadder:
 
     def __init__(self, host: Host, config: Config, show: Show) -> None:
         """Open the ladder of the working folder. `show` will be given each new table."""
-        self._show, self._woken, self._is_stopped = show, threading.Event(), False
-        self.wake = self._woken.set
+        self._show, self._wake_event, self._is_stopped = show, threading.Event(), False
+        self.wake = self._wake_event.set
         self.field = LiveField(host, config, self.wake)
         against = tuple(sorted(bot.name for bot in self.field.benchmarks))
         config = replace(config, contest=replace(config.contest, against=against, tables=None))
@@ -53,7 +53,7 @@ class LiveLadder:
         # The lanes for idle time leave a core to uploads and first games.
         self._lanes = [Lane(host, config, max(1, most)) for most in (jobs, jobs - 1, jobs - 1)]
 
-    def playing(self) -> list[Match]:
+    def playing(self) -> list[Gauntlet]:
         """Return the matches that are being played."""
         return [match for lane in self._lanes if (match := lane.match)]
 
@@ -83,7 +83,7 @@ class LiveLadder:
         self.field.scan()
         bots, is_changed, is_table_stale, table_due = self._line_up(), True, True, 0.0
         while not self._is_stopped:
-            self._woken.clear()
+            self._wake_event.clear()
             if self.field.refresh():
                 bots, is_changed = self._line_up(), True
             ended = [lane for lane in self._lanes if self._settle(lane, bots)]
@@ -97,7 +97,7 @@ class LiveLadder:
             if ended or not self.playing():
                 self.problem = ""
             time.sleep(_MIN_WAIT)
-            self._woken.wait(_POLL_EVERY)
+            self._wake_event.wait(_POLL_EVERY)
 
     def _line_up(self) -> dict[str, Entrant]:
         """Return the bots that can play, and make them count. One that is loading keeps its row."""

@@ -13,10 +13,10 @@ from tourney.errors import TourneyError
 from tourney.files import make_private_folder, write_atomic
 from tourney.games import game_named
 from tourney.log.ladder import Ladder, Lineup, Place, Version, list_places, read_lineup
-from tourney.log.lineage import identity
+from tourney.log.lineage import version_key
 from tourney.log.manifest import LINEUP_FILE, EntrantInfo, Settings, stored_version
 from tourney.log.reader import Run
-from tourney.log.record import FORMAT, indented
+from tourney.log.record import FORMAT, format_json
 from tourney.ratings.ladder import LadderTally, Tables
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings
@@ -55,11 +55,11 @@ class Results:
     def find_place(self, bot: str, previous: str = "") -> Place:
         """Return the place for a new run of `bot`, or the last at which its `previous` played."""
         if previous:
-            return self.runs_of(bot, previous)[0]
+            return self.version_runs(bot, previous)[0]
         self.next_run += 1
         return Place(self.next_run - 1, bot)
 
-    def runs_of(self, bot: str, hash: str) -> list[Place]:
+    def version_runs(self, bot: str, hash: str) -> list[Place]:
         """Return the runs that a version played in, newest first, also if they count no more."""
         return sorted(self._runs.get((bot, hash), set()).copy(), reverse=True)
 
@@ -96,18 +96,18 @@ class Results:
         kept = {
             name: old[name]
             for name, entrant in entrants.items()
-            if name in old and identity(old[name].entrant) == identity(entrant)
+            if name in old and version_key(old[name].entrant) == version_key(entrant)
         }
         for name in entrants.keys() - kept.keys():
             new = self.version(name, entrants[name].hash)
             played = {
-                hash: runs for hash in self.history[name] if (runs := self.runs_of(name, hash))
+                hash: runs for hash in self.history[name] if (runs := self.version_runs(name, hash))
             }
             if (last := max(played, key=played.__getitem__, default="")) != entrants[name].hash:
                 new.previous, new.steps = last, []
         versions = {name: Version(entrants[name], self.next_run) for name in entrants} | kept
         lineup = replace(self.lineup, versions=dict(sorted(versions.items())))
-        write_atomic(LADDER / LINEUP_FILE, indented(lineup))
+        write_atomic(LADDER / LINEUP_FILE, format_json(lineup))
         self.log = Ladder(LADDER, lineup)
         for name in old.keys() - kept.keys():
             self._tables.drop(name)

@@ -20,7 +20,7 @@ import tourney
 from tourney.cli import app
 from tourney.games.chance import Stream
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 # The fixture `stored_data` fills this with tests/data, with each archive unpacked.
 DATA = Path(tempfile.gettempdir()).resolve() / f"tourney-data-{secrets.token_hex(8)}"
 ROGUES = ROOT / "tests" / "rogues"

@@ -13,7 +13,7 @@ import psutil
 
 from tourney import cli
 
-PATIENCE = 1.5  # CPU seconds, after which a command gets Ctrl-C, and must take that well too
+TIME_LIMIT = 1.5  # CPU seconds, after which a command gets Ctrl-C, and must take that well too
 STALLED = 60  # the same, in seconds on the clock
 
 
@@ -41,7 +41,7 @@ def run_forked(words, folder):
         with suppress(psutil.NoSuchProcess):
             watched = psutil.Process(process.pid)
             while process.is_alive():
-                if time.monotonic() > deadline or sum(watched.cpu_times()[:2]) > PATIENCE:
+                if time.monotonic() > deadline or sum(watched.cpu_times()[:2]) > TIME_LIMIT:
                     watched.send_signal(signal.SIGINT)
                     break
                 process.join(0.05)

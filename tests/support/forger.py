@@ -1,4 +1,4 @@
-"""An organiser who edits a run, and then mends every hash and table that can be mended."""
+"""An organiser who edits a run, and then repairs every hash and table that can be repaired."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ def edit_json(path, edit):
     path.write_text(json.dumps(document))
 
 
-def mend(run):
+def repair_hashes(run):
     digest = hashlib.sha256(run.log).hexdigest()
     edit_json(run / "run.json", lambda manifest: manifest.update(digest=digest))
     plan = tourney.open_log(run).plan
@@ -34,12 +34,12 @@ def forge(run, edit):
     records = run.records
     edit(records)
     (run / "games.jsonl").write_text(lines(records))
-    mend(run)
+    repair_hashes(run)
 
 
 def forge_manifest(run, edit):
     edit_json(run / "run.json", edit)
-    mend(run)
+    repair_hashes(run)
 
 
 def swap_code(run, act="return view.legal[-1]", top="", body=""):

@@ -8,12 +8,12 @@ from msgspec.structs import asdict, replace
 from tourney.arena.field import MISSED_THE_FINAL, Field, choose_field
 from tourney.arena.loading import load
 from tourney.arena.planning import PlannedRun, describe_entrant, plan_run, random_seed
-from tourney.arena.resume import check_same_game, configure_to_play_on
+from tourney.arena.resume import check_same_game, configure_from_run
 from tourney.bots.entrant import Entrant, name_key
-from tourney.bots.strangers import WITHDRAWN, submitted_hash
+from tourney.bots.submitted import WITHDRAWN, submitted_hash
 from tourney.errors import TourneyError
-from tourney.log.archive import archived
-from tourney.log.lineage import compare_with_parent, identity
+from tourney.log.archive import load_archived
+from tourney.log.lineage import compare_with_parent, version_key
 from tourney.log.manifest import LeftOut, check_known, python_versions, this_python
 from tourney.log.reader import Run
 from tourney.progress import warn
@@ -41,7 +41,7 @@ def configure_next_run(changes: Changes, flags: Mapping[str, Any]) -> Config:
     del logged["isolation"]
     if changes.top or flags.keys() & {"against", "tables"}:  # a schedule of its own
         logged |= {"against": (), "tables": None}
-    return configure_to_play_on(changes.parent, flags, logged, (*MACHINE_KEYS, "params"))
+    return configure_from_run(changes.parent, flags, logged, (*MACHINE_KEYS, "params"))
 
 
 def plan_next_run(
@@ -58,12 +58,12 @@ def plan_next_run(
     if config.contest.game == old.settings.game:
         check_same_game(old)
     field = _next_field(host, config, named, against, changes)
-    known = {(bot.name, identity(bot)) for bot in old.entrants}
+    known = {(bot.name, version_key(bot)) for bot in old.entrants}
     # The author of a new version may have seen the parent's deals.
-    has_news = any(
-        (bot.name, identity(describe_entrant(bot))) not in known for bot in field.entrants
+    has_new_version = any(
+        (bot.name, version_key(describe_entrant(bot))) not in known for bot in field.entrants
     )
-    fresh = has_news or changes.top or changes.fresh_seed
+    fresh = has_new_version or changes.top or changes.fresh_seed
     seed = config.seed or (random_seed() if fresh else old.seed)
     same_deals = seed == old.seed and beacon_source is None
     run = plan_run(host, config, field, seed, old.schedule.batch_rounds if same_deals else None)
@@ -90,7 +90,7 @@ def plan_next_run(
     return run
 
 
-def best_first(run: Run, without: Collection[str]) -> list[Standing]:
+def ranked_entries(run: Run, without: Collection[str]) -> list[Standing]:
     """Return a run's entries, in the order of its table."""
     table = standings(run, [name for name in without if name in run.names])
     return [line.row for line in table.sections()[0].lines]
@@ -128,7 +128,7 @@ def _next_field(
         if bot.key in removed:
             flag = "--without" if bot.key in field.disqualified else "--withdraw"
             raise TourneyError(f"{bot.name} is both entered and {flag}. Choose one.")
-    ranked = best_first(changes.parent, removed.values()) if changes.top else []
+    ranked = ranked_entries(changes.parent, removed.values()) if changes.top else []
     if changes.top:
         _keep_the_best(field, ranked, changes.top)
 
@@ -151,7 +151,7 @@ def _next_field(
 def _inherit_field(parent: Run, against: Collection[str]) -> Field:
     """Return the parent's field, without the benchmarks that are no longer in `against`."""
     old = parent.manifest
-    earlier = {name_key(bot.name): archived(parent.path, bot) for bot in old.entrants}
+    earlier = {name_key(bot.name): load_archived(parent.path, bot) for bot in old.entrants}
     benchmarks = earlier.keys() & map(name_key, against)
     retired = set(map(name_key, old.settings.against)) - benchmarks
     disqualified = {name_key(entry.bot): entry for entry in old.disqualified}

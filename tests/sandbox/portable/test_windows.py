@@ -25,7 +25,7 @@ def stored(here):
 
 def typed(here, script, *words):
     """The exit status of a command in a console, once each set of keys has shown its text."""
-    driver = [sys.executable, ROOT / "tests/windows_console.py", json.dumps(script)]
+    driver = [sys.executable, ROOT / "tests/support/windows_console.py", json.dumps(script)]
     done = subprocess.run(
         [*driver, *TOURNEY, *map(str, words)],
         cwd=here.path,

@@ -283,7 +283,7 @@ def test_however_tourney_ends_the_build_goes_with_it(tmp_path, nap, victim):
 
 def test_where_ptrace_is_forbidden_nothing_is_built_and_the_machine_is_named(tmp_path, nap):
     with started(tmp_path, nap, preexec_fn=failing("ptrace", 1)) as waiting:
-        assert "cannot be built on this machine: it forbids ptrace" in waiting.communicate()[1]
+        assert "cannot be built on this machine, which forbids ptrace" in waiting.communicate()[1]
 
 
 # Kernels that this machine is not. A ruleset of an older ABI behaves here as it does there.

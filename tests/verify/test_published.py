@@ -15,7 +15,7 @@ from forger import (
     forge_manifest,
     invent_evidence,
     invent_fault,
-    mend,
+    repair_hashes,
     swap_code,
 )
 from helpers import DATA, ROGUES, SEED, Folder, Run, lines, without_landlock
@@ -169,9 +169,9 @@ ACTS = {
 
 
 @pytest.mark.parametrize("act", ACTS)
-def test_an_edit_with_every_hash_mended_cannot_meet_what_was_published(here, honest, run, act):
+def test_an_edit_with_every_hash_repaired_cannot_meet_what_was_published(here, honest, run, act):
     ACTS[act](run)
-    mend(run)
+    repair_hashes(run)
     flag = "seal" if act == "confinement" else "plan"
     audit = here.json("verify", *flags(honest, flag), status=1)
     assert checks_with("failed", audit) == [flag]
@@ -181,7 +181,7 @@ def test_an_edit_with_every_hash_mended_cannot_meet_what_was_published(here, hon
 @pytest.mark.parametrize(
     ("act", "message"), [("params", "plan was fixed"), ("confinement", "its seal is")]
 )
-def test_an_edit_that_is_not_mended_fails_with_no_flag(here, run, act, message):
+def test_an_edit_that_is_not_repaired_fails_with_no_flag(here, run, act, message):
     ACTS[act](run)
     assert message in here("verify", status=1).stdout
 

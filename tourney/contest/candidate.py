@@ -9,7 +9,7 @@ from tourney.arena.loading import Refusal, try_load
 from tourney.author.trial import run_trials
 from tourney.bots.entrant import Entrant
 from tourney.bots.paths import display_path
-from tourney.bots.strangers import submitted_hash
+from tourney.bots.submitted import submitted_hash
 from tourney.contest.files import find_in_bots, hash_bot, path_in_bots, store_files
 from tourney.contest.receipts import Receipt
 from tourney.contest.store import Participant, Store, Submission
@@ -53,7 +53,7 @@ class Candidate(Submission):
         return submitted_hash(self.receipt.account) == self.receipt.hash and self.is_in_bots()
 
 
-def vet(host: Host, candidate: Candidate, config: Config) -> Receipt:
+def check_candidate(host: Host, candidate: Candidate, config: Config) -> Receipt:
     """Give an entry the trial of `check` at the contest's table, and return its receipt.
 
     Of the bots that load, only one that forfeits most of its games is refused.
@@ -131,7 +131,7 @@ def _count(store: Store, participant: Participant, candidate: Candidate) -> Part
     own = [one for one in store.versions(participant) if one.hash == receipt.hash]
     if candidate.is_chosen:
         participant = store.recount(participant, chosen=own[-1].id, is_withdrawn=0)
-    elif own[-1].id == candidate.id and not store.tardiness(participant, candidate):
+    elif own[-1].id == candidate.id and not store.lateness_level(participant, candidate):
         participant = store.recount(participant, chosen=None)
     else:
         participant = store.recount(participant)
