@@ -116,7 +116,7 @@ def test_a7_and_a9_with_two_sides_left_the_others_keep_what_they_score():
     members["merits"] = lambda self: [(9,), (1,), (9,), (3,)]
     forfeits = Forfeits(variant("whist", **members)(4, DEAL, {}).start())
     forfeits.add(2)
-    assert (set(forfeits.stand_ins), forfeits.end_the_game()) == ({0, 2}, False)
+    assert (set(forfeits.stand_ins), forfeits.is_game_over()) == ({0, 2}, False)
     assert forfeits.result() == tourney.Result((0, 1, 0, 3), (3, 2, 3, 1))
 
 

@@ -73,7 +73,7 @@ def _is_decision(item: Move | Fault, replay: Replay) -> bool:
     # A record does not say whether a fault before the first move came at the start or at that move.
     same_time = [fault for fault in replay.record.faults if fault.move == item.move]
     is_last = item.move > 0 or item == same_time[-1]
-    return is_last and item.seat == replay.game.actor and not replay.forfeits.end_the_game()
+    return is_last and item.seat == replay.game.actor and not replay.forfeits.is_game_over()
 
 
 def _measured(answer: Answer, player: Player) -> Answer:

@@ -67,6 +67,7 @@ class Cluster:
 
     @contextmanager
     def _connecting(self) -> Iterator[None]:
+        """Turn any of Dask's errors into one that says which scheduler cannot be reached."""
         try:
             yield
         except TourneyError:
@@ -78,6 +79,7 @@ class Cluster:
             ) from None
 
     def _check_workers(self) -> None:
+        """Raise RunnerFailure unless there is a worker, and every one can play this run."""
         try:
             self._client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT)
         except TimeoutError:

@@ -112,6 +112,7 @@ class Pool:
         return future
 
     def _call_worker(self, call: Call, advance: Advance) -> Any:
+        """Make a call on an idle worker, and return its result. A worker that fails is killed."""
         worker = self._acquire_worker()
         try:
             result = worker.call(call, advance)

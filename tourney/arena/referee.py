@@ -78,7 +78,7 @@ class Referee:
                 forfeit(place, fault)
 
         while (seat := game.actor) is not None:
-            if forfeits.end_the_game() if faults else stop and stop():
+            if forfeits.is_game_over() if faults else stop and stop():
                 break
             if seat in forfeits.stand_ins:
                 action = forfeits.stand_in_move(seat)

@@ -139,6 +139,7 @@ class Schedule:
             yield list(map(Batch, fixtures.values()))
 
     def _tables_by_round(self) -> Iterator[Iterable[Seating]]:
+        """Yield the tables of each round."""
         sides = self.contest.sides
         sampler = _Sampler(self.entries, sides)
         for number in range(1, self.contest.rounds + 1):
@@ -196,6 +197,7 @@ class _Sampler:
         return sorted(taken)
 
     def _best_first(self, seated: Seating, names: list[str]) -> Iterator[Seating]:
+        """Yield each table that completes `seated` from `names`, the most needed first."""
         if len(seated) == self.sides:
             yield tuple(sorted(seated))
             return

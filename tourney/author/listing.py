@@ -67,6 +67,7 @@ def list_bots(config: Config, only_this_game: bool) -> BotList:
 
 
 def _describe(bot: FoundBot, loaded: Loaded | Refusal, game: str) -> BotDescription:
+    """Return a bot's row of the list: what it plays, or why it does not load."""
     row = BotDescription(bot.name, bot.origin, loaded.entrant.hash if loaded.entrant else None)
     row.slow = bot.is_slow
     if isinstance(loaded, Refusal):

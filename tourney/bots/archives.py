@@ -133,6 +133,7 @@ def refuse_placeholder(path: Path) -> None:
 
 
 def _list_zip(file: IO[bytes], quota: UnpackLimit) -> Iterator[_ArchiveItem]:
+    """Yield each item of a zip, and count its size against the limit."""
     archive = zipfile.ZipFile(file)
     for info in archive.infolist():
         name, problem = info.filename, ""
@@ -150,6 +151,7 @@ def _list_zip(file: IO[bytes], quota: UnpackLimit) -> Iterator[_ArchiveItem]:
 
 
 def _list_tar(file: IO[bytes], quota: UnpackLimit) -> Iterator[_ArchiveItem]:
+    """Yield each item of a tar archive, and count its size against the limit."""
     archive = tarfile.open(fileobj=file, tarinfo=_TarHeader, encoding="utf-8")  # noqa: SIM115
     for info in archive:
         quota.spend(max(info.size + info.offset_data - info.offset, _LEAST_SIZE))
@@ -206,6 +208,7 @@ def _without_ignored(members: list[_ArchiveItem], quota: UnpackLimit) -> list[_A
 
 
 def _extract(member: _ArchiveItem, folder: Path) -> None:
+    """Write one item into `folder`. Raises TourneyError if no bot may have it."""
     check_path(member.path.rstrip("/"), _MAX_DEPTH)
     if member.problem:
         raise TourneyError(f"{member.path} {member.problem}")

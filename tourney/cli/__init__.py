@@ -54,6 +54,8 @@ COMMANDS = {
 
 
 class _Commands(TyperGroup):
+    """The commands of `COMMANDS`, each of which is imported only when it is typed."""
+
     def list_commands(self, ctx: Any) -> list[str]:
         return [name for section in COMMANDS.values() for name in section]
 

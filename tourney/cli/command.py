@@ -32,6 +32,8 @@ class Flag(OptionInfo):
 
 
 class Command(TyperCommand):
+    """A command that checks which flags go together, and shows its progress."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> Any:
         """Read `--against a b` as `--against a --against b`, as the usage shows it."""
         words: list[str] = []

@@ -43,12 +43,14 @@ class Aliases:
         return Aliases({name: alias for name, alias in self._aliases.items() if name != bot})
 
     def name(self, bot: str) -> str:
+        """Return the name under which a bot is shown."""
         return self._aliases.get(bot, bot)
 
     def names(self, bots: Iterable[str]) -> tuple[str, ...]:
         return tuple(map(self.name, bots))
 
     def hides(self, bot: str) -> bool:
+        """Return whether a bot's own words, such as its prints, must be left out."""
         return self._is_public and bot in self._aliases
 
     def _sorted(self, bots: Iterable[str]) -> tuple[str, ...]:
@@ -59,6 +61,7 @@ class Aliases:
         return {self.name(bot): by_bot[bot] for bot in sorted(by_bot, key=self.name)}
 
     def record(self, record: Record) -> Record:
+        """Return a record with the names that are shown in its seats."""
         return replace(record, seats=self.names(record.seats))
 
     def evidence(self, evidence: Evidence | None, record: Record) -> Evidence | None:

@@ -144,6 +144,7 @@ def _count(store: Store, participant: Participant, candidate: Candidate) -> Part
 
 
 def _finish_receipt(store: Store, participant: Participant, candidate: Candidate) -> None:
+    """Add to the receipt its time, lateness and version, and why it does not count, if so."""
     receipt, versions = candidate.receipt, dict(enumerate(store.versions(participant), 1))
     receipt.late, receipt.seconds_late, is_too_late = store.lateness(participant, candidate)
     receipt.time = datetime.fromtimestamp(candidate.received, UTC).isoformat(timespec="seconds")

@@ -86,6 +86,7 @@ def parse_time(value: object, name: str, today: date | None = None) -> datetime:
 
 
 def _time_of_day(found: re.Match[str]) -> time:
+    """Return the time that was typed or, if there is only a day, that day's end."""
     if not found["hour"]:
         return time(23, 59, 59)
     hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))

@@ -73,6 +73,7 @@ class Enrolment:
         self._teams = Teams(store.participants("kind = ?", GROUP))
 
     def _enrol_rows(self) -> dict[int, int]:
+        """Find or add the person of each row, and return their ids by the rows' numbers."""
         store, rows = self._store, self._roster.rows
         nameless = Counter(row.details.names for row in rows.values() if not row.details.ids)
         people: dict[PersonDetails, int] = {}
@@ -87,6 +88,7 @@ class Enrolment:
         return {number: people[row.details] for number, row in rows.items()}
 
     def _form_teams(self) -> None:
+        """Move each person of the roster into their group's team, or else out of any team."""
         store, has_teams = self._store, self._store.setting("teams") is not False
         groups: dict[str, tuple[str, list[int]]] = {}
         for number, row in self._roster.rows.items():

@@ -169,6 +169,7 @@ def _find_or_add(store: Store, sender: Sender) -> Participant:
 
 
 def _import_links(store: Store) -> None:
+    """Give each participant the link that `links.csv` has for them."""
     sheet = read_sheet(LINKS, lambda labels: {"name", "link"} <= set(labels))
     rows = sheet.select("name", "link") if sheet.labels else []
     names = [found[1] for label, _ in rows if (found := _NAME_WITH_ID.fullmatch(label))]

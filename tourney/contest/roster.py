@@ -80,6 +80,7 @@ class Roster:
         return self.sheet.header is not None
 
     def has_id(self, id: str) -> bool:
+        """Return whether any row has this id, in any column."""
         return normalize_id(id) in self._values
 
     def knows(self, *names: str) -> int:

@@ -39,6 +39,7 @@ def save_settings(flags: Mapping[str, Any]) -> list[str]:
 
 
 def _merge(table: Any, key: str, value: Any) -> None:
+    """Set a key of a TOML table, and keep what else its inner tables hold."""
     if isinstance(value, Mapping):
         table.setdefault(key, {})
         for inner, part in value.items():

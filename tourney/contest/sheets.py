@@ -126,6 +126,7 @@ def _as_text(data: bytes, path: Path) -> list[Sheet]:
 
 
 def _worksheets(data: bytes, path: Path) -> list[Sheet]:
+    """Return the sheets of an .xlsx workbook. Raises TourneyError."""
     import openpyxl
 
     try:

@@ -123,6 +123,7 @@ class Store:
 
     @property
     def _database(self) -> sqlite3.Connection:
+        """This thread's connection, which is opened on first use."""
         if not hasattr(self._thread, "database"):
             self._thread.database = sqlite3.connect(
                 self.path or ":memory:",
@@ -194,6 +195,7 @@ class Store:
         return self.participants("counting IS NOT placed") if self.path else []
 
     def _place(self, participant: Participant) -> None:
+        """Put the version that counts into `bots/`, or take the bot out if none does."""
         versions = self.versions(participant)
         new = next((one for one in versions if one.id == participant.counting), None)
         stored = {version.hash for version in versions if version.files}
@@ -214,20 +216,25 @@ class Store:
     # Participants and their people
 
     def participants(self, where: str = "1", *values: object) -> list[Participant]:
+        """Return the participants that meet an SQL condition, the oldest first."""
         columns = ", ".join(Participant._fields)
         rows = self.query(f"SELECT {columns} FROM participant WHERE {where} ORDER BY id", *values)
         return list(map(Participant._make, rows))
 
     def participant(self, id: int) -> Participant:
+        """Return the participant with this id."""
         return self.participants("id = ?", id)[0]
 
     def find_by_bot(self, bot: str) -> Participant | None:
+        """Return the participant whose bot has this name, in any letter case, or None."""
         return next(iter(self.participants("bot_key = ?", name_key(bot))), None)
 
     def find_by_person(self, person: int) -> Participant:
+        """Return the participant that a person is, or whose team they are in."""
         return self.participants("id = (SELECT participant FROM person WHERE id = ?)", person)[0]
 
     def find_by_link(self, secret: str) -> Participant | None:
+        """Return the participant whose link has this secret, or None."""
         return next(iter(self.participants("link_hash = ?", _hash_link(secret))), None)
 
     def public_names(self) -> dict[str, str]:
@@ -237,6 +244,7 @@ class Store:
     def add_participant(
         self, bot: str, name: str, kind: str, public_name: str | None
     ) -> Participant:
+        """Add a participant with no people, and return it."""
         values = {"bot": bot, "name": name, "kind": kind, "public_name": public_name}
         return self.participant(self._insert("participant", bot_key=name_key(bot), **values))
 
@@ -254,6 +262,7 @@ class Store:
         return secret
 
     def add_person(self, participant: Participant, member: Member) -> int:
+        """Add a person to a participant, and return the person's id."""
         values = {"name": member.name, "site_id": member.id, "email": member.email}
         return self._insert("person", participant=participant.id, **values)
 

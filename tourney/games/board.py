@@ -149,6 +149,7 @@ def _plain_pile(view: View, field: str) -> Pile:
 
 
 def _plain_text(value: Any, nested: bool = False) -> str:
+    """Return any value of a view's field as a short text."""
     if isinstance(value, msgspec.Struct):
         value = msgspec.structs.asdict(value)
     if isinstance(value, dict):

@@ -99,6 +99,7 @@ def _require_equal(view: Any, expected: Any, game: Game, problem: str) -> None:
 
 
 def _check_position(game: Engine) -> None:
+    """Check the legal actions, every seat's view and the house's choices at a decision."""
     legal, house = game.legal(), game.part("house")
     _require(len(set(legal)) == len(legal), game, f"An action is offered twice in {legal}.")
     _require(all(a == a.lower() for a in legal), game, f"Actions are in lower case: {legal}.")
@@ -115,6 +116,7 @@ def _check_position(game: Engine) -> None:
 
 
 def _check_view(game: Engine, seat: int, view: Any) -> None:
+    """Check that a view is the seat's own, cannot change, and survives JSON."""
     _require(type(view) is game.view_type, game, "`view` must return a `view_type`.")
     legal = game.legal() if seat == game.actor else ()
     _require((view.seat, view.legal) == (seat, legal), game, "Build each view with `make_view`.")

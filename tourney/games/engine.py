@@ -53,6 +53,8 @@ def collect_event_types(items: Iterable[object]) -> tuple[EventType, ...]:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Engine(Game):
+    """A game as a state machine. The rules write `begin` and `step`, which `ask` or `end`."""
+
     # So that `vars` holds only the rules' own state. Python is also slower past 29 items there.
     __slots__ = (
         "actor", "asked", "choices", "deal", "last_asked", "notes", "observer", "options", "phase",
@@ -87,14 +89,17 @@ class Engine(Game):
         """Copy the cards, and all other state that the rules keep, from `original`."""
 
     def ask(self, seat: int, phase: str, actions: Actions) -> None:
+        """Give `seat` the next decision, between these actions."""
         self.actor = self.asked = seat
         self.phase = phase
         self.choices = actions
 
     def end(self) -> None:
+        """End the game."""
         self.actor, self.phase, self.choices = None, "over", ()
 
     def note(self, kind: EventType, **fields: Any) -> None:
+        """Tell the seats of an event, with a value for each placeholder in its story."""
         self.notes.append(kind.note(**fields))
         if self.observer is not None:
             self.observer(kind, self.notes[-1])

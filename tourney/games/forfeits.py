@@ -29,7 +29,7 @@ class Forfeits:
         for each in scoring_of(self.game).side_of(seat):
             self.stand_ins[each] = Stream(self.game.deal, f"stand-in/{each}")
 
-    def end_the_game(self) -> bool:
+    def is_game_over(self) -> bool:
         """Return whether the forfeits so far leave nothing to play for."""
         scoring = scoring_of(self.game)
         sides_left = sum(side[0] not in self.stand_ins for side in scoring.sides)
@@ -54,7 +54,7 @@ class Forfeits:
         scoring, scores = scoring_of(self.game), result.scores
         if scoring.bounds:
             least, most = scoring.bounds
-            if self.rule == 1 and self.end_the_game():
+            if self.rule == 1 and self.is_game_over():
                 scores = (most,) * len(scores)
             scores = tuple(least if seat in out else score for seat, score in enumerate(scores))
         merits = [() if seat in out else (-rank,) for seat, rank in enumerate(result.ranks)]

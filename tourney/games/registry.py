@@ -141,6 +141,7 @@ def _openspiel_library() -> ModuleType:
 
 @cache
 def _openspiel_game(wanted: str) -> type[Engine]:
+    """Return one of OpenSpiel's games. Raises TourneyError if it has none that fits."""
     library = _openspiel_library()
     from difflib import get_close_matches
 
@@ -159,6 +160,7 @@ def _openspiel_game(wanted: str) -> type[Engine]:
 
 @cache
 def _load(name: str) -> type[Engine]:
+    """Import a registered game, and check what a plugin's declares. Raises TourneyError."""
     registration = registrations()[name]
     try:
         game: type[Engine] = resolve_name(registration.target)

@@ -40,6 +40,7 @@ class _PackedLayer:
         return int.from_bytes(self.lanes.pack(*values), "little")
 
     def outputs(self, inputs: Sequence[int]) -> list[int]:
+        """Return the layer's outputs for these inputs."""
         rows: Iterable[int] = compress(self.rows, inputs)
         if not isinstance(inputs, bytes):  # the features are 0 or 1, and need no multiplying
             rows = map(mul, rows, filter(None, inputs))

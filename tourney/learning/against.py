@@ -182,6 +182,7 @@ class AgainstEnv(GameEnv, Env[Features, Any]):
         self._actions.append(action)
 
     def _play_opponents(self) -> None:
+        """Play on until the learner is to decide, or the game is over."""
         game = self.game
         while game.actor in self._bots:
             with self._opponent(game.actor) as player:

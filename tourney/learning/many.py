@@ -80,6 +80,7 @@ class ManyGames:
         return np.array([game.scores() for game in self.games])
 
     def _decisions(self) -> Decisions:
+        """Return the decision that is due in each game that is not over."""
         encoder, games = self.encoder, self.games
         self._playing = [number for number in self._playing if games[number].actor is not None]
         views = [game.view(game.actor) for game in games if game.actor is not None]

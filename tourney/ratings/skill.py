@@ -59,6 +59,7 @@ class _Beliefs:
         self.offset = 0.0  # of the scale that the messages are on
 
     def skills(self) -> list[Skill]:
+        """Return each bot's rating as it stands."""
         pairs = zip(self.precisions, self.weighted, strict=True)
         return [Skill(weighted / precision, precision**-0.5) for precision, weighted in pairs]
 

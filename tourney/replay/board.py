@@ -79,6 +79,7 @@ class Scene:
         return self.board.rows
 
     def _draw_row(self, row: Row, width: int, height: int) -> list[Text]:
+        """Draw a seat's name and piles, or those in the middle of the table."""
         lines = [] if row.seat is None else [self._nameplate(row, row.seat, width)]
         tallied = [pile for pile in row.piles if self.board.tallied and pile.layout == "fan"]
         for number, pile in enumerate(tallied):
@@ -90,6 +91,7 @@ class Scene:
         return lines + _arrange_piles(piles, width)
 
     def _draw_pile(self, pile: Pile, row: Row, width: int, height: int) -> list[Block]:
+        """Draw a pile as a grid, as text or as a box for each card."""
         label = [Text(printable(pile.label), "dim")] if pile.label else []
         if pile.layout == "grid":
             return [label + draw_grid(pile, width, height - len(label))]

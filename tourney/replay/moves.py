@@ -103,12 +103,13 @@ class Replay:
         return f"{self.record.seats[seat or 0]} (seat {seat})" if known else f"seat {seat}"
 
     def _check_fault(self, fault: Fault, made: int) -> None:
+        """Raise Discrepancy unless that seat can have had this fault after `made` moves."""
         who = self._describe_seat(fault.seat)
         if fault.move < made or fault.seat in self.forfeits.stand_ins:
             problem = f"the fault of {who} is repeated or out of order"
         elif fault.seat >= self.game.players:
             problem = f"a fault is given to {who}, which is not at the table"
-        elif made and (fault.seat != self.game.actor or self.forfeits.end_the_game()):
+        elif made and (fault.seat != self.game.actor or self.forfeits.is_game_over()):
             problem = f"a fault is given to {who}, who was not being asked"
         elif made and fault.kind == "benched":
             problem = f"{who} is benched in the middle of a game"
@@ -117,8 +118,9 @@ class Replay:
         raise self._discrepancy(problem, made + 1, "A7")
 
     def _check_move(self, move: Move) -> None:
+        """Raise Discrepancy unless the rules allow this move now."""
         game, forfeits, rule = self.game, self.forfeits, ""
-        if forfeits.end_the_game():
+        if forfeits.is_game_over():
             why, rule = " after a forfeit ended the game", "A7"
         elif game.actor is None:
             why = " after the game is over"
@@ -134,8 +136,9 @@ class Replay:
         raise self._discrepancy(problem, move.number, rule)
 
     def _check_end(self) -> None:
+        """Raise Discrepancy unless the game is over, with the record's scores and ranks."""
         game, record, result = self.game, self.record, self.forfeits.result()
-        if game.actor is not None and not self.forfeits.end_the_game():
+        if game.actor is not None and not self.forfeits.is_game_over():
             problem = f"the record ends, but {self._describe_seat(game.actor)} was still to decide"
             raise self._discrepancy(problem, len(record.moves) + 1)
         if record.scores != result.scores:

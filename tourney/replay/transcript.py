@@ -139,6 +139,7 @@ def _count_moves(narrator: Narrator, last: int) -> int:
 
 
 def _event_document(narrator: Narrator, frame: Frame) -> dict[str, Any]:
+    """Return one step as `replay --json` lists it."""
     extras: dict[str, Any] = {
         "text": plain_text(narrator.sentence(frame)),
         "output": narrator.printed(frame),

@@ -175,6 +175,7 @@ class Review(msgspec.Struct, NotebookDisplay, frozen=True):
 
     @property
     def headline(self) -> str:
+        """Say whose games were reviewed, and how the bot did in them."""
         result = f"a score of {self.score:.1%}"
         if self.payoff is not None:
             result = f"a mean payoff of {format_payoff(self.payoff)}"

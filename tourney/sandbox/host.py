@@ -80,6 +80,7 @@ class Host(AbstractContextManager["Host"]):
             )
 
     def _open_launcher(self, hash_seed: int) -> Launcher:
+        """Return the sandbox's launcher on Linux, unless plain processes were asked for."""
         if self.isolation != "process" and sys.platform == "linux":
             from tourney.sandbox.linux.forked import ForkLauncher
 

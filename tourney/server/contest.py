@@ -136,6 +136,7 @@ class LiveContest:
             return self._aliases
 
     def _load_aliases(self, bots: Collection[str]) -> None:
+        """Work out the names that the site shows, for these bots and the earlier ones."""
         names, aliases = {*self._aliased, *bots}, self.store.public_names()
         if self._alias_sheet:
             aliases = update_alias_sheet(self._alias_sheet, names, aliases)
@@ -148,6 +149,7 @@ class LiveContest:
     # What entrants do. Each raises Refused.
 
     def find_by_link(self, secret: str) -> Participant | None:
+        """Return the participant whose link has this secret, if they may still use it."""
         found = self.store.find_by_link(secret)
         return found if found and (self.code or found.id in self.invited) else None
 

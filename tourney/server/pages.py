@@ -172,6 +172,7 @@ def receipt(visit: Visit) -> Response:
 
 
 def choose(visit: Visit) -> Response:
+    """Make the version with that number count, and go back to the sender's page."""
     visit.contest.choose(visit.sender, parse_number(visit.request.path_params["number"]))
     return visit.go_to(PATH + visit.secret)
 

@@ -88,6 +88,7 @@ def _check_run(run: Run, report: Report, advance: Advance, jobs: int | None) -> 
 
 
 def _check_code(run: Run, report: Report) -> None:
+    """Check that the run's copies of its bots have the hashes that its manifest gives."""
     entrants = run.manifest.entrants
     is_all_house = all(house_name(bot.origin, bot.entry) for bot in entrants)
     if run.manifest.private or not (is_all_house or (run.path / ARCHIVE).is_dir()):

@@ -39,12 +39,12 @@ def check_rules(
     records = _check_forfeit_rule(log, records, report)
     for record in records if report.other_release else islice(records, _WITHOUT_WORKERS):
         try:
-            if report.replays:
+            if report.can_replay:
                 Replay(record).check()
         except Discrepancy as error:
             if not report.other_release:
                 raise
-            report.replays = False
+            report.can_replay = False
             report.unsure("rules", f"The installed release plays differently. {error}")
         report.games += 1
         advance(1)
@@ -186,6 +186,7 @@ def _check_seed(manifest: Manifest) -> None:
 
 
 def _load_schedule(run: Run) -> Schedule:
+    """Return the schedule that the run's seed and settings give."""
     try:
         schedule = Schedule.of(run.manifest)
     except TourneyError as error:

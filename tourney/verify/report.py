@@ -69,7 +69,7 @@ class Report:
     discrepancy: Discrepancy | None = None
     other_release: bool = False
     """Whether the games were played with another release of a plugin, or of OpenSpiel."""
-    replays: bool = True
+    can_replay: bool = True
     """Whether the installed release can play all the games again."""
 
     def passed(self, check: str, detail: str = "") -> None:

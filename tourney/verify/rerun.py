@@ -130,6 +130,7 @@ class SeatCheck:
         return list(islice(ask(self.player, record, self.seat, self.told), count))
 
     def _compare_game(self, answers: list[Answer], fault: Fault | None) -> None:
+        """Compare a bot's answers in one game with the record's moves and its `fault`."""
         at_fault = []  # the answers at which the record's fault may have come
         for answer in answers:
             if answer.move is None:
@@ -198,7 +199,7 @@ class _RecordedBatch(NamedTuple):
 
 def check_rerun(run: Run, report: Report, config: Config) -> None:
     """Ask every bot about its games, in a run that the other checks found no fault with."""
-    if not report.replays:
+    if not report.can_replay:
         report.skip("rerun", "It needs the release of the game that the run used.")
         return
     bots = {bot.name: load_archived(run.path, bot) for bot in run.manifest.entrants}

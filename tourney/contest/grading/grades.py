@@ -299,6 +299,7 @@ def _show_table(graded: list[Grade]) -> None:
 
 
 def _show_spread(points: list[float], maximum: float) -> None:
+    """Print the range of the points, and a histogram of them."""
     print_result()
     print_result(
         f"Points run from {min(points):g} to {max(points):g}, with a median of"

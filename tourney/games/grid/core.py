@@ -28,6 +28,8 @@ _CARD_ORDER: Final = {
 
 
 class GridGame(Engine):
+    """A grid game, but for its turns, which each of the three games writes."""
+
     phase_rules: ClassVar[Mapping[str, str]] = PHASE_RULES
     scoring_rule: ClassVar[str] = "G4"
     ranking_rule: ClassVar[str] = "G4"
@@ -82,6 +84,7 @@ class GridGame(Engine):
         self.play_on()
 
     def start_hand(self, leader: int) -> None:
+        """Deal a hand, and start the turn of `leader`."""
         self.deal_hand()
         self.turn = self.holder = leader
         self.announce(events.HAND, leader, self.hand)
@@ -130,6 +133,7 @@ class GridGame(Engine):
         return True
 
     def offer_wild(self) -> None:
+        """Ask the holder of a wild which unfilled slot it goes on."""
         grid = self.grids[self.holder]
         actions = [_PLACINGS[at] for at, card in enumerate(grid) if is_unfilled(card)]
         self.ask(self.holder, "place", tuple(actions))
@@ -153,6 +157,7 @@ class GridGame(Engine):
             self.announce(events.OUT, seat, self.hand)
 
     def discard_held(self) -> str:
+        """Put the held card on the discard pile, and return it."""
         card: str = self.held
         self.discard.append(card)
         self.held = None
@@ -169,6 +174,7 @@ class GridGame(Engine):
             self.note(events.END, seat=champion)
 
     def next_leader(self) -> int:
+        """Return the seat that starts the next hand."""
         return self.gone_out[0]
 
     def champion(self) -> int | None:
@@ -263,6 +269,7 @@ def is_unfilled(shown: str | None) -> bool:
 
 
 def is_filled(grid: Slots) -> bool:
+    """Return whether every slot of a grid shows its number or a wild (G3)."""
     for shown in grid:  # noqa: SIM110 - a generator would be slow where this is not compiled
         if is_unfilled(shown):
             return False

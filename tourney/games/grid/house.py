@@ -6,6 +6,7 @@ GridView = TrashCanView | TrashedView | TrashView
 
 
 def greedy(view: GridView, params: object = None) -> str:
+    """Return the action that looks best now."""
     if view.phase == "draw":
         return "take"  # only a playable discard is offered, and a draw may be a dud
     worth = _rate_placing if view.phase == "place" else _rate_trashing
@@ -13,10 +14,12 @@ def greedy(view: GridView, params: object = None) -> str:
 
 
 def daredevil(view: GridView, params: object) -> str:
+    """Return a blind draw if there is one, and else the last action."""
     return "draw" if "draw" in view.legal else view.legal[-1]
 
 
 def miser(view: GridView, params: object) -> str:
+    """Return the taking of the discard if there is one, and else the first action."""
     return "take" if "take" in view.legal else view.legal[0]
 
 

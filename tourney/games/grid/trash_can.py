@@ -39,6 +39,7 @@ class TrashCan(GridGame):
         self.ask(seat, "draw", _DRAW_OR_TAKE if can_take else DRAW)
 
     def on_take(self) -> None:
+        """Take the top discard in hand."""
         self.held = self.discard.pop()
         self.announce(events.TAKE, self.turn, self.held)
 
@@ -62,4 +63,5 @@ class TrashCan(GridGame):
         self.end_hand()  # C3
 
     def discard_event(self) -> CommonEvent:
+        """Return the event that tells of discarding the held card."""
         return events.DISCARD

@@ -95,6 +95,7 @@ class Trashed(TrashCan):
         return tuple(thefts)
 
     def on_trash(self, victim: int, slot: int) -> None:
+        """Take the number from an opponent's slot, and leave the trashed card there (T2)."""
         self.grids[victim][slot - 1] = "trashed"
         self.held = NUMBERS[slot - 1]
         self.note(events.TRASH, seat=self.holder, other=victim, slot=slot, card=self.held)

@@ -35,6 +35,7 @@ class AgentBot(Bot):
         return action
 
     def _create_agent(self, view: SpielView) -> None:
+        """Make the agent, with whichever of `game` and `player_id` its `__init__` takes."""
         game = load(view.game.partition(":")[2], view.players, dict(view.options))
         init = self._openspiel_agent.__init__
         names = inspect.signature(init).parameters if inspect.isfunction(init) else ()

@@ -7,10 +7,11 @@ from tourney.games.board import Board, Card, Pile, Row, grid, merge_boards
 from tourney.games.openspiel import SpielView
 from tourney.games.openspiel.flaws import find_leak
 from tourney.games.openspiel.grids import GRID_GAMES, Cells, read_cells
-from tourney.games.openspiel.library import load
+from tourney.games.openspiel.library import replay_history
 from tourney.games.openspiel.tables import TABLES
 
 _SEAT_0_AT_THE_BOTTOM = ("openspiel:checkers",)
+_replayed = lru_cache(maxsize=1024)(replay_history)  # a page draws each position for every seat
 
 
 def board(view: SpielView) -> Board:
@@ -35,15 +36,9 @@ def whole_board(game: Any) -> Board:
 
 def state_after(view: SpielView, actions: int) -> Any:
     """Return OpenSpiel's state after so many actions of a game of turns that hides nothing."""
-    return _replay(view.game, view.players, view.options, view.history[:actions])
-
-
-@lru_cache(maxsize=1024)  # a page draws every position once for each seat
-def _replay(game: str, players: int, options: tuple[Any, ...], history: tuple[int, ...]) -> Any:
-    state = load(game.partition(":")[2], players, dict(options)).new_initial_state()
-    for action in history:
-        state.apply_action(action)
-    return state
+    return _replayed(
+        view.game.partition(":")[2], view.players, view.options, view.history[:actions]
+    )
 
 
 def _text_board(view: SpielView, text: str) -> Board:
@@ -52,6 +47,7 @@ def _text_board(view: SpielView, text: str) -> Board:
 
 
 def _grid_board(view: SpielView) -> Board:
+    """Return the board of a game of squares, with its last move marked."""
     layout, cells = GRID_GAMES[view.game], read_cells(view.game, view.picture)
     moved = _last_move(view, cells)
     squares = [

@@ -105,6 +105,7 @@ def load(name: str, players: int, options: Mapping[str, Any]) -> Any:
 
 @lru_cache(maxsize=64)
 def _load(name: str, players: int, options: tuple[tuple[str, Any], ...]) -> Any:
+    """Load a game. Parameters other than the defaults are first tried in another process."""
     declared = kinds()[name].parameter_specification
     given: dict[str, Any] = {key: players for key in _PLAYERS if key in declared}
     given |= {_COLOURS: False} if _COLOURS in declared else {}
@@ -118,6 +119,21 @@ def _load(name: str, players: int, options: tuple[tuple[str, Any], ...]) -> Any:
     if game.num_players() != players:
         raise TourneyError(f"With these options, {name} is not for {players} players.")
     return game
+
+
+def replay_history(
+    name: str, players: int, options: tuple[Any, ...], history: tuple[int, ...]
+) -> Any:
+    """Return the state that a history of actions leads to."""
+    state, done = load(name, players, dict(options)).new_initial_state(), 0
+    while done < len(history):
+        if state.is_simultaneous_node():
+            state.apply_actions(history[done : done + players])
+            done += players
+        else:
+            state.apply_action(history[done])
+            done += 1
+    return state
 
 
 def _load_quietly(name: str, given: dict[str, Any]) -> Any:

@@ -15,7 +15,14 @@ from tourney.games.openspiel import SpielView
 from tourney.games.openspiel.cards import EVENT_READERS, EVENT_TYPES
 from tourney.games.openspiel.flaws import tensor_leak
 from tourney.games.openspiel.grids import read_cells
-from tourney.games.openspiel.library import Kind, kinds, load, parameters, table_sizes
+from tourney.games.openspiel.library import (
+    Kind,
+    kinds,
+    load,
+    parameters,
+    replay_history,
+    table_sizes,
+)
 
 BEGIN = EventType("O1", "begin", "The game begins.")
 MOVE = EventType("O2", "move", "{seat} plays {token}.")
@@ -279,18 +286,7 @@ def _hides(game: Any) -> bool:
     return bool(game.get_type().information == Kind.Information.IMPERFECT_INFORMATION)
 
 
-@lru_cache(maxsize=1)  # a search samples one view many times
-def _replayed(name: str, players: int, options: tuple[Any, ...], history: tuple[int, ...]) -> Any:
-    """Return the state that a history of actions leads to."""
-    state, done = load(name, players, dict(options)).new_initial_state(), 0
-    while done < len(history):
-        if state.is_simultaneous_node():
-            state.apply_actions(history[done : done + players])
-            done += players
-        else:
-            state.apply_action(history[done])
-            done += 1
-    return state
+_replayed = lru_cache(maxsize=1)(replay_history)  # a search samples one view many times
 
 
 @cache

@@ -25,6 +25,7 @@ class Verb:
             self.lists += [actions + action for actions in self.lists]
 
     def on(self, words: tuple[str, ...]) -> Actions:
+        """Return the actions on each of these cards or tokens, once each and in a fixed order."""
         bits = 0
         for word in words:
             bits |= self.bits[word]

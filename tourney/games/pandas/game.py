@@ -82,6 +82,7 @@ class TrashPandas(Turn):
         self._offer("start", ROLL)
 
     def _end_turn(self) -> None:
+        """Start a bonus turn or the next seat's, or end the game if the deck is empty."""
         bonus_due = len(self.collected) == 6
         self.clear_fresh()
         self.die = None
@@ -200,6 +201,7 @@ class TrashPandas(Turn):
         self._resolve(token)
 
     def _resolve(self, token: Token) -> None:
+        """Ask for the decision that a token needs, or say that it does nothing."""
         seat = self.turn
         actions: Actions = ()
         if token == "draw2":
@@ -220,6 +222,7 @@ class TrashPandas(Turn):
             self._end_resolution()
 
     def _end_resolution(self) -> None:
+        """Go on after a token: to its repeat under a Pie, to the next, or to the turn's end."""
         if self.resolution.again:
             token = self.resolution.token
             self.resolution = Resolution(token, False)
@@ -271,6 +274,7 @@ class TrashPandas(Turn):
         self._offer_match(self.turn)
 
     def _offer_match(self, after: int) -> None:
+        """Ask the seat that follows `after` whether it matches the shown card, or end the mask."""
         seat, card = (after + 1) % self.players, self.resolution.shown
         if seat != self.turn:
             matches = card in self.ready[seat] or card in self.fresh[seat]

@@ -49,6 +49,7 @@ _ORDER = ("draw2", "mask", "steal", "either", "stash2")  # gather first, then st
 
 
 def greedy(view: View, weights: Weights = PARAMS) -> str:
+    """Return the action that looks best now."""
     return _BY_PHASE[view.phase](view, weights)
 
 
@@ -151,6 +152,7 @@ def _is_ahead(view: View) -> bool:
 
 
 def _token_worths(view: View, weights: Weights) -> dict[str, float]:
+    """Return what each token would be worth to this seat."""
     card, stash = weights["card"] * (0.3 + 0.7 * _future(view)), weights["stash"]
     cards = len(view.hand) + 2 * ("draw2" in view.tokens)
     if cards < 3:
@@ -182,7 +184,8 @@ def _start(view: View, weights: Weights) -> str:
     return "roll"
 
 
-def _safe(view: View, weights: Weights) -> str:
+def _choose_roll(view: View, weights: Weights) -> str:
+    """Choose between rolling and stopping, by what a roll may gain and what a bust loses."""
     held = len(view.tokens)
     if "roll" not in view.legal:
         return "stop"
@@ -204,7 +207,8 @@ def _spending(view: View, card: Any, weights: Weights) -> float:
     return weights["card"] * weights[card] / sqrt(view.hand.count(card))
 
 
-def _repeat(view: View, weights: Weights) -> str:
+def _choose_rescue(view: View, weights: Weights) -> str:
+    """Choose the card that saves the turn from a bust, if the tokens are worth it."""
     held = len(view.tokens)
     stake = _haul(view.tokens, _token_worths(view, weights)) - weights["card"]
     if "blammo" in view.legal and (held <= 3 or "nanners" not in view.legal):
@@ -225,7 +229,8 @@ def _yumyum(view: View, weights: Weights) -> str:
 # Resolving
 
 
-def _resolve(view: View, weights: Weights) -> str:
+def _choose_token(view: View, weights: Weights) -> str:
+    """Choose the next token to use, or a free play that should come before it."""
     legal, tokens = view.legal, view.tokens
     if raid := _shiny(view):
         return raid
@@ -280,7 +285,9 @@ def _draw(view: View, weights: Weights) -> str:
     return view.legal[-2] if ends_it and not _is_ahead(view) else most
 
 
-def _stash(view: View, weights: Weights) -> str:
+def _choose_stash(view: View, weights: Weights) -> str:
+    """Choose the card to stash, or to draw or stop instead."""
+
     def worth(action: str) -> float:
         if action == "draw 1":
             ends_it = view.deck_size == 1
@@ -319,14 +326,14 @@ def _take(view: View, weights: Weights) -> str:
 
 _BY_PHASE: dict[str, Callable[[View, Weights], str]] = {
     "start": _start,
-    "safe": _safe,
-    "repeat": _repeat,
+    "safe": _choose_roll,
+    "repeat": _choose_rescue,
     "yumyum": _yumyum,
-    "resolve": _resolve,
+    "resolve": _choose_token,
     "draw2": _draw,
-    "stash2": _stash,
-    "either": _stash,
-    "mask": _stash,
+    "stash2": _choose_stash,
+    "either": _choose_stash,
+    "mask": _choose_stash,
     "steal": _steal,
     "theft": _defend,
     "doggo": _draw,

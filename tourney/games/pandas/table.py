@@ -51,6 +51,7 @@ class Table(Engine):
         return cards
 
     def gain(self, seat: int, cards: Cards) -> None:
+        """Add cards to a hand, as fresh ones."""
         self.fresh[seat] += cards
         self.hand_sizes[seat] += len(cards)
         self.fresh_counts[seat] += len(cards)
@@ -62,12 +63,14 @@ class Table(Engine):
                 holders[seat] = _gained(holders[seat], card)
 
     def play(self, seat: int, card: Card) -> None:
+        """Move a card from a hand to the discard pile."""
         self.ready[seat] = without(self.ready[seat], card)
         self.hand_sizes[seat] -= 1
         self.discard += (card,)
         self._seen_leaving(seat, card)
 
     def fetch(self, seat: int, card: Card) -> None:
+        """Move a card from the discard pile to a hand, ready to be played."""
         self.discard = without(self.discard, card)
         self.ready[seat] += (card,)
         self.hand_sizes[seat] += 1
@@ -83,6 +86,7 @@ class Table(Engine):
         self.stash_sizes[seat] += 1
 
     def stash_face_up(self, seat: int, card: Card) -> None:
+        """Move a card from a hand to its stash, seen by all."""
         self._lose(seat, card, card in self.fresh[seat])
         self.face_up[seat] += (card,)
         self.stash_sizes[seat] += 1
@@ -108,6 +112,7 @@ class Table(Engine):
         return card
 
     def rob_face_up(self, thief: int, victim: int, card: Card) -> None:
+        """Move a face-up card from the victim's stash to the thief's hand."""
         self.face_up[victim] = without(self.face_up[victim], card)
         self.stash_sizes[victim] -= 1
         self.gain(thief, (card,))
@@ -122,6 +127,7 @@ class Table(Engine):
                 self.fresh_counts[seat] = 0
 
     def show_stashes(self) -> None:
+        """Turn every stashed card face up, at the end of the game."""
         for seat, cards in enumerate(self.face_down):
             self.face_up[seat] = cards + self.face_up[seat]
             self.face_down[seat] = ()
@@ -142,6 +148,7 @@ class Table(Engine):
                 holders[seat] = _left_hand(holders[seat], card)
 
     def _hand_over(self, thief: int, victim: int, card: Card, source: str) -> None:
+        """Give a stolen card to the thief, and update what each seat knows."""
         self.gain(thief, (card,))
         for watcher, holders in enumerate(self.known):
             if watcher == victim:
@@ -153,6 +160,7 @@ class Table(Engine):
                 holders[victim] = _robbed_unseen(holders[victim], source)
 
     def stashes(self) -> list[Cards]:
+        """Return each seat's whole stash."""
         return [down + up for down, up in zip(self.face_down, self.face_up, strict=True)]
 
     def merits(self) -> list[tuple[int, ...]]:

@@ -13,6 +13,8 @@ _NEW_VIEW: Final = TrashPandasView  # compiled code finds a constant sooner than
 
 
 class Turn(Table):
+    """The cards, and the state of the turn that is under way."""
+
     def __init__(self, players: int, deal: str, options: dict[str, int]) -> None:
         super().__init__(players, deal, options)
         self.turn = 0

@@ -50,6 +50,7 @@ def load_class(directory: str, entry: str) -> tuple[type[Bot], list[str]]:
 
 
 def _import_file(directory: str, name: str) -> ModuleType:
+    """Import a bot's file as the module `bot`."""
     path = os.path.normpath(os.path.join(directory, name))
     # As a package, so that `from . import helper` works as well as `import helper`.
     spec = spec_from_file_location("bot", path, submodule_search_locations=[os.path.dirname(path)])

@@ -67,6 +67,8 @@ _prctl = ctypes.CDLL(None).prctl
 
 
 class _Program(ctypes.Structure):
+    """A seccomp filter as the kernel takes it: `struct sock_fprog`."""
+
     _fields_ = [("length", ctypes.c_ushort), ("code", ctypes.c_char_p)]
 
 

@@ -76,6 +76,7 @@ class LiveLadder:
                     time.sleep(_RETRY_AFTER)
 
     def _play(self) -> None:
+        """Take in new versions, start and settle runs, and update the table, until stopped."""
         for lane in self._lanes:
             if lane.match:
                 lane.abandon()

@@ -46,6 +46,7 @@ class Results:
         return self.log.lineup
 
     def version(self, bot: str, hash: str) -> VersionHistory:
+        """Return the history of one version of a bot, which is empty at first."""
         return self.history.setdefault(bot, {}).setdefault(hash, VersionHistory())
 
     def newest(self, bot: str) -> VersionHistory:
