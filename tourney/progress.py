@@ -4,9 +4,12 @@ Nothing is shown unless a reporter is set. The command line sets one that writes
 So a command and the Python API call the same function, and only the command prints.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
 
 Advance = Callable[[int], None]
 """A function that any thread may call with how many more units of work are done."""
@@ -48,6 +51,13 @@ def progress(
 ) -> AbstractContextManager[Advance]:
     """Show one stage of work, as in `with progress("Playing", 800) as advance:`."""
     return _reporter.get().progress(doing, total, unit)
+
+
+def counting(items: Iterable[T], advance: Advance) -> Iterator[T]:
+    """Yield the items, and count each as a unit of work."""
+    for item in items:
+        yield item
+        advance(1)
 
 
 def note(text: str) -> None:

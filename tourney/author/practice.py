@@ -1,7 +1,7 @@
 """A person against bots: one game, logged as practice."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,7 +19,9 @@ from tourney.games.chance import round_deal
 from tourney.log.manifest import PERSON, ScheduleSize
 from tourney.log.reader import Log
 from tourney.log.record import Played, encode_line
+from tourney.progress import progress
 from tourney.replay.person import Person
+from tourney.sandbox.protocol import Forfeit
 from tourney.settings import Config
 from tourney.text import pluralize
 
@@ -49,6 +51,9 @@ def practise(config: Config, named: list[Entrant], seat: int, hint: Callable[[An
             closing(_person_class()(seats, hint)) as person,
             open_table(host, contest, config.limits, bots, {PERSON: person}) as referee,
         ):
+            with progress("Loading", unit=""), suppress(Forfeit):  # which the game will record
+                for player in referee.seated(seats):
+                    player.greet()
             record, evidence = referee.play(Fixture(1, 1, round_deal(seed, 1), seats))
         with create_folder(run, config.out) as folder:
             folder.append([Played(1, encode_line(record), encode_line(evidence))])

@@ -43,6 +43,6 @@ def export(
     if out and out.suffix.lower() != ".zip":
         raise TourneyError("Give the ID of a game or, for the whole run, a name that ends in .zip.")
     check_names_are_public(log, () if real_names else log.names)
-    export_run(log, path := out or Path(f"{log.path.resolve().name}.zip"))
+    seal = export_run(log, path := out or Path(f"{log.path.resolve().name}.zip"))
     print_result(f"Wrote {path}, with the games, the seed, the table and the bots' names.")
-    print_result(f"To check it: {command('verify', path, '--seal', log.seal)}")
+    print_result(f"To check it: {command('verify', path, '--seal', seal)}")

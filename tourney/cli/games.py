@@ -1,7 +1,7 @@
 """`tourney games`."""
 
 import sys
-from itertools import islice
+from itertools import chain, islice
 
 from tourney.cli import options as o
 from tourney.cli.logs import read_log
@@ -36,13 +36,15 @@ def games(
       tourney games logs/final --fault timeout
     """
     log = read_log(run)
-    found = search_games(log, bot or [], opponent or [], winner, fault, round)
     if limit is None and sys.stdout.isatty() and not as_json:
         limit = _SCREENFUL
-    shown = islice(found, min(limit or sys.maxsize, sys.maxsize))
+    with log.progress("Searching") as advance:
+        found = search_games(log, bot or [], opponent or [], winner, fault, round, advance)
+        shown = islice(found, min(limit or sys.maxsize, sys.maxsize))
+        first = list(islice(shown, None if as_json else _SCREENFUL))  # then lines show the progress
     if as_json:
-        print_json({"games": list(map(game_document, shown))})
-    elif not show_games(shown, max(map(len, log.names or ["a longish name"]))):
+        print_json({"games": list(map(game_document, first))})
+    elif not show_games(chain(first, shown), max(map(len, log.names or ["a longish name"]))):
         print_status("No game matches.")
     elif next(found, None):
         print_status(f"These are the first {limit} games. Add --limit 0 to list them all.", "dim")

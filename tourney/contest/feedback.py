@@ -9,7 +9,7 @@ from tourney.contest.grading.results import list_results
 from tourney.contest.opening import find_contest
 from tourney.log.reader import Log
 from tourney.log.record import Evidence, Record, SeatEvidence
-from tourney.progress import progress
+from tourney.progress import counting
 from tourney.ratings.standings import Standings
 from tourney.ratings.table import compute_standings, new_tally
 from tourney.reviews.report import Example, Mistake, Review
@@ -160,13 +160,12 @@ def collect_feedback(log: Log) -> tuple[Standings, dict[str, Feedback]]:
     """
     tally = new_tally(log)
     everyone = {bot: Feedback(bot) for bot in log.names}
-    with progress("Reading") as advance:
-        for record, evidence in log.with_evidence():
+    with log.progress("Reading") as advance:
+        for record, evidence in counting(log.with_evidence(), advance):
             tally.add(record, evidence)
             for bot in set(record.seats):
                 everyone[bot] = everyone.get(bot) or Feedback(bot)
                 everyone[bot].add(record, evidence)
-            advance(1)
     table = compute_standings(log, tally)
     for bot, result in list_results(table, find_contest(log), log).items():
         feedback = everyone.setdefault(bot, Feedback(bot))

@@ -29,6 +29,7 @@ from tourney.log.manifest import (
 from tourney.log.public_names import save_public_names
 from tourney.log.reader import Run, read_manifest
 from tourney.log.record import Played, encode_line, format_json
+from tourney.progress import counting
 from tourney.text import command
 
 _LOCK = ".lock"
@@ -124,8 +125,12 @@ class RunFolder:
         size, games = self.manifest.schedule, self.path / GAMES_FILE
         kept = length = 0
         as_written = games.exists()
-        with games.open("rb") if as_written else open(os.devnull, "rb") as raw:
-            for id, record in enumerate(Run(self.path), 1):
+        run = Run(self.path)
+        with (
+            open(games if as_written else os.devnull, "rb") as raw,
+            run.progress("Reading") as advance,
+        ):
+            for id, record in enumerate(counting(run, advance), 1):
                 if record.id != id:
                     raise TourneyError(f"{games} was edited: game {id} is not in its place.")
                 line = encode_line(record)
@@ -137,7 +142,7 @@ class RunFolder:
         if as_written:
             os.truncate(games, length)
         else:
-            lines = (encode_line(record) for record in Run(self.path) if record.id <= kept)
+            lines = (encode_line(record) for record in run if record.id <= kept)
             write_atomic(games, lines, private=True)
         self._truncate_evidence(kept)
         return kept

@@ -7,6 +7,7 @@ from tourney.display.console import print_result
 from tourney.errors import unknown
 from tourney.log.reader import Log
 from tourney.log.record import FaultKind, Record
+from tourney.progress import Advance, counting, ignore
 from tourney.text import escape_controls
 
 
@@ -17,6 +18,7 @@ def search_games(
     winner: str | None = None,
     fault: str | None = None,
     round: int | None = None,
+    advance: Advance = ignore,
 ) -> Iterator[Record]:
     """Return the games that meet every condition that is given.
 
@@ -37,7 +39,7 @@ def search_games(
 
     return (
         record
-        for record in log
+        for record in counting(log, advance)
         if seated.issubset(record.seats)
         and winner in (None, record.winner())
         and round in (None, record.round)

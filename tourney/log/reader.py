@@ -2,8 +2,9 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from hashlib import sha256
 from itertools import groupby, takewhile
@@ -21,6 +22,7 @@ from tourney.log.jsonl import read_document, reading
 from tourney.log.manifest import EVIDENCE_FILE, GAMES_FILE, MANIFEST, Manifest
 from tourney.log.record import Evidence, Record, encode_line, installed_game
 from tourney.log.seal import Export, hash_document, make_plan, make_seal
+from tourney.progress import Advance, counting, progress
 from tourney.settings import Limits
 from tourney.settings.workspace import LOGS
 
@@ -76,6 +78,10 @@ class Log(ABC):
     def locate(self, id: int) -> tuple["Log", int]:
         """Return the log that stores game `id`, and the game's id in that log."""
         return self, id
+
+    def progress(self, doing: str) -> AbstractContextManager[Advance]:
+        """Show a stage of work that goes through all its games."""
+        return progress(doing, self.manifest.schedule.games if self.manifest else None)
 
     def rows(self) -> list[dict[str, Any]]:
         """Return a flat dict for each seat of each game, as `pandas.DataFrame` takes."""
@@ -180,7 +186,8 @@ class GameFile(Log):
     def hashes(self) -> tuple[str, str]:
         """Return the digest and the Merkle root of the records, which are read at most once."""
         if self._hashes is None:
-            len(self)
+            with self.progress("Reading") as advance:
+                deque(counting(self, advance), maxlen=0)
         assert self._hashes
         return self._hashes
 

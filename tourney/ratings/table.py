@@ -13,7 +13,7 @@ from tourney.log.ladder import Ladder
 from tourney.log.manifest import Manifest
 from tourney.log.opening import open_log
 from tourney.log.reader import Log
-from tourney.progress import progress
+from tourney.progress import counting, progress
 from tourney.ratings.intervals import Score, critical_z, student_z
 from tourney.ratings.ladder import tally_ladder
 from tourney.ratings.skill import MAX_PASSES, Skill, fit
@@ -107,14 +107,12 @@ def tally_log(log: Log, without: Collection[str] = ()) -> Tally:
     tally, dropped, names = new_tally(log), set(map(log.resolve_name, without)), set(log.names)
     if isinstance(log, Ladder):
         return tally_ladder(log, dropped)
-    with progress("Counting", log.manifest.schedule.games if log.manifest else None) as advance:
-        for read, (record, evidence) in enumerate(log.with_evidence(), 1):
+    with log.progress("Counting") as advance:
+        for record, evidence in counting(log.with_evidence(), advance):
             if dropped.isdisjoint(record.seats):
                 tally.add(record, evidence)
             else:
                 names.update(record.seats)
-            if read % 100 == 0:
-                advance(100)
     for name in dropped - names:
         raise log.no_such_bot(name, sorted(names | set(tally.games)))
     if dropped and not tally.total:

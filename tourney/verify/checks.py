@@ -11,7 +11,7 @@ from tourney.log.ladder import Ladder, list_places
 from tourney.log.manifest import ARCHIVE, MANIFEST, check_known
 from tourney.log.reader import GameFile, Log, Run
 from tourney.log.record import Record
-from tourney.progress import Advance, progress
+from tourney.progress import Advance
 from tourney.ratings.table import new_tally
 from tourney.replay.moves import Discrepancy
 from tourney.settings import MACHINE_KEYS
@@ -44,8 +44,7 @@ def verify(
     if parent and not (log.manifest and log.manifest.parent):
         raise TourneyError(f"{log.path} is not a run that was made with --from: it has no parent.")
     try:
-        total = log.manifest.schedule.games if log.manifest else None
-        with progress("Verifying", total) as advance:
+        with log.progress("Verifying") as advance:
             if isinstance(log, Ladder):
                 _check_ladder(log, report, advance)
             elif isinstance(log, Run):

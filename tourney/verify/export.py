@@ -24,7 +24,7 @@ from tourney.log.manifest import (
 from tourney.log.opening import MAX_UNPACKED
 from tourney.log.reader import Log, Run
 from tourney.log.record import FORMAT, Evidence, Record, SeatEvidence, encode_line, format_json
-from tourney.progress import progress
+from tourney.progress import counting
 from tourney.ratings.table import compute_standings, new_tally
 from tourney.text import command
 
@@ -80,8 +80,8 @@ def _game_leaves(run: Run) -> list[bytes]:
     return [merkle.leaf(line) for _, line in _read_with_progress(run)]
 
 
-def export_run(log: Log, path: Path) -> None:
-    """Write a finished tournament's public copy: a zip that has the same plan and seal."""
+def export_run(log: Log, path: Path) -> str | None:
+    """Write a finished tournament's public copy, a zip with the same plan, and return its seal."""
     run = copy.copy(log.as_tournament("a public copy"))
     if run.unfinished:
         raise TourneyError(
@@ -104,6 +104,7 @@ def export_run(log: Log, path: Path) -> None:
             raise TourneyError(f"This run is over {MAX_UNPACKED >> 30} GB, a public copy's limit.")
         packed.seek(0)
         _write_new(path, packed)
+    return run.seal
 
 
 def _public_manifest(manifest: Manifest) -> Manifest:
@@ -126,10 +127,8 @@ def _public_manifest(manifest: Manifest) -> Manifest:
 
 
 def _read_with_progress(run: Run) -> Iterator[tuple[Record, bytes]]:
-    with progress("Reading", run.manifest.schedule.games) as advance:
-        for record in run:
-            yield record, encode_line(record)
-            advance(1)
+    with run.progress("Reading") as advance:
+        yield from ((record, encode_line(record)) for record in counting(run, advance))
 
 
 def _write_new(path: Path, data: Iterable[bytes]) -> None:
