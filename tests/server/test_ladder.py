@@ -23,7 +23,7 @@ from tourney.games import game_named
 from tourney.log.ladder import read_lineup
 from tourney.log.record import Record
 from tourney.server.ladder import history
-from tourney.server.ladder.matches import Gauntlet, Matchmaker
+from tourney.server.ladder.matches import Match, Matchmaker
 from tourney.server.ladder.playing import LiveLadder
 from tourney.server.ladder.results import Results
 from tourney.settings import ALL_KEYS, Contest, configure
@@ -408,9 +408,9 @@ def test_a_slow_version_is_compared_in_the_slow_lane_and_in_short_steps():
     field = Field({"ada": 0, "bo": 0, "snail": 60})
     field.meet(field.paces, 20)
     field.previous["ada"] = 0
-    assert list(map(field.next, LANES)) == [None, Gauntlet("ada", ["bo"], 20, False, "old"), None]
+    assert list(map(field.next, LANES)) == [None, Match("ada", ["bo"], 20, False, "old"), None]
     field.previous["ada"] = 60
-    assert list(map(field.next, LANES)) == [None, None, Gauntlet("ada", ["bo"], 1, True, "old")]
+    assert list(map(field.next, LANES)) == [None, None, Match("ada", ["bo"], 1, True, "old")]
 
 
 def test_comparing_and_deepening_share_the_idle_time():

@@ -59,6 +59,6 @@ def _fail(cause: str, *hints: str) -> NoReturn:
     from tourney.display.console import print_status
 
     print_status(f"Error: {cause}", "red")
-    for remedy in hints:
-        print_status(remedy)
+    for hint in hints:
+        print_status(hint)
     sys.exit(_FAILED)

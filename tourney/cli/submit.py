@@ -59,7 +59,7 @@ def submit(
       tourney submit ~/Downloads/submissions.zip --replace --roster gradebook.csv
     """
     if to is not None:
-        intake = _send(sources, to)
+        result = _send(sources, to)
     else:
         from tourney.arena.loading import open_host  # which an entrant's `--to` does not wait for
         from tourney.contest import submit as workflow
@@ -68,19 +68,19 @@ def submit(
         config = configure(flags)
         request = workflow.Request(sources, name, layout, only, replace, dry_run, teams)
         with open_host(config) as host:
-            intake = workflow.submit(host, config, request)
+            result = workflow.submit(host, config, request)
         keep_output_private()
     if as_json:
-        report = asdict(intake)
+        report = asdict(result)
         attendance = report.pop("attendance")
         print_json(report | (asdict(attendance) if attendance else {}))
     else:
-        show_submit_report(intake, dry_run)
-        if to and intake.entries[0].details:
+        show_submit_report(result, dry_run)
+        if to and result.entries[0].details:
             print_status("Your own page has the whole of the error.", "dim")
-    if intake.attendance:
-        warn_of_open_cases(intake.attendance)
-    raise typer.Exit(any(receipt.status == "refused" for receipt in intake.entries))
+    if result.attendance:
+        warn_of_open_cases(result.attendance)
+    raise typer.Exit(any(receipt.status == "refused" for receipt in result.entries))
 
 
 def _send(sources: list[Path], link: str) -> SubmitReport:

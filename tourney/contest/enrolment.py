@@ -10,8 +10,8 @@ from tourney.bots.entrant import name_key
 from tourney.contest import identity
 from tourney.contest.files import find_in_bots
 from tourney.contest.identity import (
-    Match,
     PersonDetails,
+    PersonMatch,
     Teams,
     match_people,
     sender_details,
@@ -24,7 +24,7 @@ from tourney.contest.store import Participant, Store, to_json
 from tourney.errors import TourneyError
 from tourney.text import join_words, shell_quote
 
-Matches = dict[PersonDetails, Match]  # of one sender's people
+Matches = dict[PersonDetails, PersonMatch]  # of one sender's people
 
 
 def ask_about_teams(group: str) -> TourneyError:
@@ -194,7 +194,7 @@ class Enrolment:
         people = {match.person for match in matches.values()}
         homes = list(dict.fromkeys(store.find_by_person(person) for person in people if person))
         if not (sender.site or self._roster or any(home.kind for home in homes)):
-            return self._join(self._add_named(bot, sender), dict.fromkeys(matches, Match()))
+            return self._join(self._add_named(bot, sender), dict.fromkeys(matches, PersonMatch()))
         settled = [home for home in homes if home.kind == GROUP or store.history(home)]
         members = {person for home in settled for person in store.members(home)}
         rivals = {person for match in matches.values() for person in match.rivals}
@@ -245,14 +245,15 @@ class Enrolment:
             else identity.search_participant(store, name)
         )
         matches = {
-            details: match if match.is_by_id else Match() for details, match in matches.items()
+            details: match if match.is_by_id else PersonMatch()
+            for details, match in matches.items()
         }
         known = [match.person for match in matches.values() if match.person]
         if not participant or not (participant.kind or participant.bot == name):
             for home in map(store.find_by_person, known):
                 if home.is_playing and len(store.members(home)) == 1:
                     raise TourneyError(f"Its sender has a bot, {home.bot}. Leave out --name.")
-            matches = matches or {sender_details(Sender(name))[0]: Match()}
+            matches = matches or {sender_details(Sender(name))[0]: PersonMatch()}
             return self._join(self._add_named(name, sender), matches)
         members = list(store.members(participant))
         if participant.kind == GROUP or not len(members) == len(matches) == 1:
@@ -263,7 +264,7 @@ class Enrolment:
                 self._move(double, participant)
                 store.forget_person(double)
             identity.add_identities(store, person, product([identity.ALIAS], details.names))
-            return self._join(participant, {details: Match(person)})
+            return self._join(participant, {details: PersonMatch(person)})
         # Canvas names a group's files after the group, with the id of any member.
         if identity.normalize_name(sender.name) != identity.normalize_name(participant.name):
             raise TourneyError(

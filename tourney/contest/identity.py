@@ -32,7 +32,7 @@ class PersonDetails(NamedTuple):
     names: frozenset[str]
 
 
-class Match(NamedTuple):
+class PersonMatch(NamedTuple):
     """The person whom some details fit, or else the people whom they may fit."""
 
     person: int | None = None
@@ -65,7 +65,9 @@ def sender_details(sender: Sender) -> list[PersonDetails]:
     ]
 
 
-def match_people(store: Store, everyone: Iterable[PersonDetails]) -> dict[PersonDetails, Match]:
+def match_people(
+    store: Store, everyone: Iterable[PersonDetails]
+) -> dict[PersonDetails, PersonMatch]:
     """Return whom each of `everyone` is. No two get one person by a name alone."""
     found = {details: _look_up(store, details) for details in everyone}
     certain = {person for person, is_certain, _ in found.values() if is_certain}
@@ -78,9 +80,9 @@ def match_people(store: Store, everyone: Iterable[PersonDetails]) -> dict[Person
     for details, (person, is_certain, _) in found.items():
         people = [one for one in candidates[details] if one]
         if is_certain or (len(people) == 1 and claims[people[0]] == 1):
-            matches[details] = Match(people[0], is_by_id=person is not None)
+            matches[details] = PersonMatch(people[0], is_by_id=person is not None)
         else:
-            matches[details] = Match(rivals=frozenset(people))
+            matches[details] = PersonMatch(rivals=frozenset(people))
     return matches
 
 

@@ -18,25 +18,25 @@ _NEWEST = {"accepted": "does not count", "pending": "waits", "refused": "was ref
 _COLUMNS = {"Name": 0, "Bot": 0, "Status": 0, "Version": 0, "Sent": 2, "Late": 1, "Note": 3}
 
 
-def show_submit_report(intake: SubmitReport, dry_run: bool) -> None:
+def show_submit_report(result: SubmitReport, dry_run: bool) -> None:
     """Print how each source was split, what became of each entry, and who sent none."""
-    for taken in intake.downloads:
+    for taken in result.downloads:
         if taken.layout != SINGLE:
             senders = pluralize(taken.entries, "sender")
             print_result(f"{taken.source} has {senders} (layout: {taken.layout}).", "dim")
         if names := [path.removeprefix(f"{taken.source}/") for path in taken.ignored]:
             print_result(f"Ignored, as nobody's entry: {join_some(names, 50)}.", "dim")
-    for receipt in intake.entries:
+    for receipt in result.entries:
         print_result(f"{receipt.status:<10} {describe_receipt(receipt)}", _STYLES[receipt.status])
         for line, style in _remarks(receipt):
             print_result(f"{'':<10} {line}", style)
-    for absent in intake.nothing_new:
+    for absent in result.nothing_new:
         print_result("no entry   {sender} sent nothing new, so {bot} still plays.".format(**absent))
-    missing = intake.attendance.missing if intake.attendance else []
+    missing = result.attendance.missing if result.attendance else []
     for name in missing:
         print_result(f"missing    {name} is on the roster, and has sent nothing.", "yellow")
-    counts = Counter[str](receipt.status for receipt in intake.entries)
-    counts += Counter({"missing": len(missing), "with nothing new": len(intake.nothing_new)})
+    counts = Counter[str](receipt.status for receipt in result.entries)
+    counts += Counter({"missing": len(missing), "with nothing new": len(result.nothing_new)})
     ending = " This was a dry run: nothing was saved." if dry_run else ""
     print_result(f"{_format_counts(counts)}.{ending}", "bold")
 

@@ -75,5 +75,6 @@ def _describe(doing: str, task: Any, unit: str) -> str:
     if not unit:
         return f"{doing}..."
     total, left = f" of {task.total:,}" if task.total else "", task.time_remaining
+    unit = unit.removesuffix("s") if task.completed == 1 and not task.total else unit
     rest = f", about {format_duration(max(1, left))} left" if left else " so far"
     return f"{doing}: {task.completed:,}{total} {unit}{rest}."

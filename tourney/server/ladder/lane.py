@@ -25,7 +25,7 @@ from tourney.log.reader import Run
 from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.server.ladder.history import Step
-from tourney.server.ladder.matches import RUN_SECONDS, SLOW, Gauntlet
+from tourney.server.ladder.matches import RUN_SECONDS, SLOW, Match
 from tourney.server.ladder.results import discard
 from tourney.settings import Config
 from tourney.settings.workspace import LADDER
@@ -41,9 +41,9 @@ class Lane:
         self._host, self._config, self._thread = host, config, ThreadPoolExecutor(1)
         self._machine = replace(config.machine, jobs=jobs)
         self.pool = open_pool(host, self._machine, lasting=True)
-        self.match: Gauntlet | None = None
+        self.match: Match | None = None
 
-    def start(self, match: Gauntlet, bots: Mapping[str, Entrant], place: Place) -> None:
+    def start(self, match: Match, bots: Mapping[str, Entrant], place: Place) -> None:
         """Begin a run at `place`, or a comparison with the version that played there."""
         self.bot, self.opponents = bots[match.bot], [bots[name] for name in match.opponents]
         self.place, self._began, self._games = place, time.monotonic(), list[int]()
@@ -67,7 +67,7 @@ class Lane:
         allowed = min(_WARM_UP + SLOW * sum(self._games), 3 * RUN_SECONDS)
         return time.monotonic() > self._began + allowed
 
-    def _play_run(self, match: Gauntlet) -> Run:
+    def _play_run(self, match: Match) -> Run:
         """Play a run in the ladder's folder. One that fails leaves nothing behind."""
         path, planned = LADDER / self.place.name, self._plan(match, self.bot)
         try:
@@ -84,7 +84,7 @@ class Lane:
             discard(path)
             raise
 
-    def _play_step(self, match: Gauntlet) -> Step:
+    def _play_step(self, match: Match) -> Step:
         """Play both versions on the same deals. The games are not kept."""
         if (previous := Run(LADDER / self.place.name).archived_bot(match.bot)) is None:
             raise TourneyError(f"{LADDER / self.place.name} has lost its copy of {match.bot}.")
@@ -96,7 +96,7 @@ class Lane:
         gain = tally.series[match.bot].mean() - tally.series[previous.name].mean()
         return Step(gain, 0 if tally.repeats.everywhere() else match.rounds)
 
-    def _plan(self, match: Gauntlet, *entries: Entrant) -> PlannedRun:
+    def _plan(self, match: Match, *entries: Entrant) -> PlannedRun:
         config = replace(self._config, contest=replace(self._config.contest, rounds=match.rounds))
         planned = plan_run(self._host, config, Field.of([*entries], self.opponents), random_seed())
         # Shuffled, or the games' numbers and seats would give away the order of the real names.

@@ -21,7 +21,7 @@ _STEP_ROUNDS = 20
 _FULL_FIELD = 30  # opponents: with more, a version plays as many games, but fewer against each
 
 
-class Gauntlet(NamedTuple):
+class Match(NamedTuple):
     """A gauntlet in which `bot` meets `opponents`."""
 
     bot: str
@@ -35,9 +35,7 @@ class Gauntlet(NamedTuple):
 class Matchmaker:
     """Makes a match among `bots`, to go beside those that are `playing`."""
 
-    def __init__(
-        self, results: Results, bots: Collection[str], playing: Collection[Gauntlet]
-    ) -> None:
+    def __init__(self, results: Results, bots: Collection[str], playing: Collection[Match]) -> None:
         self._results, self._playing, settings = results, playing, results.lineup.settings
         self._benchmarks, self._seats = list(settings.against), settings.contest.sides - 1
         self._entries = [bot for bot in bots if bot not in self._benchmarks]
@@ -52,7 +50,7 @@ class Matchmaker:
         share = _FULL_FIELD / max(1, len(self._benchmarks) or len(results.lineup.versions) - 1)
         self._goal = min(settings.rounds, max(_FIRST_ROUNDS, ceil(share * settings.rounds)))
 
-    def choose(self, slow: bool, only_new: bool) -> Gauntlet | None:
+    def choose(self, slow: bool, only_new: bool) -> Match | None:
         """Return the first run of a new version or else, by lot, any bot's run or a comparison."""
         results = self._results
         by_age = sorted(self._entries, key=lambda bot: results.lineup.versions[bot].since)
@@ -61,7 +59,7 @@ class Matchmaker:
         matches = chain(self._runs(new, slow), *(() if only_new else idle))
         return next((match for match in matches if match and match.is_slow == slow), None)
 
-    def _runs(self, bots: Iterable[str], slow: bool) -> Iterable[Gauntlet | None]:
+    def _runs(self, bots: Iterable[str], slow: bool) -> Iterable[Match | None]:
         return (self._make_run(bot, slow) for bot in bots if (bot in self._slow) == slow)
 
     def _rivals(self, bot: str) -> list[str]:
@@ -69,7 +67,7 @@ class Matchmaker:
         rivals = self._benchmarks or [other for other in self._entries if other != bot]
         return sorted(random.sample(rivals, len(rivals)), key=lambda one: one not in self._quick)
 
-    def _make_run(self, bot: str, slow: bool) -> Gauntlet | None:
+    def _make_run(self, bot: str, slow: bool) -> Match | None:
         """Return a run against the opponents that `bot` has met least, unless none is due."""
         met = self._results.rounds_by_opponent(bot)
         runs = [match for match in self._playing if not match.previous]
@@ -89,9 +87,9 @@ class Matchmaker:
         opponents = self._benchmarks or opponents[: most_opponents(self._seats + 1)]
         theirs = fmean(self._paces.get(other, 0) for other in opponents)
         pace = max(self._paces.get(bot, self._usual_pace), theirs)
-        return self._shorten(Gauntlet(bot, opponents, rounds, slow), pace)
+        return self._shorten(Match(bot, opponents, rounds, slow), pace)
 
-    def _make_step(self, bot: str) -> Gauntlet | None:
+    def _make_step(self, bot: str) -> Match | None:
         """Return a match of two versions of `bot` at a random table, if they await a verdict."""
         results, new = self._results, self._results.newest(bot)
         is_busy = any(match.bot == bot and match.previous for match in self._playing)
@@ -104,9 +102,9 @@ class Matchmaker:
         pace = max(self._paces.get(each, 0) for each in (bot, *opponents))
         pace = max(pace, results.version(bot, new.previous).pace or 0)
         rounds = min(_STEP_ROUNDS, results.lineup.settings.rounds)
-        return self._shorten(Gauntlet(bot, opponents, rounds, pace > SLOW, new.previous), 2 * pace)
+        return self._shorten(Match(bot, opponents, rounds, pace > SLOW, new.previous), 2 * pace)
 
-    def _shorten(self, match: Gauntlet, pace: float) -> Gauntlet:
+    def _shorten(self, match: Match, pace: float) -> Match:
         """Cut a match to fit its time: first to a few rounds, then to one table, then further."""
         games = min(MAX_GAMES, RUN_SECONDS * (4 if match.is_slow else 1) / max(pace, 1e-9))
         for count in range(len(match.opponents), self._seats - 1, -1):

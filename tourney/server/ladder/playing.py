@@ -23,7 +23,7 @@ from tourney.ratings.tally import Tally
 from tourney.sandbox.host import Host
 from tourney.server.ladder.field import LiveField
 from tourney.server.ladder.lane import Lane
-from tourney.server.ladder.matches import SLOW, Gauntlet, Matchmaker
+from tourney.server.ladder.matches import SLOW, Match, Matchmaker
 from tourney.server.ladder.results import Results
 from tourney.server.terminal import warn
 from tourney.settings import Config
@@ -53,7 +53,7 @@ class LiveLadder:
         # The lanes for idle time leave a core to uploads and first games.
         self._lanes = [Lane(host, config, max(1, most)) for most in (jobs, jobs - 1, jobs - 1)]
 
-    def playing(self) -> list[Gauntlet]:
+    def playing(self) -> list[Match]:
         """Return the matches that are being played."""
         return [match for lane in self._lanes if (match := lane.match)]
 
