@@ -37,7 +37,7 @@ class Setup(msgspec.Struct, frozen=True):
     """The run's folder, for the commands that reproduce faults."""
     forfeit_rule: int = FORFEIT_RULE
     cutoff: Any = None
-    """A `Cutoff`, if there is one. Its batches play in this process."""
+    """A `Cutoff`, if there is one. It needs a pool of one job, which plays in this process."""
 
     def at_table(self, names: Iterable[str]) -> "Setup":
         """Return this with only those entrants, so that no others are sent to a worker."""

@@ -13,7 +13,7 @@ from tourney.bots.entrant import Entrant, name_key
 from tourney.errors import RunnerFailure, TourneyError, unknown
 from tourney.games import all_games
 from tourney.games.registry import is_openspiel
-from tourney.progress import progress, warn
+from tourney.progress import counting, progress, warn
 from tourney.sandbox.host import Host, private_paths
 from tourney.sandbox.identity import other_classes_warning
 from tourney.sandbox.protocol import Forfeit, Greeting
@@ -120,11 +120,7 @@ def try_load_all(
     threads = ThreadPoolExecutor(config.machine.jobs or usable_cores())
     try:
         with progress("Loading", len(bots), "bots") as advance:
-            results = []
-            for result in threads.map(load_one, bots):
-                results.append(result)
-                advance(1)
-        return results
+            return list(counting(threads.map(load_one, bots), advance))
     finally:
         threads.shutdown(wait=False, cancel_futures=True)  # on Ctrl-C, closing the host ends them
 

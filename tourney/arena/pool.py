@@ -63,9 +63,9 @@ class Pool:
         return 2 * self._jobs if self._jobs > 1 else 1
 
     def play(self, setup: Setup, batch: Batch, advance: Advance) -> Future[list[Played]]:
-        """Start playing a batch. One with a cutoff or a caller's class plays in this process."""
+        """Start playing a batch. One with a class of the caller's plays in this process."""
         setup = setup.at_table(batch.seats)
-        if setup.cutoff or any(bot.cls for bot in setup.entrants.values()):
+        if any(bot.cls for bot in setup.entrants.values()):
             return self._call_here(play_batch, (setup, batch), advance)
         return self.submit(play_batch, (setup, batch), advance)
 

@@ -205,9 +205,11 @@ class _TableTrial(NamedTuple):
     def try_bot(self, games: int, deadline: float, enough: float) -> tuple[Trial, list[_Seat]]:
         """Play up to so many games, and return this table's row of the report with the games."""
         timer, began = _Timer(self.checkup, self.advance, deadline, enough), time.monotonic()
-        played, tally, name = self._play(range(1, games + 1), timer), Tally(), self.bot.name
-        tally.add_played(played[:-1] if timer.is_game_cut else played)
-        seats, scoring = self._own_seats(played), self.contest.scoring
+        seats, scoring = self._play(range(1, games + 1), timer), self.contest.scoring
+        records = list({seat.record.id: seat.record for seat in seats}.values())
+        tally, name = Tally(), self.bot.name
+        for record in records[:-1] if timer.is_game_cut else records:
+            tally.add(record)
         score, times = tally.series[name].mean() if tally.total else 0.0, _move_times(seats)
         trial = Trial(
             self.contest.game,
@@ -219,7 +221,7 @@ class _TableTrial(NamedTuple):
             payoff=scoring.payoff(score) if scoring.bounds else None,
             payoff_bounds=scoring.bounds,
             slowest=max(times, default=0) / 1e6,
-            wall_time=(time.monotonic() - began) / len(played),
+            wall_time=(time.monotonic() - began) / len(records),
         )
         return trial, seats
 
@@ -230,8 +232,8 @@ class _TableTrial(NamedTuple):
 
         def first_difference(numbers: list[int]) -> str | None:
             """Play these games, and describe the first move that is not as before."""
-            again = self._play(numbers, _Timer(self.checkup, self.advance, deadline))
-            for record, evidence in self._own_seats(again):
+            timer = _Timer(self.checkup, self.advance, deadline)
+            for record, evidence in self._play(numbers, timer):
                 moves = zip(records[record.id].moves, record.moves, strict=False)
                 for number, ((_, then), (_, now)) in enumerate(moves, 1):
                     if then != now:
@@ -254,11 +256,10 @@ class _TableTrial(NamedTuple):
             " clock, a random generator other than self.rng, and the order of a set of objects.",
         )
 
-    def _play(self, numbers: Sequence[int], timer: _Timer) -> list[Played]:
+    def _play(self, numbers: Sequence[int], timer: _Timer) -> list[_Seat]:
+        """Play these games in a fresh process, and return the bot's own seats in them."""
         about = self.host, self.bot, self.contest, self.checkup.limits, self.seed
-        return play_against_random(*about, numbers, timer)
-
-    def _own_seats(self, played: list[Played]) -> list[_Seat]:
+        played = play_against_random(*about, numbers, timer)
         games = ((game.read_record(), game.read_evidence()) for game in played)
         return [
             _Seat(record, own)

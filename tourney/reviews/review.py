@@ -21,7 +21,7 @@ from tourney.log.opening import open_log
 from tourney.log.reader import BotsGames, Log, Run
 from tourney.log.record import Record, encode_line
 from tourney.log.trust import configure_from_log
-from tourney.progress import progress
+from tourney.progress import counting, progress
 from tourney.ratings.tally import Tally
 from tourney.reviews.habits import count_habits
 from tourney.reviews.judging import Judge, house_judge, open_judge
@@ -84,10 +84,10 @@ def review(
     bot = log.resolve_name(make_name(bot.__name__) if isinstance(bot, type) else str(bot))
     sample = Sample(bot, effort)
     games = BotsGames(log, bot) if isinstance(log, Run) and not log.unfinished else log
+    own = islice((game for game in games if bot in game.seats), sample.room)
     with progress("Reading") as advance:
-        for record in islice((game for game in games if bot in game.seats), sample.room):
+        for record in counting(own, advance):
             sample.add(record)
-            advance(1)
     if not sample.seen:
         if log.names:
             raise TourneyError(f"{bot} has no finished games in {log.path} yet.")

@@ -76,9 +76,8 @@ class LiveContest:
         """The workers for the pages that read games."""
         self._alias_sheet, self._aliases_lock, self._aliased = aliases, threading.Lock(), set[str]()
         self._load_aliases(self.ladder.results.log.names)  # so that a bad sheet is refused now
-        self._boards: dict[
-            str | None, TableSnapshot
-        ] = {}  # by the final's seal; the ladder's has None
+        # By the final's seal. The ladder's has None.
+        self._boards: dict[str | None, TableSnapshot] = {}
         self._final_lock = threading.Lock()
 
     def invite(self, roster: Roster, teams: bool | None) -> None:

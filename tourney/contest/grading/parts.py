@@ -13,7 +13,7 @@ from tourney.contest.roster import Roster
 from tourney.display.numbers import percent
 from tourney.errors import TourneyError
 from tourney.log.opening import open_log
-from tourney.progress import note, progress
+from tourney.progress import counting, note, progress
 from tourney.ratings.intervals import Score
 from tourney.ratings.table import compute_standings, tally_log, unfit_benchmarks
 from tourney.ratings.tally import Tally
@@ -165,10 +165,9 @@ class GradedRun(ClassResults):
         against = self.run.resolve_name(sender.bot if sender else against)
         tally = Tally([against], self._tally.batch_rounds)
         with progress(f"Counting against {against}", self.table.games) as advance:
-            for record in self.run:
+            for record in counting(self.run, advance):
                 if against in record.seats:
                     tally.add(record)
-                advance(1)
         scores = Verdicts(tally).scores
         if self.table.payoff_bounds:
             return {bot: score for bot, score in scores.items() if bot != against}

@@ -170,9 +170,8 @@ class OpenSpielRules(Rules):
             self.note(HIDDEN_CHANCE if self.hides else CHANCE, token="; ".join(outcomes))
         if self.state.is_terminal():
             self.note(END)
-        elif (
-            self.hides and not read_events
-        ):  # so that a seat's replay shows what it knew when it decided
+        elif self.hides and not read_events:
+            # So that a seat's replay shows what it knew when it decided.
             for seat in self.movers():
                 self.note(TURN, seat=seat)
         self.ask_next()
